@@ -1,0 +1,3 @@
+"""probant as a library."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,52 @@
+"""The exceptions that a user may see. Each message names the cause and the remedy."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class ProbantError(Exception):
+    """The base of every error that probant raises on purpose."""
+
+
+class UsageError(ProbantError):
+    """A flag, file or setting is wrong, so nothing ran and no report was written."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One mistake in a file that a person wrote. Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+    remedy: str
+    source_line: str = ""
+    width: int = 1
+
+    def __str__(self) -> str:
+        head = f"{self.file}:{self.line}:{self.column}: {self.message}"
+        if not self.source_line:
+            return f"{head}\n      | {self.remedy}"
+        carets = " " * (self.column - 1) + "^" * self.width
+        return f"{head}\n{self.line:>5} | {self.source_line}\n      | {carets} {self.remedy}"
+
+
+class PlanError(UsageError):
+    """The plan has mistakes; `problems` holds every one."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        self.problems = tuple(problems)
+        count = f"{len(problems)} mistake{'s' * (len(problems) != 1)}"
+        super().__init__("\n".join([*map(str, problems), f"{count}, so nothing was run."]))
+
+
+class BlockedError(ProbantError):
+    """Something outside the app's behaviour stops a check from saying anything about it."""
+
+    def __init__(self, cause: str, reason: str, remedy: str, *, log: str = "") -> None:
+        super().__init__(f"{reason} {remedy}")
+        self.cause = cause
+        self.reason = reason
+        self.remedy = remedy
+        self.log = log

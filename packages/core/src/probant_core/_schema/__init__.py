@@ -1,0 +1,1 @@
+"""Typed values that cross layers: results, options and progress events."""

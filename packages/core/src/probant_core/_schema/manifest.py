@@ -1,0 +1,158 @@
+"""The manifest: the one record of a run, from which every report is rendered.
+
+Paths of evidence start at the run folder and have forward slashes. Times within a check are
+milliseconds from its start.
+"""
+
+from datetime import datetime
+from typing import Final, Literal
+
+from pydantic import Field
+
+from probant_core._schema.base import Prose, Record, Source
+
+SCHEMA_VERSION: Final = 1
+
+Status = Literal["passed", "failed", "blocked", "not_tested"]
+Outcome = Literal["passed", "failed", "blocked"]
+ArtifactKind = Literal["frame", "video", "trace", "outline", "log", "attachment"]
+EventKind = Literal["request", "page_error", "crash", "console", "dialog", "pending"]
+
+
+class Artifact(Record):
+    """A file of evidence."""
+
+    kind: ArtifactKind
+    path: str
+    size: int
+    sha256: str
+
+
+class Blocker(Record):
+    """Why a check or a run says nothing about the app."""
+
+    cause: str = Field(description="A stable word for programs, such as `unreachable` or `no_browser`.")
+    reason: Prose = Field(description="A sentence that says what happened.")
+    remedy: Prose = Field(description="A sentence that says what to do.")
+    log: Prose = Field("", description="The end of the log or output that explains it.")
+
+
+class Mismatch(Record):
+    """How a step went wrong. It has a message, or expected and actual, or all three."""
+
+    message: Prose = ""
+    expected: Prose | None = Field(None, description="Ready to show: text is already quoted.")
+    actual: Prose | None = Field(None, description="Ready to show: text is already quoted.")
+    near: tuple[Prose, ...] = Field((), description="Near matches, or the candidates of an ambiguous locator.")
+    hint: Prose = Field("", description="The rule that raised it, and how to declare an exception.")
+
+
+class Transcript(Record):
+    """What a `cmd` or `http` step sent and got back, as a terminal would show it."""
+
+    command: Prose
+    output: Prose = Field(description="The end of a command's output, or the start of a response's body.")
+    result: str = Field(description="Such as `exit 0`, `timed out` or `404 Not Found`.")
+
+
+class StepResult(Record):
+    """One step of a claim."""
+
+    number: int = Field(description="From 1, within its phase.")
+    phase: Literal["before_each", "claim"] = "claim"
+    text: Prose = Field(description="The step on one line, such as `click {role: button, name: Add}`.")
+    source: Source
+    status: Literal["passed", "failed", "not_run"]
+    started_ms: int = 0
+    duration_ms: int = 0
+    mismatch: Mismatch | None = None
+    transcript: Transcript | None = None
+    frame: str | None = Field(None, description="A picture of the page or terminal after the step, if kept.")
+
+
+class Event(Record):
+    """Something that the app did during a claim and that is worth listing."""
+
+    kind: EventKind
+    text: Prose = Field(description="One line, such as `POST /api/notes answered 500` or `TypeError: x is null`.")
+    detail: Prose = Field("", description="The start of a response's body, or the top of an error's stack.")
+    fault: bool = Field(False, description="Whether it fails the claim.")
+    excuse: Literal["allow", "mock", "expected"] | None = Field(None, description="Why it is not a fault after all.")
+    step: int | None = Field(None, description="The index in `steps` of the step that was running or ran last.")
+    at_ms: int = 0
+    count: int = Field(1, description="How often it happened.")
+
+
+class ClaimDetail(Record):
+    """What was seen while a claim ran."""
+
+    kind: Literal["claim"] = "claim"
+    steps: tuple[StepResult, ...] = ()
+    events: tuple[Event, ...] = ()
+    events_left_out: int = 0
+    url: Prose | None = Field(None, description="Where the page was at the end.")
+    app_log: Prose = Field("", description="What the app logged meanwhile. A passing claim keeps only tracebacks.")
+
+
+class CheckResult(Record):
+    """The verdict on one check, and what it rests on."""
+
+    id: str
+    kind: Literal["claim"]
+    name: Prose
+    status: Status
+    reason: Prose | None = Field(None, description="One line that says why it did not pass.")
+    flaky: bool = False
+    selected: bool = Field(True, description="False if a filter such as `--only` left it out.")
+    blocker: Blocker | None = None
+    source: Source | None = None
+    duration_ms: int = 0
+    notes: tuple[Prose, ...] = Field((), description="What a reviewer should know, though it decides nothing.")
+    frame: str | None = Field(None, description="The picture that stands for it: its failure, or its last state.")
+    evidence: tuple[Artifact, ...] = ()
+    detail: ClaimDetail | None = None
+
+
+class Checkout(Record):
+    """The git checkout that the run was started from."""
+
+    commit: str
+    branch: Prose | None = None
+    dirty: bool = Field(description="Whether it has uncommitted changes.")
+
+
+class Build(Record):
+    """Which commit the target says it runs, set against the checkout."""
+
+    status: Literal["confirmed", "mismatched", "unknown"]
+    commit: str | None = None
+    source: Literal["header", "meta", "flag"] | None = None
+    expected: str | None = None
+
+
+class TargetInfo(Record):
+    """The app that was checked."""
+
+    url: Prose
+    started: bool = Field(description="Whether probant started it.")
+    build: Build | None = Field(None, description="Absent for an app that probant started and that names no commit.")
+
+
+class Manifest(Record):
+    """Everything that a run found."""
+
+    schema_version: int = SCHEMA_VERSION
+    run_id: str
+    outcome: Outcome
+    blocker: Blocker | None = Field(None, description="What blocks the run as a whole, if anything.")
+    started_at: datetime
+    duration_ms: int
+    project: Prose = Field(description="The name of the project's root folder.")
+    plan: str | None = Field(None, description="The plan's path from the project root.")
+    command: Prose = Field("probant run", description="Runs the same checks again; `--only IDS` may be added.")
+    target: TargetInfo | None = None
+    checkout: Checkout | None = None
+    versions: dict[str, str] = Field(default_factory=dict, description="Of probant, Python and the browser.")
+    warnings: tuple[Prose, ...] = ()
+    checks: tuple[CheckResult, ...]
+    evidence: tuple[Artifact, ...] = Field((), description="Files of the run as a whole, such as the app's log.")

@@ -1,0 +1,28 @@
+"""The options of a run, the same for the command line, the MCP server and the library."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from probant_core._schema.base import Written
+
+MAX_PARALLEL = 16
+
+
+class RunOptions(Written):
+    """What to run and how. Relative paths start at `cwd`."""
+
+    cwd: Path = Field(default_factory=Path.cwd, description="Where to look for the plan, upward.")
+    plan: Path | None = Field(None, description="The plan file, if it is not in `.probant/`.")
+    url: str | None = Field(None, description="The app's address; it outranks the environment and the plan.")
+    out: Path | None = Field(None, description="The folder to put the run folder in. It is never pruned.")
+    only: tuple[str, ...] = Field((), description="The ids to run; all when empty.")
+    parallel: int | None = Field(None, ge=1, le=MAX_PARALLEL, description="How many claims run at once.")
+    strict: bool = Field(False, description="Block the run if a selected check is not tested.")
+    keep_evidence: bool = Field(False, description="Keep every frame and video, for passing checks too.")
+    trace: bool = Field(False, description="Record Playwright traces, kept as the other evidence is.")
+    headed: bool = Field(False, description="Show the browser's window.")
+    headers: dict[str, str] = Field(default_factory=dict, description="Sent to the app's origin only.")
+    timeout: float | None = Field(None, gt=0, description="Seconds for the whole run.")
+    preview_commit: str | None = Field(None, description="The commit that the app runs, if it does not say.")
+    wait: float = Field(0, ge=0, description="Seconds to wait for the app to answer with the expected commit.")
