@@ -1,0 +1,64 @@
+"""What git says about the checkout."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from probant_core._schema.manifest import Checkout
+
+_TIMEOUT = 20.0
+
+
+def repository_root(start: Path) -> Path | None:
+    """The nearest folder, from `start` upward, that has a `.git`. In a worktree or a submodule that is a file."""
+    start = start.resolve()
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+async def read_checkout(cwd: Path) -> "Checkout | None":
+    """The commit, the branch and whether anything is uncommitted, untracked files included.
+
+    None outside a repository, before its first commit, or without git.
+    """
+    from probant_core._process import capture
+    from probant_core._schema.manifest import Checkout
+
+    if repository_root(cwd) is None and "GIT_DIR" not in os.environ:
+        return None
+    options = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=normal"]
+    try:
+        status = await capture(["git", "--no-optional-locks", "status", *options], cwd=cwd, timeout=_TIMEOUT)
+    except OSError:
+        return None
+    lines = status.stdout.decode("utf-8", "replace").split("\n")
+    facts = dict(line[2:].partition(" ")[::2] for line in lines if line.startswith("# "))
+    commit, branch = facts.get("branch.oid", "(initial)"), facts.get("branch.head")
+    if status.returncode != 0 or commit == "(initial)":
+        return None
+    dirty = any(line and not line.startswith("# ") for line in lines)
+    return Checkout(commit=commit, branch=None if branch == "(detached)" else branch, dirty=dirty)
+
+
+def expected_commit(checkout: "Checkout | None", environ: Mapping[str, str]) -> str | None:
+    """The commit that a preview of this checkout should run.
+
+    For a pull request GitHub checks out a merge commit that no host builds, so there it is the pull request's head.
+    """
+    if checkout is None:
+        return None
+    # `pull_request_target` carries the same payload, but there GITHUB_SHA is the base branch.
+    on_merge = (
+        environ.get("GITHUB_SHA") == checkout.commit and environ.get("GITHUB_EVENT_NAME") != "pull_request_target"
+    )
+    return (_pull_request_head(environ) if on_merge else None) or checkout.commit
+
+
+def _pull_request_head(environ: Mapping[str, str]) -> str | None:
+    try:
+        head = json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes())["pull_request"]["head"]["sha"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return head if isinstance(head, str) else None

@@ -1,0 +1,102 @@
+"""Finds and ends all that a child has started, wherever it went."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+GRACE = 3.0
+_KILL_WAIT = 2.0
+
+
+def _bystanders() -> frozenset[int]:
+    # Windows gives a process id out again so soon that an old id proves nothing.
+    return frozenset() if sys.platform == "win32" else frozenset(psutil.pids())
+
+
+@dataclass
+class Tree:
+    """A child and its descendants.
+
+    A process belongs to it by its session, its parent or a variable in its environment.
+    Only the last is left after a double fork.
+    """
+
+    marker: str
+    pid: int | None = None
+    exited: bool = False
+    bystanders: frozenset[int] = field(default_factory=_bystanders)
+    """Processes older than the child. Not reading their environments keeps the search quick."""
+
+    def members(self) -> set[psutil.Process]:
+        """Those that still run."""
+        pids = psutil.pids()
+        # Once the child is gone, a process with its id is a stranger, and so is that one's session.
+        leader = None if self.exited and self.pid in pids else self.pid
+        found: set[psutil.Process] = set()
+        for pid in pids:
+            with suppress(psutil.Error, OSError):
+                if (leader and _leader_of(pid) == leader) or self._is_marked(pid):
+                    process = psutil.Process(pid)
+                    if process not in found:
+                        found.add(process)
+                        found.update(process.children(recursive=True))
+        return _running(found)
+
+    def _is_marked(self, pid: int) -> bool:
+        return pid not in self.bystanders and self.marker in psutil.Process(pid).environ()
+
+
+def end(trees: Sequence[Tree], grace: float = GRACE) -> None:
+    """Asks every member to stop, and kills those that are left after `grace` seconds."""
+    left = _sweep(trees, set(), _ask_to_stop, grace)
+    if left:
+        _sweep(trees, left, psutil.Process.kill, _KILL_WAIT)
+
+
+def _sweep(
+    trees: Sequence[Tree], known: set[psutil.Process], send: Callable[[psutil.Process], None], seconds: float
+) -> set[psutil.Process]:
+    """Signals the members until none is left or time is up, and returns those that are left."""
+    deadline = time.monotonic() + seconds
+    # A process that a member starts in order to clean up is left alone for as long as that member lives.
+    while left := known.union(*(tree.members() for tree in trees)):
+        known = set()
+        for process in sorted(left, key=lambda process: process.pid):
+            with suppress(psutil.Error):
+                send(process)
+        pause = 0.001
+        while left := _running(left):
+            if time.monotonic() >= deadline:
+                return left
+            time.sleep(pause)
+            pause = min(pause * 1.5, 0.02)
+        if time.monotonic() >= deadline:
+            return left.union(*(tree.members() for tree in trees))
+    return left
+
+
+def _ask_to_stop(process: psutil.Process) -> None:
+    process.terminate()
+    if process.status() == psutil.STATUS_STOPPED:
+        process.resume()
+
+
+def _leader_of(pid: int) -> int:
+    if sys.platform == "win32":
+        return pid
+    return os.getsid(pid)
+
+
+def _running(processes: Iterable[psutil.Process]) -> set[psutil.Process]:
+    running = set()
+    for process in processes:
+        with suppress(psutil.Error):
+            # A process shows as a zombie once its main thread is gone, while the others may still hold its port.
+            if process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1):
+                running.add(process)
+    return running
