@@ -1,0 +1,1 @@
+"""Finds, launches, watches and settles Chromium. Import the modules themselves: most of them load Playwright."""

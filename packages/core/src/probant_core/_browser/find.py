@@ -1,0 +1,89 @@
+"""Finds a Chromium on this machine, without starting Playwright."""
+
+import json
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from probant_core._errors import BlockedError
+
+_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
+_WINDOWED = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
+_MAC_APPS = ("Chromium", "Google Chrome", "Microsoft Edge")
+_WINDOWS_APPS = (
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
+_PLAYWRIGHT_BUILDS = {
+    "chromium-headless-shell": ("*/chrome-headless-shell", "*/chrome-headless-shell.exe", "*/headless_shell"),
+    "chromium": ("*/chrome", "*/chrome.exe", "*/*.app/Contents/MacOS/*"),
+}
+
+
+def find_browser(*, headed: bool = False) -> Path:
+    """`PROBANT_BROWSER`, else Playwright's own build, else an installed one. A headless shell is the fastest."""
+    if chosen := os.environ.get("PROBANT_BROWSER"):
+        if found := shutil.which(chosen):
+            return Path(found).absolute()
+        raise BlockedError(
+            "no_browser",
+            f"PROBANT_BROWSER is {chosen}, which is not a program.",
+            "Set it to the path of Chromium, Chrome or Edge, or unset it.",
+        )
+    for path in (*_playwright_builds(headed), *_installed(headed)):
+        if path.is_file():
+            return path
+    raise BlockedError("no_browser", "No Chromium, Chrome or Edge was found.", install_remedy(headed=headed))
+
+
+def install_command(*, headed: bool) -> list[str]:
+    """Downloads Playwright's own build."""
+    return [sys.executable, "-m", "playwright", "install", "--no-shell" if headed else "--only-shell", "chromium"]
+
+
+def install_remedy(*, headed: bool = False) -> str:
+    """How a person gets a browser."""
+    command = shlex.join(install_command(headed=headed))
+    return f"Run `{command}`, install Chromium from your system's packages, or set PROBANT_BROWSER to a browser's path."
+
+
+def _playwright_builds(headed: bool) -> Iterator[Path]:
+    spec = find_spec("playwright")
+    if spec is None or spec.origin is None:
+        return
+    package = Path(spec.origin).parent / "driver" / "package"
+    builds = json.loads((package / "browsers.json").read_text(encoding="utf-8"))["browsers"]
+    revisions = {build["name"]: build["revision"] for build in builds}
+    for name, patterns in _PLAYWRIGHT_BUILDS.items():
+        folder = _playwright_folder(package) / f"{name.replace('-', '_')}-{revisions.get(name)}"
+        if not (headed and "headless" in name) and (folder / "INSTALLATION_COMPLETE").exists():
+            for pattern in patterns:
+                yield from folder.glob(pattern)
+
+
+def _playwright_folder(package: Path) -> Path:
+    if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
+        return package / ".local-browsers" if chosen == "0" else Path(chosen).absolute()
+    variable, default = {
+        "darwin": ("", "Library/Caches"),
+        "win32": ("LOCALAPPDATA", "AppData/Local"),
+    }.get(sys.platform, ("XDG_CACHE_HOME", ".cache"))
+    return Path(os.environ.get(variable) or Path.home() / default) / "ms-playwright"
+
+
+def _installed(headed: bool) -> Iterator[Path]:
+    for name in _WINDOWED if headed else (*_SHELLS, *_WINDOWED):
+        if found := shutil.which(name):
+            yield Path(found)
+    for name in _MAC_APPS:
+        for folder in (Path("/Applications"), Path.home() / "Applications"):
+            yield folder / f"{name}.app/Contents/MacOS/{name}"
+    for app in _WINDOWS_APPS:
+        for variable in ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"):
+            if root := os.environ.get(variable):
+                yield Path(root, app)

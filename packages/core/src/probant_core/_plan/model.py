@@ -1,0 +1,48 @@
+"""A plan, once it has been read and found sound."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from probant_core._schema.base import Source
+from probant_core._schema.viewport import Screen
+from probant_core._steps.base import Placed
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A sentence about the app and the steps that show it. What it does not set comes from the plan."""
+
+    id: str
+    says: str
+    source: Source
+    steps: tuple[Placed, ...]
+    fresh: bool
+    screen: Screen
+    timeout: float
+    allow: tuple[str, ...]
+    """The plan's entries, and then its own."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The claims of a project, and how to reach its app. `${NAME}` stands as written."""
+
+    path: Path
+    root: Path
+    """The project root: commands run in it, and paths start at it."""
+    base_url: str | None
+    start: str | None
+    start_timeout: float
+    reuse_server: bool
+    headers: Mapping[str, str]
+    parallel: int
+    keep_runs: int
+    screen: Screen
+    timeout: float
+    allow: tuple[str, ...]
+    setup: tuple[Placed, ...]
+    before_each: tuple[Placed, ...]
+    users: Mapping[str, tuple[Placed, ...]]
+    waivers: Mapping[str, str]
+    claims: tuple[Claim, ...]

@@ -1,0 +1,47 @@
+"""The kinds of value that a plan holds."""
+
+import json
+import re
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
+
+
+class Bare(str):
+    """A YAML scalar written without quotes. It stays as written where text is expected, and has a type in JSON."""
+
+    __slots__ = ()
+
+
+_JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d{0,300})(\.\d+)?([eE][+-]?\d{1,2})?")
+_YAML_SPELLINGS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "~": "null", "": "null"}
+
+
+def _typed(value: Any) -> Any:
+    if isinstance(value, Bare):
+        literal = _YAML_SPELLINGS.get(value, value)
+        return json.loads(literal) if _JSON_LITERAL.fullmatch(literal) else str(value)
+    if isinstance(value, dict):
+        return {str(key): _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    return value
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is empty; write some text")
+    return text
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
+Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+Json = Annotated[JsonValue, BeforeValidator(_typed)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Milliseconds = Annotated[int, Field(ge=0, le=3_600_000)]
+HttpStatus = Annotated[int, Field(ge=100, le=599)]
+Method = Annotated[str, Field(pattern=r"^[A-Za-z]+$"), AfterValidator(str.upper)]

@@ -1,0 +1,166 @@
+"""Steps that do what a user does on a page."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from probant_core._schema.fields import Text, Texts
+from probant_core._schema.locator import Locator
+from probant_core._steps.base import Action, Deed, Scene
+from probant_core._verdict.mismatch import StepFailedError
+
+
+class Click(Action, Locator):
+    """Clicks an element."""
+
+    key = "click"
+    example = "click: { role: button, name: Add }"
+    main = "text"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.click(self, timeout)
+
+
+class DoubleClick(Click):
+    """Double-clicks an element."""
+
+    key = "dblclick"
+    example = "dblclick: { text: buy milk }"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.click(self, timeout, count=2)
+
+
+class Hover(Action, Locator):
+    """Moves the pointer over an element."""
+
+    key = "hover"
+    example = "hover: { text: Account }"
+    main = "text"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.hover(self, timeout)
+
+
+class Tick(Action, Locator):
+    """Ticks a checkbox, switch or radio button, also one that its label covers."""
+
+    key = "check"
+    example = "check: { label: Gift wrap }"
+    main = "label"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.set_checked(self, True, timeout)
+
+
+class Untick(Action, Locator):
+    """Clears a checkbox or switch."""
+
+    key = "uncheck"
+    example = "uncheck: { label: Gift wrap }"
+    main = "label"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.set_checked(self, False, timeout)
+
+
+class Fill(Action, Locator):
+    """Replaces the text of a field."""
+
+    key = "fill"
+    example = "fill: { label: Note, value: buy milk }"
+    types = True
+
+    value: str = Field(description="What to type.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.fill(self, self.value, timeout)
+
+
+class Type(Action, Locator):
+    """Types key by key, after what the field holds. With no locator, it types where the focus is."""
+
+    key = "type"
+    example = "type: { label: City, value: Ber }"
+    main = "value"
+    must_locate = False
+    types = True
+
+    value: str = Field(description="What to type.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.type(self, self.value, timeout)
+
+
+class Select(Action, Locator):
+    """Chooses in a `<select>`."""
+
+    key = "select"
+    example = "select: { label: Size, value: Large }"
+
+    value: str | tuple[str, ...] = Field(description="An option's value or label, or a list of them.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.select(self, (self.value,) if isinstance(self.value, str) else self.value, timeout)
+
+
+class Press(Action, Locator):
+    """Presses a key: in the element, or with no locator where the focus is."""
+
+    key = "press"
+    example = "press: Enter"
+    main = "keys"
+    must_locate = False
+
+    keys: str = Field(alias="key", min_length=1, description="Such as Enter, Escape or Control+A.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.press(self, self.keys, timeout)
+
+
+class Upload(Action, Locator):
+    """Picks files in a file input, hidden or not, or through a button that opens the file chooser."""
+
+    key = "upload"
+    example = "upload: { label: Photo, file: samples/cat.png }"
+
+    file: Texts = Field(description="A path from the project root, or a list of them.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        for name in self.file:
+            if not (scene.root / name).is_file():
+                raise StepFailedError.saying(f"there is no file {name}", hint="Paths start at the project root.")
+        await scene.tab.hands.upload(self, [scene.root / name for name in self.file], timeout)
+
+
+class Drag(Action, Locator):
+    """Drags an element onto another."""
+
+    key = "drag"
+    example = "drag: { text: Write tests, to: { testid: done } }"
+
+    to: Locator = Field(description="Where to drop it.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.drag(self, self.to, timeout)
+
+
+class Dialog(Deed):
+    """Says what to do with the next alert, confirm or prompt. Without it, dialogs are accepted."""
+
+    key = "dialog"
+    example = "dialog: dismiss"
+    main = "action"
+
+    action: Literal["accept", "dismiss"] = Field("accept", description="Which button to press.")
+    answer: str | None = Field(None, description="What to type into a prompt.")
+    text: Text | None = Field(None, description="The dialog's message must contain this.")
+
+    @model_validator(mode="after")
+    def _answers_only_when_accepting(self) -> Self:
+        if self.action == "dismiss" and self.answer is not None:
+            raise ValueError("both dismisses and answers; keep one")
+        return self
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        scene.tab.expect_dialog(accept=self.action == "accept", answer=self.answer, text=self.text)

@@ -1,0 +1,107 @@
+"""The step that names a value for later steps."""
+
+import asyncio
+import json
+import re
+import time
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from probant_core._schema.fields import Text
+from probant_core._schema.locator import Locator
+from probant_core._steps.base import Deed, Scene
+from probant_core._verdict.bodies import json_at
+from probant_core._verdict.elements import only_one
+from probant_core._verdict.mismatch import StepFailedError, quote
+
+
+class Capture(Deed, Locator):
+    """Names a value, so that later steps can say `${name}`. With a locator, it is a field's value or a text."""
+
+    key = "capture"
+    example = "capture: { as: order, testid: order-number }"
+    must_locate = False
+
+    variable: str = Field(alias="as", pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description="The name to give it.")
+    attribute: Text | None = Field(None, description="With a locator: take this attribute instead.")
+    cookie: Text | None = Field(None, description="Take this cookie.")
+    json_: Text | None = Field(None, alias="json", description="A path such as `items.0.id` in the last output.")
+    header: Text | None = Field(None, description="Take this header of the last `http` answer.")
+    origin: Literal["url", "output"] | None = Field(
+        None, alias="from", description="Take the page's address, or the output of the last `cmd` or `http`."
+    )
+    pattern: Text | None = Field(None, description="A regular expression: keep its first group, or all it matches.")
+    secret: bool = Field(False, description="Hide the value in all evidence.")
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"is not a regular expression ({error}); mend it") from None
+        return pattern
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if sum(source is not None for source in (self.way, self.cookie, self.json_, self.header, self.origin)) != 1:
+            raise ValueError("needs exactly one source; give a locator, cookie, json, header or from")
+        if self.attribute is not None and self.way is None:
+            raise ValueError("has an attribute but no element; add a locator")
+        if self.variable.startswith("PROBANT_"):
+            raise ValueError("takes a name that probant keeps for itself; choose one without PROBANT_")
+        return self
+
+    @property
+    def uses_page(self) -> bool:
+        return self.way is not None or self.origin == "url"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        if self.uses_page or self.cookie:
+            await scene.settle()
+        while True:
+            try:
+                scene.remember(self.variable, self._narrow(await self._read(scene)), secret=self.secret)
+            except StepFailedError:
+                if not self.uses_page or time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.05)
+            else:
+                return
+
+    def _narrow(self, text: str) -> str:
+        if self.pattern is not None:
+            if (match := re.search(self.pattern, text)) is None:
+                shown = "the value" if self.secret else quote(text)
+                raise StepFailedError.saying(f"the pattern matches nothing in {shown}")
+            text = match[1 if match.re.groups else 0] or ""
+        if not text:
+            raise StepFailedError.saying("the value is empty", hint="An empty value would satisfy any later check.")
+        return text
+
+    async def _read(self, scene: Scene) -> str:
+        if self.way is not None:
+            found = await scene.tab.eyes.best(self, "read", attribute=self.attribute)
+            if problem := only_one(found, "element"):
+                raise StepFailedError(problem)
+            return found[0].content
+        if self.origin == "url":
+            return await scene.tab.eyes.url()
+        if self.cookie is not None:
+            return _named(await scene.cookies(), self.cookie, "cookie")
+        if self.header is not None:
+            return _named(dict(scene.last_answer.headers) if scene.last_answer else {}, self.header.lower(), "header")
+        if scene.last_output is None:
+            raise StepFailedError.saying("no http or cmd step comes before it")
+        if self.json_ is None:
+            return scene.last_output.strip()
+        value = json_at(scene.last_output, self.json_)
+        return value if isinstance(value, str) else json.dumps(value)
+
+
+def _named(values: dict[str, str], name: str, kind: str) -> str:
+    if name not in values:
+        raise StepFailedError.saying(f"there is no {kind} called {name}", near=tuple(values)[:8])
+    return values[name]

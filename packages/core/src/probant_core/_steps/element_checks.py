@@ -1,0 +1,125 @@
+"""Checks on the elements that a locator finds."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from probant_core._schema.locator import Locator
+from probant_core._schema.manifest import Mismatch
+from probant_core._steps.base import Check, Scene
+from probant_core._verdict.elements import Element, only_one
+from probant_core._verdict.mismatch import quote
+
+State = Literal[
+    "enabled",
+    "disabled",
+    "checked",
+    "unchecked",
+    "focused",
+    "editable",
+    "readonly",
+    "expanded",
+    "collapsed",
+    "selected",
+    "required",
+    "invalid",
+]
+
+
+class ElementCheck(Check[list[Element]], Locator):
+    """A check that explains a miss by the elements that come close."""
+
+    @property
+    def subject(self) -> object:
+        return self.text or tuple(getattr(self, field) for field in Locator.model_fields)
+
+    async def observe(self, scene: Scene) -> list[Element]:
+        return await scene.tab.eyes.visible(self)
+
+    async def near(self, scene: Scene) -> tuple[str, ...]:
+        return await scene.tab.eyes.near(self)
+
+
+class ExpectVisible(ElementCheck):
+    """At least one match is visible."""
+
+    key = "expect_visible"
+    example = "expect_visible: { role: heading, name: Admin }"
+    main = "text"
+
+    def judge(self, seen: list[Element]) -> Mismatch | None:
+        return None if seen else Mismatch(message="nothing visible matches")
+
+
+class ExpectHidden(ElementCheck):
+    """No match is visible once the page has settled."""
+
+    key = "expect_hidden"
+    example = "expect_hidden: { role: dialog }"
+    main = "text"
+
+    @property
+    def negative(self) -> bool:
+        return True
+
+    def judge(self, seen: list[Element]) -> Mismatch | None:
+        return Mismatch(expected="nothing visible", actual=_listed(seen)) if seen else None
+
+
+class ExpectCount(ElementCheck):
+    """Exactly this many matches are visible, partial names included. A count of 0 waits for the page to settle."""
+
+    key = "expect_count"
+    example = "expect_count: { role: listitem, count: 3 }"
+
+    count: int = Field(ge=0, description="How many.")
+
+    @property
+    def negative(self) -> bool:
+        return self.count == 0
+
+    def judge(self, seen: list[Element]) -> Mismatch | None:
+        if len(seen) == self.count:
+            return None
+        return Mismatch(expected=f"{self.count} visible", actual=f"{len(seen)}: {_listed(seen)}" if seen else "0")
+
+
+class ExpectValue(ElementCheck):
+    """A field holds exactly this value. For a `<select>`, the chosen option's value or label."""
+
+    key = "expect_value"
+    example = "expect_value: { label: Name, value: Ada }"
+
+    value: str = Field(description="The whole value.")
+
+    async def observe(self, scene: Scene) -> list[Element]:
+        return await scene.tab.eyes.best(self, "value")
+
+    def judge(self, seen: list[Element]) -> Mismatch | None:
+        if problem := only_one(seen, "field"):
+            return problem
+        if self.value in seen[0].values:
+            return None
+        actual = "another password" if seen[0].password else " or ".join(map(quote, dict.fromkeys(seen[0].values)))
+        return Mismatch(expected=quote(self.value), actual=actual or "nothing chosen")
+
+
+class ExpectState(ElementCheck):
+    """An element is in this state."""
+
+    key = "expect_state"
+    example = "expect_state: { role: button, name: Save, state: disabled }"
+
+    state: State = Field(description="The state.")
+
+    async def observe(self, scene: Scene) -> list[Element]:
+        return await scene.tab.eyes.best(self, "state")
+
+    def judge(self, seen: list[Element]) -> Mismatch | None:
+        if problem := only_one(seen, "element"):
+            return problem
+        return None if self.state in seen[0].states else Mismatch(expected=self.state, actual=", ".join(seen[0].states))
+
+
+def _listed(elements: list[Element]) -> str:
+    return ", ".join(element.summary for element in elements[:3]) + (", and more" if len(elements) > 3 else "")

@@ -1,0 +1,136 @@
+"""Steps that call the app's API, or stand in for it."""
+
+import json
+from typing import Self
+from urllib.parse import urlencode
+
+from pydantic import Field, model_validator
+
+from probant_core._schema.base import Written, shorten
+from probant_core._schema.fields import HttpStatus, Json, Method, Milliseconds, Text
+from probant_core._schema.manifest import Mismatch, Transcript
+from probant_core._steps.base import Answer, Deed, Errand, Scene
+from probant_core._verdict.bodies import body_contains, gist, json_difference
+from probant_core._verdict.facts import Fake
+from probant_core._verdict.mismatch import StepFailedError, quote
+
+
+def _given(model: Written, *fields: str) -> list[str]:
+    return [field.rstrip("_") for field in fields if field in model.model_fields_set]
+
+
+class Http(Errand):
+    """Calls the app with the claim's cookies, and checks the answer."""
+
+    key = "http"
+    example = "http: { method: POST, path: /api/notes, json: { text: buy milk }, expect_status: 201 }"
+    main = "path"
+    is_check = True
+
+    method: Method = Field("GET", description="GET, if left out.")
+    path: Text = Field(description="Appended to `base_url`, unless it is a whole URL.")
+    headers: dict[str, str] = Field(default_factory=dict, description="Request headers.")
+    json_: Json = Field(None, alias="json", description="A body, sent as JSON.")
+    form: dict[str, str] | None = Field(None, description="A body, sent as a form.")
+    body: str | None = Field(None, description="A body, sent as it is.")
+    follow: bool = Field(False, description="Follow every redirect, and not only 301 and 308.")
+    expect_status: HttpStatus | None = Field(None, description="If left out, 2xx and 3xx pass.")
+    expect_body: Text | None = Field(None, description="Text in the body. In JSON, layout and escapes do not count.")
+    expect_json: Json = Field(None, description="A subset of the JSON body.")
+    expect_headers: dict[str, str] = Field(default_factory=dict, description="Text that each header must hold.")
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if len(bodies := _given(self, "json_", "form", "body")) > 1:
+            raise ValueError(f"has both {bodies[0]} and {bodies[1]}; keep one")
+        return self
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        kind, body = self._content()
+        headers = {"content-type": kind} if kind else {}
+        headers |= {name.lower(): value for name, value in self.headers.items()}
+        follow = {301, 302, 303, 307, 308} if self.follow else {301, 308} - {self.expect_status}
+        answer = await scene.send(self.method, scene.url(self.path), headers, body, follow, timeout)
+        scene.last_answer, scene.last_output = answer, answer.text
+        output, result = shorten(gist(answer.text), 1500), f"{answer.status} {answer.reason}".strip()
+        scene.transcribe(Transcript(command=f"{self.method} {self.path}", output=output, result=result))
+        if mismatch := self.judge(answer):
+            raise StepFailedError(mismatch)
+
+    def judge(self, answer: Answer) -> Mismatch | None:
+        """The first expectation that the answer does not meet."""
+        problem = self._status_problem(answer) or self._header_problem(answer) or self._body_problem(answer)
+        if problem and not self.follow and "location" in answer.headers and 300 <= answer.status < 400:
+            hint = "Rule 7: http judges the first response. Add `follow: true` to judge the page it leads to."
+            return problem.model_copy(update={"message": f"redirected to {answer.headers['location']}", "hint": hint})
+        return problem
+
+    def _status_problem(self, answer: Answer) -> Mismatch | None:
+        if answer.status == self.expect_status or (self.expect_status is None and answer.status < 400):
+            return None
+        body = f" {quote(gist(answer.text))}" if answer.text.strip() else ""
+        return Mismatch(expected=f"status {self.expect_status or '2xx or 3xx'}", actual=f"{answer.status}{body}")
+
+    def _header_problem(self, answer: Answer) -> Mismatch | None:
+        for name, wanted in self.expect_headers.items():
+            value = answer.headers.get(name.lower())
+            if value is None or wanted not in value:
+                actual = "no such header" if value is None else quote(value)
+                return Mismatch(expected=f"{name} with {quote(wanted)}", actual=actual)
+        return None
+
+    def _body_problem(self, answer: Answer) -> Mismatch | None:
+        if self.expect_body is not None and not body_contains(answer.text, self.expect_body):
+            message = "the body was too long or too slow, and only its start was searched" if answer.cut else ""
+            return Mismatch(message=message, expected=quote(self.expect_body), actual=quote(gist(answer.text)))
+        return json_difference(self.expect_json, answer.text) if _given(self, "expect_json") else None
+
+    def _content(self) -> tuple[str | None, bytes | None]:
+        if _given(self, "json_"):
+            return "application/json", json.dumps(self.json_).encode()
+        if self.form is not None:
+            return "application/x-www-form-urlencoded", urlencode(self.form).encode()
+        return None, None if self.body is None else self.body.encode()
+
+
+class Mock(Deed):
+    """Answers, fails or delays the page's own requests, for the rest of the claim."""
+
+    key = "mock"
+    example = "mock: { path: /api/notes, method: POST, status: 500 }"
+
+    path: Text = Field(description="A path or a whole URL, query included. `*` stays within a segment; `**` does not.")
+    method: Method | None = Field(None, description="Any, if left out.")
+    status: HttpStatus | None = Field(None, description="Answer with this status; 200 if only a body is given.")
+    body: str | None = Field(None, description="Answer with this text.")
+    json_: Json = Field(None, alias="json", description="Answer with this JSON.")
+    fail: bool = Field(False, description="Fail as if the network were down.")
+    delay: Milliseconds = Field(0, description="Milliseconds to hold it first. Alone, the real request then goes on.")
+    optional: bool = Field(False, description="Do not fail the claim if no request matches.")
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        answer = _given(self, "status", "body", "json_")
+        if "body" in answer and "json" in answer:
+            raise ValueError("has both body and json; keep one")
+        if self.fail and answer:
+            raise ValueError(f"has both fail and {answer[0]}; keep one")
+        if not (answer or self.fail or self.delay):
+            raise ValueError("does nothing; add status, body, json, fail or delay")
+        return self
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        is_json = bool(_given(self, "json_"))
+        body = json.dumps(self.json_) if is_json else self.body
+        await scene.fake(
+            Fake(
+                pattern=scene.url(self.path),
+                method=self.method,
+                status=self.status or (None if body is None else 200),
+                body=body or "",
+                is_json=is_json,
+                fail=self.fail,
+                delay=self.delay / 1000,
+                optional=self.optional,
+            )
+        )

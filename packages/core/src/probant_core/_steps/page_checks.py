@@ -1,0 +1,120 @@
+"""Checks on where the page is, and on what it sent and fetched."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from probant_core._schema.fields import HttpStatus, Json, Method, Text
+from probant_core._schema.manifest import Mismatch
+from probant_core._steps.base import Check, Scene
+from probant_core._verdict.bodies import body_contains, json_difference
+from probant_core._verdict.facts import Download, Request
+from probant_core._verdict.mismatch import quote
+from probant_core._verdict.urls import glob_matches, path_of, url_mismatch
+
+
+class ExpectUrl(Check[tuple[str, str]]):
+    """The page's address contains this. A path never matches inside the query, and `/` alone is the app's root."""
+
+    key = "expect_url"
+    example = "expect_url: /dashboard"
+    main = "url"
+
+    url: Text = Field(description="A path, or any part of the address; `*` stands for anything.")
+
+    async def observe(self, scene: Scene) -> tuple[str, str]:
+        return await scene.tab.eyes.url(), scene.url("/")
+
+    def judge(self, seen: tuple[str, str]) -> Mismatch | None:
+        url, home = seen
+        return url_mismatch(self.url, url, home)
+
+
+class ExpectStatus(Check[int | None]):
+    """The page itself was answered with this status. Later checks may then look at it, even if it is an error page."""
+
+    key = "expect_status"
+    example = "expect_status: 404"
+    main = "status"
+    reads_page = False
+
+    status: HttpStatus = Field(description="The HTTP status.")
+
+    async def observe(self, scene: Scene) -> int | None:
+        return scene.tab.status
+
+    def judge(self, seen: int | None) -> Mismatch | None:
+        return None if seen == self.status else Mismatch(expected=str(self.status), actual=str(seen or "no answer"))
+
+
+class ExpectDownload(Check[list[Download]]):
+    """The last action or `goto` downloaded a file."""
+
+    key = "expect_download"
+    example = "expect_download: { name: .csv, contains: buy milk }"
+    main = "name"
+    reads_page = False
+
+    name: Text = Field("*", description="A part of the file's name; `*` stands for anything.")
+    contains: Text | None = Field(None, description="Text that the file must hold.")
+
+    async def observe(self, scene: Scene) -> list[Download]:
+        return await scene.tab.downloads(with_text=self.contains is not None)
+
+    def judge(self, seen: list[Download]) -> Mismatch | None:
+        named = [file for file in seen if self.name == "true" or glob_matches(f"*{self.name}*", file.name)]
+        if not named:
+            actual = ", ".join(quote(file.name) for file in seen) or "no download"
+            return Mismatch(expected=f"a file named like {quote(self.name)}", actual=actual)
+        whole = [file for file in named if file.problem is None]
+        if not whole:
+            return Mismatch(message=f"the download of {quote(named[0].name)} {named[0].problem}")
+        if self.contains is None or any(body_contains(file.text, self.contains) for file in whole):
+            return None
+        return Mismatch(expected=quote(self.contains), actual=quote(whole[0].text))
+
+
+class ExpectRequest(Check[tuple[str, list[Request]]]):
+    """The page has made this request since the last action began."""
+
+    key = "expect_request"
+    example = "expect_request: { method: POST, path: /api/notes, json: { text: buy milk } }"
+    main = "path"
+    reads_page = False
+
+    path: Text = Field(description="As for `mock`, but without a `?` it matches whatever the query.")
+    method: Method | None = Field(None, description="Any, if left out.")
+    status: HttpStatus | None = Field(None, description="What it must have been answered with.")
+    body: Text | None = Field(None, description="Text that the request's body must hold.")
+    json_: Json = Field(None, alias="json", description="A subset of the request's JSON body.")
+
+    @model_validator(mode="after")
+    def _one_body(self) -> Self:
+        if self.body is not None and self.json_ is not None:
+            raise ValueError("has both body and json; keep one")
+        return self
+
+    async def observe(self, scene: Scene) -> tuple[str, list[Request]]:
+        return scene.url(self.path), scene.tab.requests()
+
+    def judge(self, seen: tuple[str, list[Request]]) -> Mismatch | None:
+        pattern, requests = seen
+        problems = [
+            self._problem(request)
+            for request in requests
+            if self.method in (None, request.method) and glob_matches(pattern, request.url, any_query=True)
+        ]
+        if problems:
+            return None if None in problems else problems[-1]
+        made = dict.fromkeys(f"{r.method} {path_of(r.url)}" for r in requests if r.carries_data)
+        return Mismatch(
+            expected=f"{self.method or 'a request to'} {self.path} since the last action",
+            actual=", ".join(list(made)[-4:]) or "no request",
+        )
+
+    def _problem(self, request: Request) -> Mismatch | None:
+        if self.status is not None and request.status != self.status:
+            return Mismatch(expected=f"the answer {self.status}", actual=str(request.status or "no answer"))
+        if self.body is not None and not body_contains(request.sent, self.body):
+            return Mismatch(expected=f"a body with {quote(self.body)}", actual=quote(request.sent))
+        return None if self.json_ is None else json_difference(self.json_, request.sent)

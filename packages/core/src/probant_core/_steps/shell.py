@@ -1,0 +1,46 @@
+"""The step that runs a command."""
+
+from pydantic import Field
+
+from probant_core._schema.base import tail
+from probant_core._schema.fields import Text
+from probant_core._schema.manifest import Mismatch, Transcript
+from probant_core._steps.base import Errand, Scene
+from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._verdict.output import Output
+
+
+class Cmd(Errand):
+    """Runs a shell command from the project root, and checks how it ends."""
+
+    key = "cmd"
+    example = "cmd: { run: notes add milk, expect_output: Added }"
+    main = "run"
+    is_check = True
+    own_timeout = 30.0
+
+    run: Text = Field(description="The command. The shell expands `${NAME}`, captured values included.")
+    stdin: str | None = Field(None, description="Its input.")
+    expect_exit: int = Field(0, description="Its exit code; 0 if left out.")
+    expect_output: Text | None = Field(None, description="Text anywhere in its output or error output.")
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        output = Output(self.expect_output)
+        code = await scene.shell(self.run, self.stdin, timeout, output.feed)
+        output.close()
+        scene.last_answer, scene.last_output = None, output.end
+        result = "timed out" if code is None else f"exit {code}"
+        scene.transcribe(Transcript(command=self.run, output=tail(output.end, 2000), result=result))
+        if mismatch := self.judge(code, output, timeout):
+            raise StepFailedError(mismatch)
+
+    def judge(self, code: int | None, output: Output, timeout: float) -> Mismatch | None:
+        """The first expectation that the command did not meet."""
+        end = quote(tail(output.end.strip(), 300), limit=400) if output.end.strip() else "no output"
+        if code is None:
+            return Mismatch(expected=f"an exit within {timeout:g} s", actual=f"still running, with {end}")
+        if code != self.expect_exit:
+            return Mismatch(expected=f"exit {self.expect_exit}", actual=f"exit {code}, with {end}")
+        if self.expect_output is not None and not output.found:
+            return Mismatch(expected=quote(self.expect_output), actual=end)
+        return None

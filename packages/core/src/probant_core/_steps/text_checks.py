@@ -1,0 +1,81 @@
+"""Checks on the words that a person sees."""
+
+from pydantic import Field
+
+from probant_core._schema.fields import Text
+from probant_core._schema.locator import WAYS, Locator
+from probant_core._schema.manifest import Mismatch
+from probant_core._steps.base import Check, Scene
+from probant_core._verdict.mismatch import quote
+from probant_core._verdict.text import PageText, squeeze
+
+
+class TextCheck(Check[PageText | None], Locator):
+    """Reads the page, or the part of it that a locator finds. None is seen when it finds nothing."""
+
+    main = "text"
+    must_locate = False
+    ways = tuple(way for way in WAYS if way != "text")
+
+    text: Text = Field(description="Case counts, and runs of white space are one.")
+
+    @property
+    def subject(self) -> object:
+        return self.text
+
+    async def observe(self, scene: Scene) -> PageText | None:
+        return await scene.tab.eyes.text(self)
+
+
+class ExpectText(TextCheck):
+    """This text is visible on the page, or in what a locator finds."""
+
+    key = "expect_text"
+    example = "expect_text: Saved"
+
+    def judge(self, seen: PageText | None) -> Mismatch | None:
+        if seen is None:
+            return Mismatch(message="nothing visible matches its locator", expected=quote(self.text))
+        if seen.contains(self.text):
+            return None
+        return Mismatch(expected=quote(self.text), actual=quote(seen.excerpt(self.text)), near=seen.near(self.text))
+
+    async def near(self, scene: Scene) -> tuple[str, ...]:
+        return await scene.tab.eyes.near_text(self, self.text)
+
+
+class ExpectNoText(TextCheck):
+    """This text is not visible once the page has settled."""
+
+    key = "expect_no_text"
+    example = "expect_no_text: Something went wrong"
+
+    @property
+    def negative(self) -> bool:
+        return True
+
+    def judge(self, seen: PageText | None) -> Mismatch | None:
+        if seen is None:
+            return Mismatch(
+                message="nothing visible matches its locator, so there is no text to look at",
+                hint="Use expect_hidden if the element itself should be gone.",
+            )
+        if seen.contains(self.text):
+            return Mismatch(expected=f"no {quote(self.text)}", actual=quote(seen.excerpt(self.text)))
+        return None
+
+
+class ExpectTitle(Check[str]):
+    """The tab's title contains this text."""
+
+    key = "expect_title"
+    example = "expect_title: Inbox"
+    main = "text"
+
+    text: Text = Field(description="Case counts.")
+
+    async def observe(self, scene: Scene) -> str:
+        return await scene.tab.eyes.title()
+
+    def judge(self, seen: str) -> Mismatch | None:
+        return None if squeeze(self.text) in squeeze(seen) else Mismatch(expected=quote(self.text), actual=quote(seen))

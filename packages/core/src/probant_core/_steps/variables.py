@@ -1,0 +1,74 @@
+"""`${NAME}` in a plan: which names a step needs, and putting their values in."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from probant_core._steps.base import Step
+from probant_core._steps.shell import Cmd
+
+_REFERENCE = re.compile(r"\$\$\{|\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+AnyStep = TypeVar("AnyStep", bound=Step)
+
+
+def names_in(text: str) -> list[str]:
+    """The names that the text refers to."""
+    return [name for name in _REFERENCE.findall(text) if name]
+
+
+def names_in_command(command: str) -> list[str]:
+    """The same for a shell command, less the variables that the command sets itself."""
+    return [
+        name
+        for name in names_in(command)
+        if not re.search(rf"\b{name}=|\bfor\s+{name}\b|\bread\s[^;|&\n]*\b{name}\b", command)
+    ]
+
+
+def names_used(step: Step) -> Iterator[str]:
+    """Every name that the step needs a value for."""
+    texts: list[str] = []
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    if isinstance(step, Cmd):
+        yield from names_in_command(step.run)
+        step = step.model_copy(update={"run": ""})
+    _map_text(step, note)
+    for text in texts:
+        yield from names_in(text)
+
+
+def fill_in(text: str, values: Mapping[str, str]) -> str:
+    """The text with each name replaced by its value. Values are not searched for further names."""
+    return _REFERENCE.sub(lambda match: values[match[1]] if match[1] else "${", text)
+
+
+def for_shell(command: str) -> str:
+    """The command with its names left for the shell, so that no value is ever spliced into it."""
+    return command.replace("$${", "${")
+
+
+def expand(step: AnyStep, values: Mapping[str, str]) -> AnyStep:
+    """The step, ready to run."""
+    command = {"run": for_shell(step.run)} if isinstance(step, Cmd) else {}
+    rest = step.model_copy(update={"run": ""}) if command else step
+    expanded: AnyStep = _map_text(rest, lambda text: fill_in(text, values))
+    return expanded.model_copy(update=command) if command else expanded
+
+
+def _map_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return change(value) if "${" in value else value
+    if isinstance(value, BaseModel):
+        return value.model_copy(update={f: _map_text(getattr(value, f), change) for f in value.model_fields_set})
+    if isinstance(value, dict):
+        return {_map_text(key, change): _map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_map_text(item, change) for item in value)
+    return value

@@ -1,0 +1,120 @@
+"""Looking into the body of a request or response (rule 12)."""
+
+import html
+import json
+import re
+from typing import Any
+
+from probant_core._schema.base import shorten
+from probant_core._schema.manifest import Mismatch
+from probant_core._verdict.mismatch import StepFailedError, quote
+
+_STRING = r'"(?:[^"\\]++|\\.)*+'
+_STRING_OR_SPACE = re.compile(rf'{_STRING}"?|\s+', re.DOTALL)
+_JSON_FRAGMENT = re.compile(
+    rf'(?:\s*+(?:{_STRING}(?:"|\Z)|[{{}}\[\]:,]|(?:[-+.\deE]++|true|false|null)(?!\s+\w)))++\s*'
+)
+_UNSEEN_HTML = re.compile(r"<(script|style|template|svg)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
+_NOT_JSON = object()
+
+
+def body_contains(body: str, text: str) -> bool:
+    """Whether the body holds the text. Between JSON's tokens layout does not count, nor escapes within its strings."""
+    if text in body:
+        return True
+    if _parse(body) is _NOT_JSON:
+        return False
+    plain = _canonical(body)
+    return text in plain or (_JSON_FRAGMENT.fullmatch(text) is not None and _canonical(text) in plain)
+
+
+def _canonical(text: str) -> str:
+    def rewrite(match: re.Match[str]) -> str:
+        if not match[0].startswith('"'):
+            return ""
+        value = _parse(match[0]) if "\\" in match[0] else None
+        return f'"{value}"' if isinstance(value, str) else match[0]
+
+    return _STRING_OR_SPACE.sub(rewrite, text)
+
+
+def _parse(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return _NOT_JSON
+
+
+def _show(value: Any) -> str:
+    return shorten(json.dumps(value, ensure_ascii=False), 160)
+
+
+def json_difference(wanted: Any, body: str) -> Mismatch | None:
+    """The first place where the body lacks what is wanted.
+
+    An object may have more keys. A list may have more items, in any order, but an empty list means empty.
+    """
+    actual = _parse(body)
+    if actual is _NOT_JSON:
+        return Mismatch(expected="JSON", actual=quote(gist(body)))
+    return _difference(wanted, actual, "")
+
+
+def _difference(wanted: Any, actual: Any, path: str) -> Mismatch | None:
+    at = f"{path.lstrip('.')}: " if path else ""
+    if isinstance(wanted, dict) and isinstance(actual, dict):
+        for key, value in wanted.items():
+            if key not in actual:
+                return Mismatch(expected=f"{at}the key {quote(key)}", actual=_show(actual))
+            if problem := _difference(value, actual[key], f"{path}.{key}"):
+                return problem
+        return None
+    if isinstance(wanted, list) and isinstance(actual, list) and wanted:
+        if _each_has_its_own(wanted, actual):
+            return None
+        return Mismatch(expected=f"{at}a list with {_show(wanted)}", actual=_show(actual))
+    if wanted == actual and isinstance(wanted, bool) == isinstance(actual, bool):
+        return None
+    return Mismatch(expected=at + _show(wanted), actual=_show(actual))
+
+
+def _each_has_its_own(wanted: list[Any], actual: list[Any]) -> bool:
+    """Whether every wanted item can be paired with a different actual one."""
+    fits = [[i for i, item in enumerate(actual) if _difference(want, item, "") is None] for want in wanted]
+    owner: dict[int, int] = {}
+
+    def place(want: int, tried: set[int]) -> bool:
+        for index in sorted(fits[want], key=owner.__contains__):
+            if index not in tried:
+                tried.add(index)
+                if index not in owner or place(owner[index], tried):
+                    owner[index] = want
+                    return True
+        return False
+
+    return all(place(want, set()) for want in range(len(wanted)))
+
+
+def json_at(body: str, path: str) -> Any:
+    """The value at a path such as `items.0.id` or `$.items[0].id`."""
+    value = _parse(body)
+    if value is _NOT_JSON:
+        raise StepFailedError(Mismatch(expected="JSON", actual=quote(gist(body))))
+    for key in re.findall(r"[^.\[\]]+", path.removeprefix("$")):
+        try:
+            value = value[int(key)] if isinstance(value, list) else value[key]
+        except (LookupError, ValueError, TypeError):
+            keys = tuple(value)[:8] if isinstance(value, dict) else ()
+            raise StepFailedError.saying(f"the JSON has no {key} on the way to {path}", near=keys) from None
+    if value is None:
+        raise StepFailedError.saying(f"{path} is null")
+    return value
+
+
+def gist(body: str) -> str:
+    """What a body says: of HTML its title and text, of JSON one line, and anything else as it is."""
+    start = body[:200_000]
+    if re.match(r"\s*<(!doctype|html|head|body|h1|p|div|title|meta)\b", start, re.I):
+        return " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", _UNSEEN_HTML.sub(" ", start))).split())
+    value = _parse(start)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else start.strip()

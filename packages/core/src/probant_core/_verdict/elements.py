@@ -1,0 +1,60 @@
+"""Which of a locator's matches a step means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from probant_core._schema.manifest import Mismatch
+
+
+@dataclass(frozen=True)
+class Element:
+    """One match, as it was when looked at."""
+
+    summary: str = ""
+    """Such as `button "Save"`."""
+    index: int = 0
+    """Its place among all the locator's matches."""
+    visible: bool = True
+    """A person can see it, or the label that stands for it."""
+    rendered: bool = True
+    """It has a box, though it may be transparent or clipped."""
+    usable: bool = True
+    """It is the kind of element that the step needs."""
+    enabled: bool = True
+    inert: bool = False
+    """It lies behind a modal dialog."""
+    exactness: int = 0
+    """2 if its name is the whole name asked for, 1 if only case and punctuation differ."""
+    values: tuple[str, ...] = ()
+    password: bool = False
+    states: tuple[str, ...] = ()
+    content: str = ""
+    point: tuple[float, float] | None = None
+    """Where a click would land on it, if it is in view, still and uncovered."""
+
+
+def best(matches: Sequence[Element]) -> list[Element]:
+    """The matches that share the first rank: usable, then visible, then exactly named, then within reach.
+
+    A disabled "Save" beats an enabled "Save draft", or a broken button would be passed over for its neighbour.
+    """
+
+    def rank(element: Element) -> tuple[bool, bool, bool, int, bool]:
+        return element.visible, element.rendered, not element.inert, element.exactness, element.enabled
+
+    usable = [element for element in matches if element.usable]
+    top = max(map(rank, usable), default=None)
+    return [element for element in usable if rank(element) == top]
+
+
+def only_one(candidates: Sequence[Element], noun: str) -> Mismatch | None:
+    """Why these are not exactly one element, if they are not."""
+    if len(candidates) == 1:
+        return None
+    if not candidates:
+        return Mismatch(message=f"no visible {noun} matches")
+    return Mismatch(
+        message=f"{len(candidates)} {noun}s match equally well",
+        near=tuple(element.summary for element in candidates[:5]),
+        hint="Narrow it with within, has_text or nth.",
+    )

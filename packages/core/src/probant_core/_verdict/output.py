@@ -1,0 +1,46 @@
+"""Searching a command's output as it streams by (rule 12)."""
+
+import codecs
+import re
+
+from probant_core._schema.base import tail
+
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_UNFINISHED = re.compile(r"(?:\x1b(?:\[[0-9;?]{0,40})?|\r)\Z")
+_KEPT = 1_000_000
+
+
+class Output:
+    """All of the output is searched, as a terminal would show it, but only its end is kept."""
+
+    def __init__(self, wanted: str | None) -> None:
+        self._wanted = wanted
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._held = ""
+        self._kept = ""
+        self.found = False
+
+    @property
+    def end(self) -> str:
+        """The last million characters."""
+        return tail(self._kept, _KEPT)
+
+    def feed(self, data: bytes) -> None:
+        """Takes the next piece."""
+        text = self._held + self._decoder.decode(data)
+        unfinished = _UNFINISHED.search(text[-50:])
+        self._held = unfinished[0] if unfinished else ""
+        self._add(text.removesuffix(self._held))
+
+    def close(self) -> None:
+        """Takes what was held back in case the next piece completed it."""
+        self._add(self._held + self._decoder.decode(b"", final=True))
+        self._held = ""
+
+    def _add(self, text: str) -> None:
+        text = _COLOUR.sub("", text).replace("\r\n", "\n")
+        if self._wanted is not None and not self.found:
+            self.found = self._wanted in self._kept[-len(self._wanted) :] + text
+        self._kept += text
+        if len(self._kept) > 2 * _KEPT:
+            self._kept = self._kept[-_KEPT - 1 :]

@@ -1,0 +1,79 @@
+"""Matching the words on a page (rule 4)."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+from probant_core._schema.base import CUT
+from probant_core._verdict.mismatch import quote
+
+SEAM = "\x01"
+"""Stands between two boxes where a reader may or may not see a space."""
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\u2066\u2067\u2068\u2069\ufeff"))
+_EXCERPT = 160
+
+
+def squeeze(text: str) -> str:
+    """The text with runs of white space as one space, and without characters that take no room."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+
+
+@dataclass(frozen=True)
+class PageText:
+    """The visible text, one block a line: as the source has it, and as `text-transform` shows it."""
+
+    written: str
+    rendered: str = ""
+
+    def contains(self, text: str) -> bool:
+        """Whether a person could read these words here."""
+        pattern = _pattern(squeeze(text))
+        return any(pattern.search(squeeze(form)) for form in (self.written, self.rendered) if form)
+
+    def excerpt(self, text: str) -> str:
+        """A short stretch of the page: around what is most like the text, or else from the top."""
+        lines = self.lines()
+        whole = " / ".join(lines)
+        if len(whole) <= _EXCERPT:
+            return whole
+        like = closest(text, lines, 1)
+        found = max(whole.find(squeeze(text)), 0) or (whole.find(like[0]) if like else 0)
+        start = max(0, min(found - _EXCERPT // 3, len(whole) - _EXCERPT))
+        end = start + _EXCERPT
+        return CUT * (start > 0) + whole[start:end] + CUT * (end < len(whole))
+
+    def near(self, text: str) -> tuple[str, ...]:
+        """What on the page is most like the text, unless the excerpt is the whole page."""
+        if PageText(self.written.casefold()).contains(text.casefold()):
+            return ("the same words are there in another case, and case counts",)
+        lines = self.lines()
+        return tuple(quote(line, 80) for line in closest(text, lines, 2)) if len(" / ".join(lines)) > _EXCERPT else ()
+
+    def lines(self) -> list[str]:
+        """The blocks, as a person would copy them."""
+        return [line for raw in self.written.split("\n") if (line := squeeze(raw.replace(SEAM, " ")))]
+
+
+def closest(wanted: str, choices: Iterable[str], limit: int, cutoff: float = 0.6) -> list[str]:
+    """The choices that are most like the wanted text, or that hold something like it, best first."""
+    wanted = squeeze(wanted).casefold()[:200]
+    matcher = SequenceMatcher(None, b=wanted, autojunk=False)
+    scores: dict[str, float] = {}
+    for choice in list(dict.fromkeys(choices))[:3000]:
+        folded = choice.casefold()
+        matcher.set_seq1(folded[:300])
+        if wanted in folded:
+            scores[choice] = 1.0
+        elif matcher.real_quick_ratio() >= cutoff and matcher.quick_ratio() >= cutoff:
+            scores[choice] = matcher.ratio()
+    return sorted((choice for choice in scores if scores[choice] >= cutoff), key=lambda c: -scores[c])[:limit]
+
+
+@lru_cache(maxsize=256)
+def _pattern(text: str) -> re.Pattern[str]:
+    words = (f"{SEAM}*+".join(map(re.escape, word)) for word in text.split(" "))
+    return re.compile(f"[ {SEAM}]++".join(words))

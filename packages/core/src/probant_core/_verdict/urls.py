@@ -1,0 +1,65 @@
+"""Matching addresses: `expect_url` (rule 6), and the globs of `mock`, `allow` and `expect_request`."""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+from probant_core._schema.manifest import Mismatch
+from probant_core._verdict.mismatch import quote
+
+
+def path_of(url: str) -> str:
+    """The address without its origin."""
+    return re.sub(r"^[a-z]+://[^/?#]*", "", url) or "/"
+
+
+def url_mismatch(wanted: str, url: str, home: str) -> Mismatch | None:
+    """How the page's address falls short of `expect_url`. `home` is the app's root."""
+    hint = ""
+    if wanted == "/":
+        if urlsplit(url)._replace(query="", fragment="").geturl().rstrip("/") == home.rstrip("/"):
+            return None
+        hint = "`/` is the app's root and nothing else. Write `/*` for any page."
+    elif not wanted.startswith("/") or wanted.startswith("//"):
+        if _found(wanted, url):
+            return None
+    elif _path_found(wanted, url):
+        return None
+    elif _found(wanted, urlsplit(url).query):
+        hint = "Rule 6: a path does not match inside the query. Drop the leading / to match anywhere."
+    shown = path_of(url) if wanted.startswith("/") and urlsplit(url).netloc == urlsplit(home).netloc else url
+    return Mismatch(expected=quote(wanted), actual=quote(shown), hint=hint)
+
+
+def _wildcards(text: str, anything: str) -> str:
+    return anything.join(map(re.escape, re.split(r"\*+", text)))
+
+
+def _found(wanted: str, text: str) -> bool:
+    return any(re.search(_wildcards(wanted, ".*"), form) for form in (text, unquote(text)))
+
+
+def _path_found(wanted: str, url: str) -> bool:
+    """The match starts in the path or in a hash route, and a number at its end is the whole number."""
+    path, *rest = re.split(r"(?=[?#])", wanted, maxsplit=1)
+    pattern = r"[^?]*?" + _wildcards(path, "[^?]*") + _wildcards("".join(rest), ".*")
+    pattern += r"(?!\d)" * wanted[-1].isdigit()
+    places = (path_of(url), urlsplit(url).fragment)
+    return any(re.match(pattern, form) for place in places for form in (place, unquote(place)))
+
+
+def glob_matches(pattern: str, url: str, *, any_query: bool = False) -> bool:
+    """Whether the whole address fits. `*` stays within a segment, though it takes in a query; `**` does not."""
+    url = url.partition("#")[0]
+    forms = (url, url.partition("?")[0]) if any_query and "?" not in pattern else (url,)
+    return any(_glob(pattern).fullmatch(text) for form in forms for text in (form, unquote(form)))
+
+
+@lru_cache(maxsize=256)
+def _glob(pattern: str) -> re.Pattern[str]:
+    path, mark, query = pattern.partition("?")
+    parts = [
+        ".*" if part.startswith("**") else r"[^/?]*(?:\?.*)?" if part == "*" else re.escape(part)
+        for part in re.split(r"(\*+)", path)
+    ]
+    return re.compile("".join(parts) + re.escape(mark) + _wildcards(query, ".*"), re.DOTALL)
