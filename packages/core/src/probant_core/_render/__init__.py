@@ -1,0 +1,4 @@
+"""Reports, each a pure function of the manifest.
+
+Import the module that you need: nothing is gathered here, so the short report loads neither Jinja nor Pillow.
+"""

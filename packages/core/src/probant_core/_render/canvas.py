@@ -1,0 +1,144 @@
+"""Draws text and pictures straight onto a palette image, which keeps PNGs small and quick to make."""
+
+import io
+import os
+from functools import cache
+from pathlib import Path
+from typing import Final, Literal
+
+from PIL import Image, ImageDraw, ImageFont
+
+from probant_core._schema.base import CUT
+
+Colour = tuple[int, int, int]
+Box = tuple[int, int, int, int]
+Style = Literal["regular", "bold", "mono"]
+
+# Looked for in known places, since asking Pillow for a font by name walks every font folder.
+_FONT_FOLDERS: Final = (
+    "/usr/share/fonts/truetype/liberation",
+    "/usr/share/fonts/truetype/dejavu",
+    "/usr/share/fonts/dejavu",
+    "/usr/share/fonts/dejavu-sans-fonts",
+    "/usr/share/fonts/dejavu-sans-mono-fonts",
+    "/usr/share/fonts/TTF",
+    "/System/Library/Fonts",
+    "/System/Library/Fonts/Supplemental",
+    os.environ.get("SYSTEMROOT", "C:/Windows") + "/Fonts",
+)
+_FONT_FILES: Final[dict[Style, tuple[str, ...]]] = {
+    "regular": ("LiberationSans-Regular.ttf", "DejaVuSans.ttf", "Arial.ttf"),
+    "bold": ("LiberationSans-Bold.ttf", "DejaVuSans-Bold.ttf", "Arial Bold.ttf", "arialbd.ttf"),
+    "mono": ("DejaVuSansMono.ttf", "LiberationMono-Regular.ttf", "Menlo.ttc", "consola.ttf"),
+}
+_SHADES: Final = 4
+
+
+class Face:
+    """A font at one size. Each glyph is rendered once, which is many times quicker than rendering each line."""
+
+    def __init__(self, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, *, fixed: bool) -> None:
+        self._font = font
+        self._cell = round(font.getlength("0")) if fixed else None
+        self._glyphs: dict[str, tuple[Image.Image, int, int, float]] = {}
+
+    def glyph(self, char: str) -> tuple[Image.Image, int, int, float]:
+        """The character's coverage, its offset from the pen, and how far it moves the pen."""
+        if char not in self._glyphs:
+            left, top, right, bottom = map(int, self._font.getbbox(char))
+            mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+            ImageDraw.Draw(mask).text((-left, -top), char, fill=255, font=self._font)
+            self._glyphs[char] = mask, left, top, self._cell or self._font.getlength(char)
+        return self._glyphs[char]
+
+    def width(self, text: str) -> int:
+        """In pixels."""
+        return round(sum(self.glyph(char)[3] for char in text))
+
+    def wrap(self, text: str, width: int, most: int) -> list[str]:
+        """At most `most` lines that fit in `width`, broken between words where possible, with any cut marked."""
+        lines: list[str] = []
+        while text:
+            end = self._fitting(text, width)
+            if end < len(text) and len(lines) == most - 1:
+                return [*lines, text[: self._fitting(text, width - self.width(CUT))].rstrip() + CUT]
+            if end < len(text) and (space := text.rfind(" ", 0, end + 1)) > 0:
+                end = space
+            lines.append(text[:end])
+            text = text[end:].lstrip()
+        return lines
+
+    def _fitting(self, text: str, width: float) -> int:
+        for index, char in enumerate(text):
+            width -= self.glyph(char)[3]
+            if width < 0:
+                return max(index, 1)
+        return len(text)
+
+
+@cache
+def face(style: Style, size: int) -> Face:
+    """A common system font, or else the one inside Pillow."""
+    for path in (Path(folder, name) for name in _FONT_FILES[style] for folder in _FONT_FOLDERS):
+        if path.is_file():
+            return Face(ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC), fixed=style == "mono")
+    return Face(ImageFont.load_default(size), fixed=style == "mono")
+
+
+class Canvas:
+    """An image of at most 256 colours. Text is blended with the paper, so it is drawn on bare paper only."""
+
+    def __init__(self, width: int, height: int, paper: Colour) -> None:
+        self._indexes = Image.new("L", (width, height))
+        self._palette = [paper]
+        self._ramps: dict[Colour, list[int]] = {}
+
+    def fill(self, box: Box, colour: Colour) -> None:
+        """Paints a rectangle."""
+        self._indexes.paste(self._index(colour), box)
+
+    def text(self, x: int, y: int, text: str, font: Face, colour: Colour) -> int:
+        """Draws one line from its top left corner, and returns where it ends."""
+        glyphs = [font.glyph(char) for char in text]
+        height = max((top + mask.height for mask, _, top, _ in glyphs), default=1)
+        line = Image.new("L", (font.width(text) + 2, max(height, 1)))
+        pen = 0.0
+        for mask, left, top, advance in glyphs:
+            line.paste(255, (round(pen) + left, top), mask)
+            pen += advance
+        self._indexes.paste(line.point(self._ramp(colour)), (x, y))
+        return x + round(pen)
+
+    def picture(self, x: int, y: int, picture: Image.Image) -> None:
+        """Pastes a palette image, whose colours join the canvas's."""
+        palette = picture.getpalette() or []
+        table = bytearray(256)
+        for index, count in enumerate(picture.histogram()):
+            if count:
+                table[index] = self._index((palette[3 * index], palette[3 * index + 1], palette[3 * index + 2]))
+        self._indexes.paste(Image.frombytes("L", picture.size, picture.tobytes().translate(table)), (x, y))
+
+    def png(self) -> bytes:
+        """The finished image."""
+        image = self._indexes.copy()
+        image.putpalette([channel for colour in self._palette for channel in colour])
+        buffer = io.BytesIO()
+        image.save(buffer, "PNG", compress_level=6)
+        return buffer.getvalue()
+
+    def _index(self, colour: Colour) -> int:
+        if colour not in self._palette:
+            self._palette.append(colour)
+        return self._palette.index(colour)
+
+    def _ramp(self, ink: Colour) -> list[int]:
+        """For each coverage from 0 to 255, the index of the nearest blend of paper and ink."""
+        if ink not in self._ramps:
+            shades = [self._index(_blend(self._palette[0], ink, step / _SHADES)) for step in range(_SHADES + 1)]
+            self._ramps[ink] = [shades[round(coverage * _SHADES / 255)] for coverage in range(256)]
+        return self._ramps[ink]
+
+
+def _blend(paper: Colour, ink: Colour, share: float) -> Colour:
+    red, green, blue = (round(under + (over - under) * share) for under, over in zip(paper, ink, strict=True))
+    return red, green, blue

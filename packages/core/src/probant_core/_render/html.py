@@ -1,0 +1,75 @@
+"""The report for people: one page that works from disk, with its evidence beside it."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+from typing import Final
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from probant_core._render import claim, summary
+from probant_core._render.explain import explain, remarks
+from probant_core._render.findings import quoted
+from probant_core._render.inert import visible
+from probant_core._schema.manifest import Manifest
+
+_PAGE: Final = Path(__file__).with_name("page")
+
+
+def html_report(manifest: Manifest) -> str:
+    """The run as a page that loads nothing but files of the run folder."""
+    groups = {status: summary.selected(manifest, status) for status in summary.STATUS_WORDS}
+    return _template().render(run=manifest, groups=groups)
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(_PAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(href=_href, duration=summary.duration, plural=summary.plural, quoted=quoted)
+    style, script = _inlined("report.css"), _inlined("report.js")
+    policy = (
+        "default-src 'none'; img-src 'self' file: data:; media-src 'self' file:; base-uri 'none'; "
+        f"form-action 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
+    )
+    environment.globals.update(
+        style=style,
+        script=script,
+        policy=Markup(policy),
+        summary=summary,
+        claim=claim,
+        explain=explain,
+        remarks=remarks,
+    )
+    return environment.get_template("report.html")
+
+
+def _shown(value: object) -> object:
+    """Every value passes here on its way to being escaped."""
+    return value if isinstance(value, Markup | int | float) else visible(str(value))
+
+
+def _href(path: str) -> str:
+    """A URL that stays within the run folder, whatever the path says."""
+    return "/".join(quote(part, errors="replace") for part in path.split("/") if part not in ("", ".", ".."))
+
+
+def _inlined(name: str) -> Markup:
+    """One of our own files, without its block comments and indents."""
+    source = re.sub(r"/\*.*?\*/", "", (_PAGE / name).read_text(encoding="utf-8"), flags=re.DOTALL)
+    return Markup(re.sub(r"(?<=[{;,])\n\s*|\n\s*(?=[}\n])", "", source).strip())
+
+
+def _digest(source: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()

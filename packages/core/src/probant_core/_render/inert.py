@@ -1,0 +1,103 @@
+"""Keeps other people's text as text: on a terminal, in a CI log, and in XML, Markdown and JSON."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+from probant_core._schema.base import CUT
+from probant_core._schema.manifest import CheckResult, Manifest
+
+# Colours, cursor moves, window titles and hyperlinks. Their parameters would be noise if only ESC were shown.
+_TERMINAL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]")
+# Control codes but tab and line feed, line separators, bidi overrides and isolates, and what XML forbids.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+# GitHub obeys `::name` after any indent. It and other CI systems obey `##[name]` or `##tool[name]` anywhere.
+_LINE_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)", re.MULTILINE)
+_INLINE_COMMAND = re.compile(r"#(?=#\w*\[)")
+
+_MARKDOWN_WORD = re.compile(r"[^ |]+|\|")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_~\[\]<>&|#!]|^[-+=]|(?<=^\d)[.)]|(?<=\d)[.)]$")
+# GitHub finds mentions, references, addresses, commits, emoji and maths after it has undone escapes.
+_GITHUB_ACTS_ON = re.compile(r"[@$]|#\w|//|\w\.[^\W\d]|www\.|gh-\d|[0-9a-f]{7}|:[\w+-]+:", re.IGNORECASE)
+
+
+def visible(text: str) -> str:
+    """The text without terminal sequences, and with whatever cannot be printed spelt out, such as `\\x00`."""
+    text = _TERMINAL_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = _SURROGATE.sub("\ufffd", text)
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
+
+
+def plain(text: str) -> str:
+    """The text made safe for a terminal, a CI log or XML. A space breaks each CI workflow command."""
+    return _INLINE_COMMAND.sub("# ", _LINE_COMMAND.sub(r"\1 ", visible(text)))
+
+
+def one_line(text: str) -> str:
+    """Plain text on a single line. Spaces within a line are kept, since they may be what differs."""
+    return plain(" ".join(filter(None, map(str.strip, visible(text).split("\n")))))
+
+
+def clip(text: str, limit: int) -> str:
+    """Plain text on a single line of at most `limit` UTF-8 bytes, with the cut marked."""
+    line = one_line(text)
+    encoded = line.encode()
+    if len(encoded) <= limit:
+        return line
+    return encoded[: limit - len(CUT.encode())].decode(errors="ignore") + CUT
+
+
+def markdown_text(text: str) -> str:
+    """One line of Markdown that shows the text and does nothing else. It is safe in a table's cell too."""
+    return _MARKDOWN_WORD.sub(lambda word: _markdown_word(word[0]), " ".join(one_line(text).split()))
+
+
+def markdown_code(text: str) -> str:
+    """A code span that the text cannot close. Not for a table's cell, which a `|` would end."""
+    line = one_line(text) or " "
+    ticks = "`" * (_longest_ticks(line) + 1)
+    pad = " " if "`" in line else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def markdown_block(text: str) -> str:
+    """A fenced block that the text cannot close."""
+    text = plain(text)
+    fence = "`" * max(3, _longest_ticks(text) + 1)
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _markdown_word(word: str) -> str:
+    return markdown_code(word) if _GITHUB_ACTS_ON.search(word) else _MARKDOWN_SYNTAX.sub(r"\\\g<0>", word)
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall(r"`+", text)), default=0)
+
+
+def manifest_json(manifest: Manifest) -> str:
+    """The manifest as JSON that is safe to print, with one check to a line.
+
+    Outside the fixed part, fields that have their default are left out. It parses back to the same values,
+    except that a lone surrogate, which strict parsers refuse even as an escape, becomes U+FFFD.
+    """
+    fields = manifest.model_dump(exclude_defaults=True, exclude={"checks"})
+    head = _compact({"schema_version": manifest.schema_version, **fields}).removesuffix("}")
+    checks = ",\n".join(_compact(_check_fields(check)) for check in manifest.checks)
+    text = _SURROGATE.sub("\ufffd", f'{head},"checks":[\n{checks}\n]}}\n')
+    text = _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return _INLINE_COMMAND.sub(r"\\u0023", text)
+
+
+def _check_fields(check: CheckResult) -> dict[str, Any]:
+    fixed = {name: getattr(check, name) for name in ("id", "kind", "name", "status", "reason", "flaky")}
+    fields = fixed | check.model_dump(exclude_defaults=True)
+    if check.detail:
+        fields["detail"] = {"kind": check.detail.kind, **fields["detail"]}
+    return fields
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat)

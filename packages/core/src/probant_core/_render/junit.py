@@ -1,0 +1,91 @@
+"""The report for CI dashboards. Failed is a failure, blocked an error, and not tested is skipped."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from probant_core._render import summary
+from probant_core._render.explain import explain, explain_blocker, remarks
+from probant_core._render.findings import as_lines
+from probant_core._render.inert import one_line, plain
+from probant_core._schema.manifest import Blocker, CheckResult, Manifest
+
+_ROOM = 8
+
+
+def junit_report(manifest: Manifest) -> str:
+    """The run as JUnit XML: one test case for each check, and one for a blocked run that no check accounts for."""
+    cases = [_case(check, manifest) for check in manifest.checks]
+    if blocker := _unaccounted_blocker(manifest):
+        cases.append(Element("testcase", name="_run", classname="probant", time="0.000"))
+        _error(cases[-1], blocker)
+    totals = {
+        "tests": str(len(cases)),
+        "failures": _count(cases, "failure"),
+        "errors": _count(cases, "error"),
+        "skipped": _count(cases, "skipped"),
+        "time": _seconds(manifest.duration_ms),
+    }
+    root = Element("testsuites", {"name": "probant", **totals})
+    started = manifest.started_at.isoformat(timespec="seconds")
+    suite = SubElement(root, "testsuite", {"name": one_line(manifest.project), **totals, "timestamp": started})
+    suite.append(_properties(manifest))
+    suite.extend(cases)
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _unaccounted_blocker(manifest: Manifest) -> Blocker | None:
+    """Dashboards add up test cases, so a blocked run with no blocked check would look green."""
+    if manifest.outcome != "blocked" or summary.selected(manifest, "blocked"):
+        return None
+    reason = f"The run is blocked: {summary.counts(manifest.checks)}."
+    return manifest.blocker or Blocker(cause="blocked", reason=reason, remedy="")
+
+
+def _properties(manifest: Manifest) -> Element:
+    facts = [
+        ("run_id", manifest.run_id),
+        ("outcome", manifest.outcome),
+        ("checkout", summary.commit(manifest)),
+        ("target", manifest.target.url if manifest.target else None),
+        ("build", summary.build(manifest)),
+        *(("warning", warning) for warning in manifest.warnings),
+    ]
+    properties = Element("properties")
+    properties.extend([Element("property", name=name, value=one_line(value)) for name, value in facts if value])
+    return properties
+
+
+def _case(check: CheckResult, manifest: Manifest) -> Element:
+    case = Element(
+        "testcase",
+        name=one_line(f"{check.id}: {check.name}"),
+        classname=one_line(f"{manifest.project}.{check.kind}"),
+        time=_seconds(check.duration_ms),
+    )
+    if check.source:
+        case.attrib |= {"file": one_line(check.source.file), "line": str(check.source.line)}
+    message = one_line(check.reason or summary.STATUS_WORDS[check.status])
+    if check.status == "failed":
+        failure = SubElement(case, "failure", message=message, type=check.kind)
+        failure.text = "\n".join(as_lines(explain(check, _ROOM), _ROOM))
+    elif check.status == "blocked":
+        _error(case, summary.blocker_of(check))
+    elif check.status == "not_tested":
+        SubElement(case, "skipped", message=message)
+    if said := [*remarks(check), *(f"{artifact.kind}: {artifact.path}" for artifact in check.evidence)]:
+        SubElement(case, "system-out").text = plain("\n".join(said))
+    return case
+
+
+def _error(case: Element, blocker: Blocker) -> None:
+    error = SubElement(case, "error", message=one_line(blocker.reason), type=one_line(blocker.cause))
+    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blocker(blocker, _ROOM), _ROOM)]
+    error.text = plain("\n".join(filter(None, lines)))
+
+
+def _count(cases: list[Element], tag: str) -> str:
+    return str(sum(case.find(tag) is not None for case in cases))
+
+
+def _seconds(ms: int) -> str:
+    return f"{ms / 1000:.3f}"

@@ -1,0 +1,145 @@
+"""Picks the few lines of a log that explain a failure."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Final
+
+from probant_core._render.inert import visible
+
+_FRAMES: Final = {
+    "python": re.compile(r'File "[^"]+", line \d+'),
+    "go": re.compile(r"\.go:\d+(?: \+0x[0-9a-f]+)?$"),
+    "ruby": re.compile(r"\.e?rb:\d+:in [`']"),
+    "at": re.compile(r"(?:^\s+|\|\s+)at \S.*(?:\)|:\d+|:line \d+|\])(?: \{)?$"),  # Node, the JVM and .NET
+}
+_LIBRARY: Final = re.compile(
+    r"(?:site|dist)-packages|[/\\]lib(?:64)?[/\\]python\d|\\Python\d*\\Lib\\|<frozen "
+    r"|node_modules|\bnode:|\((?:<anonymous>|native|index \d+)\)"
+    r"|/gems/|/lib/ruby/|<internal:"
+    r"|/(?:go[\d.-]*|golang|libexec|x64)/src/(?:runtime|net|reflect|database|encoding|sync|internal)/|/pkg/mod/"
+    r"|\bat (?:javax?|jakarta|jdk|sun|kotlinx?|scala|reactor|System|Microsoft|io\.(?:netty|undertow|vertx)"
+    r"|org\.(?:springframework|apache|eclipse|hibernate|postgresql|h2)|com\.(?:sun|fasterxml|zaxxer|mysql))\."
+)
+_TROUBLE: Final = re.compile(r"error|exception|panic|fatal|critical|fail|warn|refused|denied|cannot", re.IGNORECASE)
+_EXCEPTION: Final = re.compile(r"Error\b|Exception\b|\bpanic\b|\berror:")
+_ACCESS: Final = re.compile(r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b\W+/\S*(?: HTTP/[\d.]+)?\W+[1-5]\d\d\b")
+_UNDERLINE: Final = re.compile(r"[\s|~^]+")
+_LONGEST_LINE: Final = 1000
+_FRAMES_SHOWN: Final = 2
+_MESSAGE_LINES: Final = 4
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some lines of a log, in their order, and how many others it has."""
+
+    lines: list[str]
+    left_out: int
+
+
+@dataclass
+class _Trace:
+    """A stack trace. Each frame is the indexes of its lines."""
+
+    style: str
+    frames: list[list[int]] = field(default_factory=list)
+
+
+def lines_of(log: str) -> list[str]:
+    """The log's lines that say something."""
+    return [line[:_LONGEST_LINE].rstrip() for line in visible(log).split("\n") if line.strip()]
+
+
+def excerpt(log: str, limit: int) -> Excerpt:
+    """The heart of the last stack trace; failing that, at most `limit` of the last lines that are not noise."""
+    lines = lines_of(log)
+    picked = _heart_of_last_trace(lines) or _last_telling(lines, limit)
+    return Excerpt([lines[index] for index in picked], len(lines) - len(picked))
+
+
+def ending(log: str, limit: int) -> Excerpt:
+    """The last `limit` lines, after the heart of the last stack trace if that came earlier."""
+    lines = lines_of(log)
+    heart = _heart_of_last_trace(lines)
+    start = max(len(lines) - limit, 0)
+    if heart and start:
+        start = max(heart[-1] + 1, len(lines) - 2)
+    picked = sorted({*heart, *range(start, len(lines))})
+    return Excerpt([lines[index] for index in picked], len(lines) - len(picked))
+
+
+def last_error(log: str) -> str:
+    """The one line that best says what went wrong."""
+    lines = lines_of(log)
+    traces = _traces(lines)
+    message = _message(traces[-1], lines) if traces else []
+    picked = message or _last_telling(lines, 1)
+    return lines[picked[0]].strip() if picked else ""
+
+
+def _last_telling(lines: list[str], limit: int) -> list[int]:
+    said = [index for index, line in enumerate(lines) if not _ACCESS.search(line)]
+    if not said:
+        return list(range(len(lines)))[-min(limit, 3) :]
+    trouble = [index for index in said if _TROUBLE.search(lines[index])][-limit:]
+    rest = [index for index in said if index not in trouble]
+    return sorted([*trouble, *rest[::-1][: limit - len(trouble)]])
+
+
+def _heart_of_last_trace(lines: list[str]) -> list[int]:
+    """The exception and the innermost frames in the app's own code."""
+    traces = _traces(lines)
+    if not traces:
+        return []
+    # A framework often wraps the app's exception in one of its own, whose trace never enters the app.
+    trace = next((trace for trace in reversed(traces[-3:]) if _own_frames(trace, lines)), traces[-1])
+    frames = _own_frames(trace, lines) or trace.frames
+    innermost = frames[-_FRAMES_SHOWN:] if trace.style == "python" else frames[:_FRAMES_SHOWN]
+    messages = [*_message(trace, lines), *_message(traces[-1], lines)[:1]]
+    return sorted({*messages, *(index for frame in innermost for index in frame)})
+
+
+def _own_frames(trace: _Trace, lines: list[str]) -> list[list[int]]:
+    return [frame for frame in trace.frames if not any(_LIBRARY.search(lines[index]) for index in frame)]
+
+
+def _traces(lines: list[str]) -> list[_Trace]:
+    traces: list[_Trace] = []
+    next_frame_at = -1
+    for index, line in enumerate(lines):
+        style = next((style for style, pattern in _FRAMES.items() if pattern.search(line)), None)
+        if style is None or index < next_frame_at:
+            continue
+        frame, end = [index], index + 1
+        if style == "python":
+            end = _end_of_source(lines, index)
+            frame += [at for at in range(index + 1, end) if not _UNDERLINE.fullmatch(lines[at])][:1]
+        elif style == "go" and index:
+            frame.insert(0, index - 1)
+        if frame[0] != next_frame_at or traces[-1].style != style:
+            traces.append(_Trace(style))
+        traces[-1].frames.append(frame)
+        next_frame_at = end
+    return traces
+
+
+def _end_of_source(lines: list[str], frame: int) -> int:
+    """Where the source that Python quotes under a frame ends. Going by column lets each line have a prefix."""
+    column = lines[frame].index('File "')
+    end = frame + 1
+    while end < len(lines) and lines[end].startswith(("  ", "[Previous line"), column):
+        end += 1
+    return end
+
+
+def _message(trace: _Trace, lines: list[str]) -> list[int]:
+    """The lines that name the exception: under the frames in Python, and above or in the first elsewhere."""
+    if trace.style == "python":
+        end = _end_of_source(lines, trace.frames[-1][0])
+        return [end] if end < len(lines) else []
+    first = trace.frames[0][0]
+    if trace.style == "ruby" and "': " in lines[first]:
+        return [first]
+    above = range(max(first - _MESSAGE_LINES, 0), first)
+    start = next((index for index in reversed(above) if _EXCEPTION.search(lines[index])), max(first - 1, 0))
+    return [index for index in range(start, first) if not lines[index].startswith("goroutine ")]

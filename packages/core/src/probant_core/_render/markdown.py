@@ -1,0 +1,95 @@
+"""The report for a pull request: failures in full, passes folded."""
+
+from collections.abc import Iterable, Iterator
+from typing import Final
+
+from probant_core._render import summary
+from probant_core._render.explain import explain, explain_blocker, remarks
+from probant_core._render.findings import as_lines
+from probant_core._render.inert import clip, markdown_block, markdown_code, markdown_text
+from probant_core._render.summary import Blockage, plural, selected
+from probant_core._schema.manifest import CheckResult, Manifest, Outcome
+
+_MARKS: Final[dict[Outcome, str]] = {"passed": "✅", "failed": "❌", "blocked": "⚠️"}
+_ROOM: Final = 2
+
+
+def markdown_report(manifest: Manifest) -> str:
+    """The run as GitHub's Markdown. The limits of its parts add up to less than a comment's 65,536 characters."""
+    noted = ((check, remark) for check in summary.worst_first(manifest) for remark in remarks(check))
+    notes = [f"- {_id(check)}: {_text(remark)}" for check, remark in noted]
+    warnings = [f"> **Warning:** {_text(warning)}" for warning in manifest.warnings]
+    failed = selected(manifest, "failed")
+    blockages = summary.blockages(manifest)
+    again = summary.again(manifest)
+    blocks = [
+        f"## {_MARKS[manifest.outcome]} probant {manifest.outcome}: {summary.counts(manifest.checks)}",
+        " · ".join(_facts(manifest)),
+        *_within(3000, warnings, len(warnings), "warning"),
+        *_within(32_000, map(_failure, failed), len(failed), "failure"),
+        *_within(9000, map(_blockage, blockages), len(blockages), "blocker"),
+        *(["### Notes", _list(3000, notes, "note")] if notes else []),
+        *_folded(selected(manifest, "not_tested"), "not tested", 3000),
+        *_folded(selected(manifest, "passed"), "passed", 9000),
+        *([f"Run again: {markdown_code(clip(again, 900))}"] if again else []),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _text(text: str) -> str:
+    return markdown_text(clip(text, 400))
+
+
+def _id(check: CheckResult) -> str:
+    return markdown_code(clip(check.id, 80))
+
+
+def _facts(manifest: Manifest) -> Iterator[str]:
+    if commit := summary.commit(manifest):
+        yield _text(commit)
+    if manifest.target:
+        yield markdown_code(clip(manifest.target.url, 200))
+    if build := summary.build(manifest):
+        yield f"build {_text(build)}"
+    yield summary.duration(manifest.duration_ms)
+    yield f"run {markdown_code(clip(manifest.run_id, 80))}"
+
+
+def _failure(check: CheckResult) -> str:
+    place = f" at {markdown_code(clip(str(check.source), 200))}" if check.source else ""
+    blocks = [f"### Failed: {_text(check.name)}", f"{_id(check)}{place}"]
+    if lines := as_lines(explain(check, _ROOM), _ROOM):
+        blocks.append(markdown_block("\n".join(lines)))
+    return "\n\n".join(blocks)
+
+
+def _blockage(blockage: Blockage) -> str:
+    blocker = blockage.blocker
+    stopped = markdown_code(summary.names(blockage.checks, 600)) if blockage.checks else "The run as a whole."
+    blocks = [f"### Blocked: {_text(blocker.reason)}", stopped]
+    if blocker.remedy:
+        blocks.append(f"**To do:** {_text(blocker.remedy)}")
+    if lines := as_lines(explain_blocker(blocker, _ROOM)):
+        blocks.append(markdown_block("\n".join(lines)))
+    return "\n\n".join(blocks)
+
+
+def _folded(checks: list[CheckResult], word: str, limit: int) -> list[str]:
+    if not checks:
+        return []
+    items = [f"- {_id(c)} {_text(c.name)}{f' ({_text(c.reason)})' if c.reason else ''}" for c in checks]
+    return [f"<details><summary>{len(checks):,} {word}</summary>", _list(limit, items, "check"), "</details>"]
+
+
+def _list(limit: int, items: list[str], noun: str) -> str:
+    return "\n".join(_within(limit, items, len(items), noun, bullet="- "))
+
+
+def _within(limit: int, blocks: Iterable[str], total: int, noun: str, bullet: str = "") -> Iterator[str]:
+    """The blocks that fit in `limit` bytes, and a line that counts the rest."""
+    for index, block in enumerate(blocks):
+        limit -= len(block.encode()) + 2
+        if limit < 0:
+            yield f"{bullet}*Left out: {plural(total - index, f'more {noun}')}. See `report.html`.*"
+            return
+        yield block

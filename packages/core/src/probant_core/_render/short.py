@@ -1,0 +1,143 @@
+"""The short report: what a coding agent reads, at a price per token."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Final
+
+from probant_core._render import summary
+from probant_core._render.explain import explain, explain_blocker, remarks
+from probant_core._render.findings import Finding, as_lines, quoted
+from probant_core._render.inert import clip, plain
+from probant_core._render.summary import Blockage, names, plural, selected
+from probant_core._schema.manifest import CheckResult, Manifest
+
+LIMIT: Final = 7000
+"""The report is always shorter than this, in UTF-8 bytes."""
+
+_ENTRY: Final = 2400
+_ASIDES: Final = 3
+_BLOCKAGES: Final = 3
+_ONE_LINERS: Final = 900
+
+
+def short_report(manifest: Manifest, folder: str | None) -> str:
+    """The run in a few hundred tokens. `folder` is the run folder as it should be shown, if it was written."""
+    head = "\n".join(_head(manifest))
+    foot = "\n".join(_foot(manifest, folder))
+    room = LIMIT - _size(head, foot) - 1
+    failed = selected(manifest, "failed")
+    blocked = _blocked(summary.blockages(manifest), room // 3 if failed else room)
+    failures = _failures(failed, room - _size(*blocked))
+    entries = [*failures, *blocked]
+    return plain(("\n\n" if entries else "\n").join([head, *entries, foot]))
+
+
+def _size(*blocks: str) -> int:
+    """The bytes that these take in the report, with the blank line after each."""
+    return sum(len(plain(block).encode()) + 2 for block in blocks)
+
+
+def _head(manifest: Manifest) -> Iterator[str]:
+    facts = ", ".join(filter(None, [summary.duration(manifest.duration_ms), summary.commit(manifest)]))
+    yield clip(f"{manifest.outcome.upper()}: {summary.counts(manifest.checks)} ({facts})", 200)
+    if build := summary.build(manifest):
+        yield clip(f"build: {build}", 100)
+    yield from _asides("warning", list(manifest.warnings))
+    if passed := selected(manifest, "passed"):
+        yield f"passed: {names(passed, 400)}"
+    if untested := selected(manifest, "not_tested"):
+        reasons = {check.reason for check in untested}
+        why = f" ({clip(reason, 100)})" if len(reasons) == 1 and (reason := reasons.pop()) else ""
+        yield f"not tested: {names(untested, 200)}{why}"
+    noted: dict[str, list[CheckResult]] = {}
+    for check in summary.worst_first(manifest):
+        for remark in remarks(check):
+            noted.setdefault(remark, []).append(check)
+    yield from _asides("note", [f"{names(checks, 60)}: {remark}" for remark, checks in noted.items()])
+
+
+def _asides(label: str, texts: list[str]) -> Iterator[str]:
+    for text in texts[:_ASIDES]:
+        yield f"{label}: {clip(text, 260)}"
+    if more := len(texts[_ASIDES:]):
+        yield f"left out: {plural(more, f'more {label}')}"
+
+
+def _foot(manifest: Manifest, folder: str | None) -> Iterator[str]:
+    if again := summary.again(manifest):
+        yield f"again: {clip(again, 900)}"
+    if folder is None:
+        yield "evidence: none, the run folder could not be written"
+    else:
+        separator = "\\" if "\\" in folder and "/" not in folder else "/"
+        yield f"evidence: {clip(folder, 400)}{separator}report.html"
+
+
+def _failures(checks: list[CheckResult], room: int) -> list[str]:
+    """The first failures in full, the next on one line each, and a count of the rest."""
+    entries: list[str] = []
+    logged: dict[Finding, str] = {}
+    for index, check in enumerate(checks):
+        spare = 0 if check is checks[-1] else min(_ONE_LINERS, room // 3)
+        entry = _entry(_failure(check, logged), _ENTRY if entries else min(_ENTRY, room - spare - 100))
+        if _size(entry) > room - max(spare, 100):
+            return [*entries, _one_liners(checks[index:], room)]
+        entries.append(entry)
+        room -= _size(entry)
+    return entries
+
+
+def _failure(check: CheckResult, logged: dict[Finding, str]) -> list[str]:
+    explanation = explain(check)
+    findings = []
+    for finding in explanation.findings:
+        # One bug often fails many claims, and its traceback is worth reading once.
+        if finding.role == "log" and (first := logged.setdefault(finding, check.id)) != check.id:
+            finding = Finding("log", f"{finding.headline}: as for {first}")
+        findings.append(finding)
+    title = f"failed: {clip(check.id, 80)}: {clip(check.name, 200)}"
+    return [title, *as_lines(replace(explanation, findings=tuple(findings)))]
+
+
+def _one_liners(checks: list[CheckResult], room: int) -> str:
+    lines: list[str] = []
+    for check in checks:
+        line = f"failed: {clip(check.id, 80)}: {clip(check.reason or check.name, 140)}"
+        if _size(*lines, line) > room - 100:
+            break
+        lines.append(line)
+    left_out = [f"the detail of {plural(len(lines), 'failure')}"] if lines else []
+    if more := len(checks) - len(lines):
+        left_out.append(plural(more, "more failure"))
+    return "\n".join([*lines, f"left out: {', and '.join(left_out)}"])
+
+
+def _blocked(blockages: list[Blockage], room: int) -> list[str]:
+    shown = blockages[: max(1, min(_BLOCKAGES, room // 900))]
+    entries = [_entry(_blockage(blockage), min(_ENTRY, (room - 80) // len(shown) - 2)) for blockage in shown]
+    if rest := blockages[len(shown) :]:
+        stopped = sum(len(blockage.checks) for blockage in rest)
+        entries.append(f"left out: {plural(stopped, 'more blocked check')}")
+    return entries
+
+
+def _blockage(blockage: Blockage) -> list[str]:
+    blocker = blockage.blocker
+    said = [clip(blocker.reason, 400), *([f"to do: {clip(blocker.remedy, 400)}"] if blocker.remedy else [])]
+    title = f"blocked: {names(blockage.checks, 160) or 'the run'}"
+    return [title, *quoted(said, room=2), *as_lines(explain_blocker(blocker))]
+
+
+def _entry(lines: list[str], limit: int) -> str:
+    """A title and its indented lines, within `limit` bytes. Long lines get shorter before any is dropped."""
+    title, *body = lines
+    for width in (limit, 240, 160, 110):
+        body = [line[: len(line) - len(line.lstrip())] + clip(line, width) for line in body]
+        entry = "\n  ".join([title, *body])
+        if _size(entry) <= limit:
+            return entry
+    kept = len(body)
+    while kept and _size(entry) > limit:
+        kept -= 1
+        entry = "\n  ".join([title, *body[:kept], f"left out: {plural(len(body) - kept, 'more line')}"])
+    return entry

@@ -1,0 +1,164 @@
+"""Ready-made manifests and their parts. Each builder takes fields to change."""
+
+from datetime import UTC, datetime
+
+from probant_core._schema.base import Source
+from probant_core._schema.manifest import (
+    Artifact,
+    Blocker,
+    Build,
+    Checkout,
+    CheckResult,
+    ClaimDetail,
+    Event,
+    Manifest,
+    Mismatch,
+    StepResult,
+    TargetInfo,
+    Transcript,
+)
+
+PLAN = ".probant/plan.yaml"
+COMMIT = "4f2a9c1e0b7d4a6f8c3e5d1b9a7f2c4e6d8b0a13"
+APP_LOG = """\
+127.0.0.1 - - [14/Mar/2026 09:15:02] "GET /notes HTTP/1.1" 200 -
+127.0.0.1 - - [14/Mar/2026 09:15:02] "GET /api/notes HTTP/1.1" 200 -
+Traceback (most recent call last):
+  File "/srv/.venv/lib/python3.12/site-packages/flask/app.py", line 880, in full_dispatch_request
+    rv = self.dispatch_request()
+         ^^^^^^^^^^^^^^^^^^^^^^^
+  File "app.py", line 48, in add_note
+    store.add(payload["text"])
+              ~~~~~~~^^^^^^^^
+KeyError: 'text'
+127.0.0.1 - - [14/Mar/2026 09:15:03] "POST /api/notes HTTP/1.1" 500 -
+127.0.0.1 - - [14/Mar/2026 09:15:03] "GET /notes HTTP/1.1" 200 -
+"""
+UNREACHABLE = Blocker(
+    cause="start_failed",
+    reason="`python app.py` exited with 1 before it answered.",
+    remedy="Mend the error in its log, or change `start` in the plan.",
+    log="starting\nModuleNotFoundError: No module named 'flask'\n",
+)
+
+
+def artifact(kind, path):
+    return Artifact(kind=kind, path=path, size=4096, sha256="0123456789abcdef" * 4)
+
+
+def step(number, text, **fields):
+    usual = {"source": Source(file=PLAN, line=12 + number), "status": "passed"}
+    timing = {"started_ms": 120 * number, "duration_ms": 35 + 11 * number}
+    return StepResult(number=number, text=text, **usual | timing | fields)
+
+
+def steps():
+    texts = ["goto /notes", "fill {label: Note, value: buy milk}", "click {role: button, name: Add}", "reload"]
+    return tuple(step(number, text) for number, text in enumerate([*texts, 'expect_text "buy milk"'], 1))
+
+
+def check(check_id, status, **fields):
+    usual = {"kind": "claim", "name": "A saved note is still listed after a reload"}
+    return CheckResult(id=check_id, status=status, **usual | {"source": Source(file=PLAN, line=10)} | fields)
+
+
+def passed(check_id="list-loads", **fields):
+    frame = f"evidence/{check_id}/last.webp"
+    usual = {"frame": frame, "evidence": (artifact("frame", frame),), "detail": ClaimDetail(steps=steps())}
+    return check(check_id, "passed", **usual | {"duration_ms": 412} | fields)
+
+
+def failed(check_id="note-survives-reload", **fields):
+    """A claim whose save answers 500, so that its last check fails."""
+    folder = f"evidence/{check_id}"
+    *before, last = (each.model_copy(update={"frame": f"{folder}/step-{each.number}.jpg"}) for each in steps())
+    mismatch = Mismatch(expected='"buy milk"', actual='"Notes / No notes yet / Add"')
+    body = '{"error": "could not store the note"}'
+    detail = ClaimDetail(
+        steps=(*before, last.model_copy(update={"status": "failed", "mismatch": mismatch})),
+        events=(
+            Event(kind="request", text="POST /api/notes answered 500", detail=body, fault=True, step=2, at_ms=380),
+            Event(kind="console", text="Could not save", step=2, at_ms=391),
+        ),
+        url="http://127.0.0.1:8000/notes",
+        app_log=APP_LOG,
+    )
+    usual = {
+        "reason": "POST /api/notes answered 500",
+        "duration_ms": 1290,
+        "frame": last.frame,
+        "evidence": (artifact("video", f"{folder}/video.webm"), artifact("outline", f"{folder}/outline.txt")),
+        "detail": detail,
+    }
+    return check(check_id, "failed", **usual | fields)
+
+
+def blocked(check_id, blocker=UNREACHABLE, **fields):
+    return check(check_id, "blocked", **{"reason": blocker.reason, "blocker": blocker} | fields)
+
+
+def not_tested(check_id, **fields):
+    return check(check_id, "not_tested", **{"reason": "it has no steps"} | fields)
+
+
+def manifest(*checks, **fields):
+    statuses = {each.status for each in checks}
+    outcome = next((status for status in ("failed", "blocked", "passed") if status in statuses), "blocked")
+    usual = {
+        "run_id": "20260314-091502-7c1e",
+        "outcome": outcome,
+        "started_at": datetime(2026, 3, 14, 9, 15, 2, tzinfo=UTC),
+        "duration_ms": 2100,
+        "project": "notes",
+        "plan": PLAN,
+        "target": TargetInfo(url="http://127.0.0.1:8000", started=True),
+        "checkout": Checkout(commit=COMMIT, branch="save-notes", dirty=True),
+        "versions": {"probant": "0.1.0", "python": "3.12.4"},
+    }
+    return Manifest(checks=checks, **usual | fields)
+
+
+def one_failure():
+    """Three claims, of which one fails."""
+    return manifest(
+        passed("list-loads", name="The list of notes loads"),
+        failed(),
+        passed("blank-note-refused", name="A blank note is refused with a message"),
+    )
+
+
+def saying(text, copies=1):
+    """A run with checks of every status, and this text in every field that can hold any."""
+    source = Source(file=text, line=1)
+    blocker = Blocker(cause=text, reason=text, remedy=text, log=text)
+    mismatch = Mismatch(message=text, expected=text, actual=text, near=(text,) * copies, hint=text)
+    transcript = Transcript(command=text, output=f"{text}\n.", result=text)
+    kinds = ("request", "page_error", "crash", "console", "dialog", "pending")
+    detail = ClaimDetail(
+        steps=(step(1, text, source=source, status="failed", mismatch=mismatch, transcript=transcript, frame=text),),
+        events=tuple(Event(kind=kind, text=text, detail=text, fault=True, step=0) for kind in kinds),
+        url=text,
+        app_log=text,
+    )
+    files = (artifact("video", text), artifact("log", text))
+    fields = {"name": text, "reason": text, "source": source, "frame": text, "evidence": files, "detail": detail}
+    checks = [
+        check(f"{text}{status}{copy}", status, notes=(f"{text}{copy}",), **fields, blocker=why)
+        for copy in range(copies)
+        for status, why in (
+            ("failed", None),
+            ("blocked", blocker.model_copy(update={"cause": f"{text}{copy}"})),
+            ("passed", None),
+            ("not_tested", None),
+        )
+    ]
+    return manifest(
+        *checks,
+        **dict.fromkeys(("run_id", "project", "plan", "command"), text),
+        blocker=blocker,
+        target=TargetInfo(url=text, started=False, build=Build(status="mismatched", commit=text, expected=text)),
+        checkout=Checkout(commit=text, branch=text, dirty=True),
+        versions={text: text},
+        warnings=(text,) * copies,
+        evidence=files,
+    )
