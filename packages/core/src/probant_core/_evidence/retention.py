@@ -1,0 +1,66 @@
+"""What may be deleted from a project's own folder of runs, and when."""
+
+import os
+import re
+import shutil
+import socket
+import time
+import zlib
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Final
+
+from probant_core._evidence.layout import PRUNABLE
+
+_SCRATCH: Final = re.compile(r"\.staging-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}")
+_ABANDONED_AFTER: Final = 24 * 60 * 60
+
+
+def scratch_folder(runs: Path) -> Path:
+    """A hidden name for a run on its way in or out. It says which process to ask after."""
+    return runs / f".staging-{_host()}-{os.getpid()}-{os.urandom(4).hex()}"
+
+
+def mark_prunable(folder: Path, run_id: str) -> None:
+    """The mark names the run, so a copy or a renamed run is its owner's to delete."""
+    (folder / PRUNABLE).write_text(f"{run_id} {time.time()}\n", encoding="utf-8")
+
+
+def prune(runs: Path, *, keep: int, saved: Path, started_at: datetime) -> None:
+    """Deletes old runs and what dead processes left. Whatever cannot be deleted waits for the next run."""
+    with suppress(OSError):
+        folders = sorted((path for path in runs.iterdir() if not path.is_symlink()), reverse=True)
+        prunable = [(folder, at) for folder in folders if (at := _saved_at(folder)) is not None]
+        for folder, saved_at in prunable[keep:]:
+            # A run that ended during this one has only just told someone where its report is.
+            if folder != saved and not started_at.timestamp() < saved_at <= time.time():
+                with suppress(OSError):
+                    shutil.rmtree(folder.rename(scratch_folder(runs)))
+        for folder in filter(_abandoned, folders):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _saved_at(folder: Path) -> float | None:
+    try:
+        run_id, saved_at = (folder / PRUNABLE).read_text(encoding="utf-8").split()
+        return float(saved_at) if run_id == folder.name else None
+    except (OSError, ValueError):
+        return None
+
+
+def _abandoned(folder: Path) -> bool:
+    if not (owner := _SCRATCH.fullmatch(folder.name)):
+        return False
+    import psutil
+
+    if owner["host"] == _host() and not psutil.pid_exists(int(owner["pid"])):
+        return True
+    try:  # A process id says nothing about another machine or container, and may have been used again.
+        return time.time() - folder.stat().st_mtime > _ABANDONED_AFTER
+    except OSError:
+        return False
+
+
+def _host() -> str:
+    return f"{zlib.crc32(os.fsencode(socket.gethostname())):08x}"

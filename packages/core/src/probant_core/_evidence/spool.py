@@ -1,0 +1,93 @@
+"""Where evidence waits, unredacted and outside the project, until the run is saved."""
+
+import re
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Final, Self
+
+from probant_core._evidence.prose import well_formed
+from probant_core._process import remove_on_death
+from probant_core._schema.manifest import ArtifactKind
+
+_UNSAFE: Final = re.compile(r"[^A-Za-z0-9._-]+|\.\Z")
+_WINDOWS_DEVICE: Final = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)
+_LONGEST_NAME: Final = 100
+
+
+@dataclass(frozen=True)
+class Spooled:
+    """A file in the spool, and the path that it will have in the run folder."""
+
+    check_id: str | None
+    kind: ArtifactKind
+    file: Path
+    path: str
+
+
+class Spool:
+    """A private temporary folder. It goes when the `with` block ends, or when the process is killed."""
+
+    _folder: Path
+    _unregister: Callable[[], None]
+
+    def __init__(self) -> None:
+        self.error: OSError | None = None
+        """The first failure to write. A run that has lost evidence cannot be saved."""
+        self._entries: list[Spooled] = []
+        self._folders: dict[str | None, str] = {None: "evidence/run"}
+        self._taken = {"evidence/run"}
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        self._folder = Path(tempfile.mkdtemp(prefix="probant-"))
+        self._unregister = remove_on_death(self._folder)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        if not self._folder.exists():  # On Windows, a file that is still open has to wait for our end.
+            self._unregister()
+
+    def put(self, check_id: str | None, name: str, kind: ArtifactKind, data: bytes | str) -> str:
+        """Keeps a file for a check, or for the run if there is no id. Returns its future path."""
+        file, path = self.reserve(check_id, name, kind)
+        try:
+            file.write_bytes(well_formed(data).encode() if isinstance(data, str) else data)
+        except OSError as error:
+            self.error = self.error or error
+        return path
+
+    def reserve(self, check_id: str | None, name: str, kind: ArtifactKind) -> tuple[Path, str]:
+        """Where to write a file, and its future path. If nothing is written there, the run does without it."""
+        with self._lock:
+            if check_id not in self._folders:
+                folder = f"_{check_id}" if str(check_id).lower() == "run" else str(check_id)
+                self._folders[check_id] = self._claim("evidence", _portable(folder), "")
+            suffix = _UNSAFE.sub("-", PurePosixPath(name).suffix[:12])
+            path = self._claim(self._folders[check_id], _portable(name.removesuffix(suffix)), suffix)
+            file = self._folder / f"{len(self._entries)}{suffix}"
+            self._entries.append(Spooled(check_id, kind, file, path))
+        return file, path
+
+    def files(self) -> list[Spooled]:
+        """What has been written, in the order in which it was reserved."""
+        return [entry for entry in self._entries if entry.file.is_file()]
+
+    def _claim(self, folder: str, stem: str, suffix: str) -> str:
+        """A path that nothing else has, also on a disk that ignores case."""
+        path, copy = f"{folder}/{stem}{suffix}", 1
+        while path.lower() in self._taken:
+            copy += 1
+            path = f"{folder}/{stem}-{copy}{suffix}"
+        self._taken.add(path.lower())
+        return path
+
+
+def _portable(name: str) -> str:
+    """A name that every system accepts, that stays in its folder and that needs no escaping in a link."""
+    name = _UNSAFE.sub("-", name[:_LONGEST_NAME])
+    return f"_{name}" if not name or name.startswith(".") or _WINDOWS_DEVICE.match(name) else name

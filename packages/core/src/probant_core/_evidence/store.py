@@ -1,0 +1,140 @@
+"""Saves a run, so that its folder appears whole or not at all."""
+
+import errno
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from probant_core._errors import ProbantError
+from probant_core._evidence.files import UncleanableError, copy_clean, copy_log
+from probant_core._evidence.layout import SUMS, sha256_of
+from probant_core._evidence.redactor import Redactor
+from probant_core._evidence.retention import mark_prunable, prune, scratch_folder
+from probant_core._evidence.spool import Spool, Spooled
+from probant_core._process import remove_on_death
+from probant_core._schema.manifest import Artifact, CheckResult, Manifest
+
+
+class StoreError(ProbantError):
+    """The run could not be saved. Nothing of it is left on disk."""
+
+
+def save_run(
+    manifest: Manifest,
+    spool: Spool,
+    redactor: Redactor,
+    *,
+    runs: Path,
+    own: bool,
+    keep: int,
+    render: Callable[[Manifest, Path], Mapping[str, bytes]],
+) -> tuple[Manifest, Path]:
+    """Redacts a run and writes it to `runs/<run-id>`. Returns the manifest as stored, and that folder.
+
+    `render` gets the stored manifest and the folder that holds its evidence, and returns
+    `manifest.json` and the reports by name. With `own`, `runs` is the project's own folder: git
+    ignores it, and only its newest `keep` runs stay.
+    """
+    if spool.error:
+        raise StoreError(
+            f"The run's evidence could not be kept in the temporary folder: {spool.error.strerror or spool.error}. "
+            "Free some space there, or set TMPDIR to a folder that has room."
+        ) from spool.error
+    folder = runs / manifest.run_id
+    try:
+        runs.mkdir(parents=True, exist_ok=True)
+        if own and not (runs / ".gitignore").exists():
+            (runs / ".gitignore").write_bytes(b"*\n")
+        with _staged(folder) as staging:
+            evidence = _with_evidence(manifest, spool, redactor, staging)
+            stored = redactor.record(evidence)
+            _write_reports(render(stored, staging), staging)
+            if own:
+                mark_prunable(staging, manifest.run_id)
+    except OSError as error:
+        remedy = "Free some space" if error.errno == errno.ENOSPC else "Make that a folder you can write to"
+        raise StoreError(
+            f"The report could not be written to {runs}: {error.strerror or error}. {remedy}, or name another with --out."
+        ) from error
+    if own:
+        prune(runs, keep=keep, saved=folder, started_at=manifest.started_at)
+    return stored, folder
+
+
+@contextmanager
+def _staged(folder: Path) -> Iterator[Path]:
+    """A hidden folder that takes the name of `folder` if the block ends well, and else goes."""
+    staging = scratch_folder(folder.parent)
+    unregister = remove_on_death(staging.absolute())
+    try:
+        staging.mkdir()
+        yield staging
+        _rename(staging, folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        unregister()
+
+
+def _rename(staging: Path, folder: Path) -> None:
+    # Windows refuses while a virus scanner has one of the new files open.
+    for pause in (0.05, 0.2, 0.5, 1.0):
+        with suppress(PermissionError):
+            staging.rename(folder)
+            return
+        time.sleep(pause)
+    staging.rename(folder)
+
+
+def _with_evidence(manifest: Manifest, spool: Spool, redactor: Redactor, staging: Path) -> Manifest:
+    """Brings the spooled files in, and lists each under its check."""
+    entries = spool.files()
+    for entry in entries:
+        if entry.kind in ("trace", "attachment"):
+            redactor.learn_from_trace(entry.file)
+    ids = {check.id for check in manifest.checks}
+    artifacts: defaultdict[str | None, list[Artifact]] = defaultdict(list)
+    notes: defaultdict[str | None, list[str]] = defaultdict(list)
+    for entry in entries:
+        owner = entry.check_id if entry.check_id in ids else None
+        try:
+            artifacts[owner].append(_bring_in(entry, staging, redactor))
+        except UncleanableError as error:
+            notes[owner].append(f"{entry.path} was left out, since it could not be searched for secrets: {error}.")
+    paths = {artifact.path for listed in artifacts.values() for artifact in listed}
+    checks = tuple(_listing(check, artifacts[check.id], notes[check.id], paths) for check in manifest.checks)
+    return manifest.model_copy(
+        update={"checks": checks, "evidence": tuple(artifacts[None]), "warnings": (*manifest.warnings, *notes[None])}
+    )
+
+
+def _bring_in(entry: Spooled, staging: Path, redactor: Redactor) -> Artifact:
+    dest = staging / entry.path
+    dest.parent.mkdir(parents=True, exist_ok=True)
+    if entry.kind in ("frame", "video"):
+        shutil.copyfile(entry.file, dest)
+    elif entry.kind in ("log", "outline"):
+        copy_log(entry.file, dest, redactor)
+    else:
+        copy_clean(entry.file, dest, redactor)
+    return Artifact(kind=entry.kind, path=entry.path, size=dest.stat().st_size, sha256=sha256_of(dest))
+
+
+def _listing(check: CheckResult, artifacts: list[Artifact], notes: list[str], paths: set[str]) -> CheckResult:
+    """The check with its evidence, and with no mention of a frame that is not there."""
+    detail = check.detail
+    if detail and any(step.frame and step.frame not in paths for step in detail.steps):
+        steps = (step if step.frame in paths else step.model_copy(update={"frame": None}) for step in detail.steps)
+        detail = detail.model_copy(update={"steps": tuple(steps)})
+    frame = check.frame if check.frame in paths else None
+    return check.model_copy(
+        update={"evidence": tuple(artifacts), "notes": (*check.notes, *notes), "frame": frame, "detail": detail}
+    )
+
+
+def _write_reports(reports: Mapping[str, bytes], staging: Path) -> None:
+    for name, data in reports.items():
+        (staging / name).write_bytes(data)
+    (staging / SUMS).write_bytes("".join(f"{sha256_of(staging / name)}  {name}\n" for name in sorted(reports)).encode())

@@ -1,0 +1,109 @@
+"""Turns a check's frames into a short video.
+
+Playwright's own ffmpeg can do little more than read JPEGs from a pipe, scale, pad and write VP8,
+so nothing else is asked of any ffmpeg.
+"""
+
+import asyncio
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from importlib.util import find_spec
+from io import BytesIO
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import Final
+
+from probant_core._process import start
+
+FPS: Final = 4
+
+_LONGEST_PAUSE: Final = 1.5
+_MOST_FRAMES: Final = 120
+_FEW_FRAMES: Final = 40
+_LARGEST_SIDE: Final = 1280
+_TIMEOUT: Final = 60
+
+
+def find_ffmpeg() -> Path | None:
+    """The one that `PROBANT_FFMPEG` names, else the one on the PATH, else Playwright's newest."""
+    for name in (os.environ.get("PROBANT_FFMPEG"), "ffmpeg"):
+        if name and (found := shutil.which(os.path.expanduser(name))):  # noqa: PTH111 (Path raises without a home)
+            return Path(found).absolute()
+    builds = [path for path in _browsers_folder().glob("ffmpeg*/ffmpeg-*") if shutil.which(path)]
+    return max(builds, key=lambda path: (len(path.parent.name), path.parent.name), default=None)
+
+
+def _browsers_folder() -> Path:
+    chosen = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+    if chosen == "0" and (package := find_spec("playwright")) and package.origin:
+        return Path(package.origin).parent / "driver" / "package" / ".local-browsers"
+    if chosen:
+        return Path(chosen).absolute()
+    if sys.platform == "win32":
+        cache = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        cache = "~/Library/Caches"
+    else:
+        cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.path.expanduser(cache), "ms-playwright")  # noqa: PTH111
+
+
+def pace(frames: Sequence[tuple[float, bytes]]) -> list[bytes]:
+    """The picture for each tick of the video: real time, but with nothing too brief to see and no long wait."""
+    ordered = sorted(frames, key=lambda frame: frame[0])
+    distinct = [next(same) for _, same in groupby(ordered, key=lambda frame: frame[1])]
+    if len(distinct) > _MOST_FRAMES:
+        distinct = [distinct[index * (len(distinct) - 1) // (_MOST_FRAMES - 1)] for index in range(_MOST_FRAMES)]
+    # Many frames are an animation, which would crawl if each one stayed.
+    shortest = 2 if len(distinct) <= _FEW_FRAMES else 1
+    ticks: list[bytes] = []
+    for (at, picture), (until, _) in pairwise(distinct):
+        ticks += [picture] * max(shortest, round(min(until - at, _LONGEST_PAUSE) * FPS))
+    return ticks + [picture for _, picture in distinct[-1:]] * FPS
+
+
+async def encode_video(ffmpeg: Path, frames: Sequence[tuple[float, bytes]], dest: Path) -> bool:
+    """Writes JPEG frames, timed in seconds, as a WebM. If that fails there is no file, and the answer is False."""
+    sizes = {picture: _size(picture) for _, picture in frames}
+    ticks = pace([frame for frame in frames if sizes[frame[1]]])
+    if not ticks:
+        return False
+    argv = _command(ffmpeg, [size for size in sizes.values() if size], dest)
+    done = False
+    try:
+        child = await start(argv, cwd=dest.parent, stdin=b"".join(ticks))
+        try:
+            async with asyncio.timeout(_TIMEOUT):
+                done = await child.wait() == 0 and dest.stat().st_size > 0
+        finally:
+            await child.stop(grace=0.2)
+    except OSError:
+        done = False
+    finally:
+        if not done:
+            dest.unlink(missing_ok=True)
+    return done
+
+
+def _size(picture: bytes) -> tuple[int, int] | None:
+    from PIL import JpegImagePlugin
+
+    try:
+        return JpegImagePlugin.JpegImageFile(BytesIO(picture)).size
+    except (OSError, SyntaxError):
+        return None
+
+
+def _command(ffmpeg: Path, sizes: list[tuple[int, int]], dest: Path) -> list[str]:
+    width, height = (max(sides) for sides in zip(*sizes, strict=True))
+    scale = min(1, _LARGEST_SIDE / max(width, height))
+    width, height = (max(2, round(side * scale / 2) * 2) for side in (width, height))
+    fit = f"scale='min(iw,{width})':'min(ih,{height})':force_original_aspect_ratio=decrease:out_range=tv"
+    options = (
+        f"-loglevel error -f image2pipe -c:v mjpeg -framerate {FPS} -probesize 32 -analyzeduration 0 -i pipe:0 -an "
+        f"-vf {fit},pad={width}:{height}:(ow-iw)/2:(oh-ih)/2:gray -pix_fmt yuv420p -r {FPS} "
+        f"-c:v libvpx -deadline realtime -cpu-used 8 -qmin 4 -qmax 32 -b:v 600k -g {10 * FPS} -threads 1 -f webm -y"
+    )
+    return [str(ffmpeg), *options.split(), str(dest.absolute())]
