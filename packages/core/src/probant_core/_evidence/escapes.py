@@ -89,7 +89,7 @@ TERMINAL_CODES: Final = Escaping(
 )
 """Reports drop these, which would join up a secret that a colour code had split."""
 
-GAPS: Final = Escaping(re.compile(rb"((?:[\s+]|\xc2\xa0)++)"), lambda _: b" ")
+GAPS: Final = Escaping(re.compile(rb"((?! [!-*,-~])(?:[\s+]|\xc2\xa0)++)"), lambda _: b" ")
 """White space gets folded, wrapped and indented, and a form writes it as `+`."""
 
 

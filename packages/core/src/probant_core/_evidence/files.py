@@ -6,14 +6,14 @@ import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Final, cast
 
+from probant_core._evidence.archives import DEEPEST, LARGEST_UNPACKED, LONGEST_LINE, UncleanableError, unpacking
 from probant_core._evidence.escapes import TERMINAL_CODES
 from probant_core._evidence.redactor import Redactor
-from probant_core._evidence.traces import LONGEST_LINE, is_event_log, redact_event, redact_json
+from probant_core._evidence.traces import is_event_log, redact_event, redact_json
 from probant_core._schema.base import CUT
 
 LOG_HEAD: Final = 256 << 10
@@ -21,8 +21,6 @@ LOG_TAIL: Final = 2 << 20
 
 _CHUNK: Final = 1 << 19
 _LARGEST_JSON: Final = 4 << 20
-_LARGEST_UNPACKED: Final = 2 << 30
-_DEEPEST: Final = 4
 
 _UTF16: Final = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _MEDIA: Final = re.compile(
@@ -30,10 +28,6 @@ _MEDIA: Final = re.compile(
 )
 _SEALED: Final = re.compile(rb"\xfd7zXZ|7z\xbc\xaf|BZh[1-9]1AY|\x28\xb5\x2f\xfd|Rar!\x1a")
 _JSON_START: Final = re.compile(rb"\s*[\[{]")
-
-
-class UncleanableError(Exception):
-    """The file cannot be searched for secrets, so it must be left out."""
 
 
 def copy_log(source: Path, dest: Path, redactor: Redactor) -> None:
@@ -61,16 +55,12 @@ def copy_log(source: Path, dest: Path, redactor: Redactor) -> None:
 
 def copy_clean(source: Path, dest: Path, redactor: Redactor) -> None:
     """Copies any file without its secrets. Pictures stay as they are, and archives keep their members' names."""
-    if not redactor:
-        shutil.copyfile(source, dest)
-        return
     try:
-        with source.open("rb") as reader, dest.open("wb") as writer:
+        with source.open("rb") as reader, dest.open("wb") as writer, unpacking():
             _Cleaner(redactor).copy(reader, writer, depth=0)
-    # zipfile raises RuntimeError for a password and for a compression that it lacks.
-    except (UncleanableError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+    except UncleanableError:
         dest.unlink()
-        raise UncleanableError(str(error) or "it is damaged") from error
+        raise
 
 
 class _Cleaner:
@@ -78,11 +68,11 @@ class _Cleaner:
 
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._budget = _LARGEST_UNPACKED
+        self._budget = LARGEST_UNPACKED
 
     def copy(self, reader: IO[bytes], writer: IO[bytes], depth: int) -> None:
-        if depth > _DEEPEST:
-            raise UncleanableError(f"it has archives more than {_DEEPEST} deep")
+        if depth > DEEPEST:
+            raise UncleanableError(f"it has archives more than {DEEPEST} deep")
         head = self._counted(reader.read(_LARGEST_JSON))
         chunks = self._chunks(head, reader)
         if _SEALED.match(head):
@@ -132,7 +122,7 @@ class _Cleaner:
     def _counted(self, data: bytes) -> bytes:
         self._budget -= len(data)
         if self._budget < 0:
-            raise UncleanableError(f"it unpacks to over {_LARGEST_UNPACKED >> 30} GB")
+            raise UncleanableError(f"it unpacks to over {LARGEST_UNPACKED >> 30} GB")
         return data
 
 

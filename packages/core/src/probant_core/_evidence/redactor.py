@@ -36,7 +36,7 @@ class Redactor:
         self._known: set[str] = set()
         self._plain = Needles()
         self._spaced = Needles()
-        self._base64 = Needles()
+        self._base64: set[bytes] = set()
         self._short = ShortValues()
 
     def __bool__(self) -> bool:
@@ -56,6 +56,7 @@ class Redactor:
         if len(value.split()) > 1:
             self._spaced.add(GAPS.decode(well_formed(value).encode()).strip())
         for core in _base64_cores(value):
+            self._plain.add(core)
             self._base64.add(core)
         self.add(value.strip())
 
@@ -124,7 +125,7 @@ class Redactor:
     def stream(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """As `data`, in bounded memory. A secret may lie across chunks."""
         # Room for the longest secret with every byte escaped several times over.
-        reach = max(1 << 14, 64 * self._plain.longest)
+        reach = max(1 << 14, min(64 * self._plain.longest, _CHUNK), 8 * self._plain.longest)
         window, done = b"", 0
         for chunk in chunks:
             window += chunk
@@ -141,8 +142,10 @@ class Redactor:
 
     def _spans_in(self, reading: Reading) -> Iterable[Span]:
         data = reading.data
-        spans = self._plain.find(data)
-        spans += (_with_base64_end(data, span) for span in self._base64.find(data))
+        spans = [
+            (start, _base64_end(data, end) if data[start:end] in self._base64 else end)
+            for start, end in self._plain.find(data)
+        ]
         if self._short:
             spans += self._short.find(data)
         yield from reading.locate(spans)
@@ -155,7 +158,7 @@ def _spellings(value: str) -> set[bytes]:
     """The forms of a value that decoding the text around it would not turn back into the value."""
     text = well_formed(value)
     quoted = (text.replace("'", written) for written in ("'", "''", "'\"'\"'", "'\\''"))  # YAML, SQL and shells
-    forms = {form.encode() for form in (*quoted, text.replace('"', '""'))}
+    forms = {form.encode() for form in (*quoted, text.replace('"', '""'), text.replace(" ", "+"))}
     # A browser escapes part of a URL and leaves a `%41` that was already there, so decoding overshoots.
     forms.add(PERCENT.decode(text.encode()))
     if not value.isascii():
@@ -179,10 +182,10 @@ def _base64_cores(value: str) -> Iterator[bytes]:
                 yield encode(bytes(shift) + form)[skip : (shift + len(form)) * 4 // 3]
 
 
-def _with_base64_end(data: bytes, span: Span) -> Span:
+def _base64_end(data: bytes, end: int) -> int:
     """Takes in the next character, which holds the value's last bits, and the padding."""
-    rest = _BASE64_END.match(data, span[1])
-    return span[0], rest.end() if rest else span[1]
+    rest = _BASE64_END.match(data, end)
+    return rest.end() if rest else end
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Final, Self
 
+from probant_core._errors import UsageError
 from probant_core._evidence.prose import well_formed
 from probant_core._process import remove_on_death
 from probant_core._schema.manifest import ArtifactKind
@@ -43,7 +44,12 @@ class Spool:
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
-        self._folder = Path(tempfile.mkdtemp(prefix="probant-"))
+        try:
+            self._folder = Path(tempfile.mkdtemp(prefix="probant-"))
+        except OSError as error:
+            raise UsageError(
+                f"No temporary folder could be made: {error.strerror}. Set TMPDIR to a folder that you can write to."
+            ) from error
         self._unregister = remove_on_death(self._folder)
         return self
 

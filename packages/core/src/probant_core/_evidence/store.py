@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from probant_core._errors import ProbantError
-from probant_core._evidence.files import UncleanableError, copy_clean, copy_log
+from probant_core._evidence.archives import UncleanableError
+from probant_core._evidence.files import copy_clean, copy_log
 from probant_core._evidence.layout import SUMS, sha256_of
 from probant_core._evidence.redactor import Redactor
 from probant_core._evidence.retention import mark_prunable, prune, scratch_folder
@@ -49,15 +50,15 @@ def save_run(
         if own and not (runs / ".gitignore").exists():
             (runs / ".gitignore").write_bytes(b"*\n")
         with _staged(folder) as staging:
-            evidence = _with_evidence(manifest, spool, redactor, staging)
-            stored = redactor.record(evidence)
+            stored = redactor.record(_with_evidence(manifest, spool, redactor, staging))
             _write_reports(render(stored, staging), staging)
             if own:
                 mark_prunable(staging, manifest.run_id)
     except OSError as error:
         remedy = "Free some space" if error.errno == errno.ENOSPC else "Make that a folder you can write to"
         raise StoreError(
-            f"The report could not be written to {runs}: {error.strerror or error}. {remedy}, or name another with --out."
+            f"The report could not be written to {runs}: {error.strerror or error}. "
+            f"{remedy}, or name another with --out."
         ) from error
     if own:
         prune(runs, keep=keep, saved=folder, started_at=manifest.started_at)

@@ -6,7 +6,8 @@ from typing import Final
 _WIDTH: Final = 480
 _HEIGHT: Final = 360
 _BUDGET: Final = 5_500
-_QUALITIES: Final = (60, 30, 10)
+_QUALITIES: Final = {65: 1.0, 50: 0.88, 35: 0.76, 25: 0.66, 15: 0.56, 8: 0.48}
+"""Each with about the size that it gives, so that the second try usually fits."""
 
 
 def thumbnail(image: bytes) -> bytes:
@@ -20,17 +21,18 @@ def thumbnail(image: bytes) -> bytes:
         original.draft("RGB", size)
         source = original.convert("RGB")
     picture = source.resize(size, Image.Resampling.BICUBIC)
-    step = 0
+    quality = max(_QUALITIES)
     while True:
         encoded = BytesIO()
-        picture.save(encoded, "WEBP", quality=_QUALITIES[step], method=2)
+        picture.save(encoded, "WEBP", quality=quality, method=2)
         excess = encoded.tell() / _BUDGET
         if excess <= 1:
             return encoded.getvalue()
-        if step < len(_QUALITIES) - 1:
-            step = min(step + (1 if excess < 1.4 else 2), len(_QUALITIES) - 1)
+        if quality > min(_QUALITIES):
+            room = _QUALITIES[quality] / excess
+            quality = max((lower for lower, share in _QUALITIES.items() if share <= room), default=min(_QUALITIES))
         else:
-            picture = source.resize(_scaled(picture.size, 0.95 / excess**0.5), Image.Resampling.BICUBIC)
+            picture = source.resize(_scaled(picture.size, 0.97 / excess**0.5), Image.Resampling.BICUBIC)
 
 
 def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:

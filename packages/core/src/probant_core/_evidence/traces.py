@@ -3,14 +3,12 @@
 import json
 import re
 import zipfile
-import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Final
+from typing import IO, Final
 
+from probant_core._evidence.archives import DEEPEST, LONGEST_LINE, UncleanableError, unpacking
 from probant_core._evidence.redactor import Redactor
-
-LONGEST_LINE: Final = 32 << 20
 
 _STRUCTURE: Final = frozenset(
     "type class method callId parentId stepId pageId frameId contextId pageref _frameref phase snapshotName "  # noqa: SIM905
@@ -31,15 +29,29 @@ def is_event_log(member: str) -> bool:
 
 
 def learn_secrets(path: Path, redactor: Redactor) -> None:
-    """Adds the credentials and cookies that a trace recorded. Any other file teaches nothing."""
+    """Adds the credentials and cookies that a trace recorded, or one inside another archive."""
     # What cannot be read here cannot be cleaned either, and is left out then.
-    with suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError), zipfile.ZipFile(path) as archive:
-        for member in filter(is_event_log, archive.namelist()):
-            with archive.open(member) as file:
-                while line := file.readline(LONGEST_LINE):
-                    if re.search(rb"(?i)authorization|cookie|httpCredentials", line):
-                        with suppress(ValueError):
-                            _learn(json.loads(line), "", redactor)
+    with path.open("rb") as file, suppress(UncleanableError), unpacking():
+        _learn_archive(file, redactor, depth=1)
+
+
+def _learn_archive(packed: IO[bytes], redactor: Redactor, depth: int) -> None:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(packed) as archive:
+        for member in archive.namelist():
+            if is_event_log(member):
+                with archive.open(member) as file:
+                    _learn_events(file, redactor)
+            elif member.endswith(".zip") and depth < DEEPEST:
+                with archive.open(member) as file:
+                    _learn_archive(file, redactor, depth + 1)
+
+
+def _learn_events(file: IO[bytes], redactor: Redactor) -> None:
+    while line := file.readline(LONGEST_LINE):
+        lowered = line.lower()
+        if any(word in lowered for word in (b"authorization", b"cookie", b"httpcredentials")):
+            with suppress(ValueError):
+                _learn(json.loads(line), "", redactor)
 
 
 def _learn(node: object, key: str, redactor: Redactor) -> None:

@@ -27,10 +27,12 @@ _TIMEOUT: Final = 60
 
 
 def find_ffmpeg() -> Path | None:
-    """The one that `PROBANT_FFMPEG` names, else the one on the PATH, else Playwright's newest."""
-    for name in (os.environ.get("PROBANT_FFMPEG"), "ffmpeg"):
-        if name and (found := shutil.which(os.path.expanduser(name))):  # noqa: PTH111 (Path raises without a home)
-            return Path(found).absolute()
+    """The one that `PROBANT_FFMPEG` names and no other, else the one on the PATH, else Playwright's newest."""
+    chosen = os.environ.get("PROBANT_FFMPEG")
+    if found := shutil.which(chosen or "ffmpeg"):
+        return Path(found).absolute()
+    if chosen:
+        return None
     builds = [path for path in _browsers_folder().glob("ffmpeg*/ffmpeg-*") if shutil.which(path)]
     return max(builds, key=lambda path: (len(path.parent.name), path.parent.name), default=None)
 
@@ -47,7 +49,7 @@ def _browsers_folder() -> Path:
         cache = "~/Library/Caches"
     else:
         cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(os.path.expanduser(cache), "ms-playwright")  # noqa: PTH111
+    return Path(os.path.expanduser(cache), "ms-playwright")  # noqa: PTH111 (Path raises without a home)
 
 
 def pace(frames: Sequence[tuple[float, bytes]]) -> list[bytes]:
