@@ -90,8 +90,9 @@ class Canvas:
 
     def __init__(self, width: int, height: int, paper: Colour) -> None:
         self._indexes = Image.new("L", (width, height))
-        self._palette = [paper]
-        self._ramps: dict[Colour, list[int]] = {}
+        self._paper = paper
+        self._palette = {paper: 0}
+        self._ramps: dict[Colour, bytes] = {}
 
     def fill(self, box: Box, colour: Colour) -> None:
         """Paints a rectangle."""
@@ -106,7 +107,7 @@ class Canvas:
         for mask, left, top, advance in glyphs:
             line.paste(255, (round(pen) + left, top), mask)
             pen += advance
-        self._indexes.paste(line.point(self._ramp(colour)), (x, y))
+        self._paste(x, y, line, self._ramp(colour))
         return x + round(pen)
 
     def picture(self, x: int, y: int, picture: Image.Image) -> None:
@@ -116,26 +117,27 @@ class Canvas:
         for index, count in enumerate(picture.histogram()):
             if count:
                 table[index] = self._index((palette[3 * index], palette[3 * index + 1], palette[3 * index + 2]))
-        self._indexes.paste(Image.frombytes("L", picture.size, picture.tobytes().translate(table)), (x, y))
+        self._paste(x, y, picture, bytes(table))
 
     def png(self) -> bytes:
         """The finished image."""
         image = self._indexes.copy()
         image.putpalette([channel for colour in self._palette for channel in colour])
         buffer = io.BytesIO()
-        image.save(buffer, "PNG", compress_level=6)
+        image.save(buffer, "PNG", compress_level=5)
         return buffer.getvalue()
 
-    def _index(self, colour: Colour) -> int:
-        if colour not in self._palette:
-            self._palette.append(colour)
-        return self._palette.index(colour)
+    def _paste(self, x: int, y: int, image: Image.Image, indexes: bytes) -> None:
+        self._indexes.paste(Image.frombytes("L", image.size, image.tobytes().translate(indexes)), (x, y))
 
-    def _ramp(self, ink: Colour) -> list[int]:
+    def _index(self, colour: Colour) -> int:
+        return self._palette.setdefault(colour, len(self._palette))
+
+    def _ramp(self, ink: Colour) -> bytes:
         """For each coverage from 0 to 255, the index of the nearest blend of paper and ink."""
         if ink not in self._ramps:
-            shades = [self._index(_blend(self._palette[0], ink, step / _SHADES)) for step in range(_SHADES + 1)]
-            self._ramps[ink] = [shades[round(coverage * _SHADES / 255)] for coverage in range(256)]
+            shades = [self._index(_blend(self._paper, ink, step / _SHADES)) for step in range(_SHADES + 1)]
+            self._ramps[ink] = bytes(shades[round(coverage * _SHADES / 255)] for coverage in range(256))
         return self._ramps[ink]
 
 

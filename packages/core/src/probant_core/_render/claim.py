@@ -85,7 +85,7 @@ def _step(step: StepResult, url: str | None, room: int, left_out: Counter[str]) 
         values += [("problem", mismatch.message), ("expected", mismatch.expected), ("actual", mismatch.actual)]
         values += [("near", near) for near in mismatch.near[: _NEAR * room]]
         values.append(("hint", mismatch.hint))
-        left_out["other near result"] += len(mismatch.near[_NEAR * room :])
+        left_out["candidate"] += len(mismatch.near[_NEAR * room :])
     output = _output(step, _OUTPUT_LINES * room)
     left_out["output line"] += output.left_out
     if not step.transcript:

@@ -1,13 +1,13 @@
 """The contact sheet: one captioned frame for each check, failures first."""
 
-import zlib
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
 from PIL import Image
 
-from probant_core._render import summary
+from probant_core._render import summary, tiles
 from probant_core._render.canvas import Canvas, Colour, face
 from probant_core._render.inert import clip
 from probant_core._schema.manifest import CheckResult, Manifest, Status
@@ -22,12 +22,8 @@ _STATUS_COLOURS: Final[dict[Status, Colour]] = {
     "not_tested": _DIM,
 }
 _GAP, _HEADER, _CAPTION = 20, 76, 64
-_PICTURE_COLOURS: Final = 228
-"""What the text and rules leave of a PNG's 256 colours."""
-_PICTURE_BYTES: Final = 38_000
+_DOZEN_BYTES: Final = 42_000
 """What up to twelve pictures of passing checks share. A failure's picture is worth several times as much."""
-_STEPS_DOWN: Final = ((32, 1), (12, 1), (7, 1), (8, 2), (8, 3), (6, 4), (4, 8))
-"""Ever cheaper ways to store a picture: how many colours, and how many pixels wide each dot is."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +33,10 @@ class _Grid:
     height: int
 
     @classmethod
-    def of(cls, tiles: int) -> "_Grid":
-        if tiles <= 4:
-            return cls(3 if tiles == 3 else 2, 480, 270)
-        return cls(3, 400, 225) if tiles <= 6 else cls(3 if tiles == 9 else 4, 320, 180)
+    def of(cls, count: int) -> "_Grid":
+        if count <= 4:
+            return cls(3 if count == 3 else 2, 480, 270)
+        return cls(3, 400, 225) if count <= 6 else cls(3 if count == 9 else 4, 320, 180)
 
     def corner(self, index: int) -> tuple[int, int]:
         row, column = divmod(index, self.columns)
@@ -56,11 +52,11 @@ def contact_sheet(manifest: Manifest, folder: Path) -> bytes:
     width = _GAP + grid.columns * (grid.width + _GAP)
     canvas = Canvas(width, bottom + (32 if left_out else 0), _PAPER)
     _header(canvas, manifest, width - 2 * _GAP)
+    pictures = _pictures(shown, folder, grid)
     for index, check in enumerate(shown):
         x, y = grid.corner(index)
-        if frame := _load(folder, check.frame, grid):
-            budget = _PICTURE_BYTES // min(len(shown), 12) * (1 if check.status == "passed" else 5)
-            picture = _within(frame, budget, _PICTURE_COLOURS // len(shown))
+        if picture := pictures.get(index):
+            canvas.fill((x, y, x + grid.width, y + grid.height), _RULE)
             canvas.picture(x + (grid.width - picture.width) // 2, y + (grid.height - picture.height) // 2, picture)
         else:
             _text_tile(canvas, x, y, grid, check)
@@ -83,31 +79,15 @@ def _header(canvas: Canvas, manifest: Manifest, width: int) -> None:
         canvas.text(_GAP, 44, line, small, _DIM)
 
 
-def _load(folder: Path, frame: str | None, grid: _Grid) -> Image.Image | None:
-    """The frame at the size of a tile, or None if it is missing, damaged or outside the run folder."""
-    if frame is None:
-        return None
-    try:
-        path = (folder / frame).resolve()
-        if not path.is_relative_to(folder.resolve()):
-            return None
-        with Image.open(path, formats=("JPEG", "PNG", "WEBP")) as image:
-            image.draft("RGB", (grid.width, grid.height))
-            picture = image.convert("RGB")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return None
-    picture.thumbnail((grid.width, grid.height), Image.Resampling.HAMMING)
-    return picture
-
-
-def _within(frame: Image.Image, budget: int, most_colours: int) -> Image.Image:
-    """The best palette image of the frame that compresses to about `budget` bytes."""
-    for colours, dot in _STEPS_DOWN:
-        picture = frame.reduce(dot).quantize(min(colours, most_colours), Image.Quantize.FASTOCTREE)
-        picture = picture.resize(frame.size, Image.Resampling.NEAREST)
-        if len(zlib.compress(picture.tobytes(), 4)) <= budget:
-            break
-    return picture
+def _pictures(checks: list[CheckResult], folder: Path, grid: _Grid) -> dict[int, Image.Image]:
+    """The frames that can be read, by the index of their check."""
+    loaded = (tiles.load(folder, check.frame, (grid.width, grid.height)) if check.frame else None for check in checks)
+    frames = {index: frame for index, frame in enumerate(loaded) if frame}
+    budget = _DOZEN_BYTES * math.ceil(len(checks) / 12) // max(len(frames), 1)
+    return {
+        index: tiles.within(picture, budget * (1 if checks[index].status == "passed" else 5))
+        for index, picture in zip(frames, tiles.with_one_palette(list(frames.values())), strict=True)
+    }
 
 
 def _text_tile(canvas: Canvas, x: int, y: int, grid: _Grid, check: CheckResult) -> None:
@@ -134,5 +114,9 @@ def _caption(canvas: Canvas, x: int, y: int, width: int, check: CheckResult) -> 
     end = canvas.text(x, y, word, face("bold", 14), _STATUS_COLOURS[check.status]) + 8
     for line in font.wrap(clip(check.id, 200), x + width - end, 1):
         canvas.text(end, y, line, font, _DIM)
-    for index, line in enumerate(font.wrap(clip(check.name, 400), width, 2), 1):
-        canvas.text(x, y + 19 * index, line, font, _INK)
+    # A picture seldom shows why it failed, so the reason takes the place of the name's second line.
+    reason = check.reason if check.frame and check.status != "passed" else None
+    lines = [(line, _INK) for line in font.wrap(clip(check.name, 400), width, 1 if reason else 2)]
+    lines += [(line, _STATUS_COLOURS[check.status]) for line in font.wrap(clip(reason or "", 400), width, 1)]
+    for index, (line, colour) in enumerate(lines, 1):
+        canvas.text(x, y + 19 * index, line, font, colour)

@@ -136,7 +136,10 @@ def _message(trace: _Trace, lines: list[str]) -> list[int]:
     """The lines that name the exception: under the frames in Python, and above or in the first elsewhere."""
     if trace.style == "python":
         end = _end_of_source(lines, trace.frames[-1][0])
-        return [end] if end < len(lines) else []
+        after = range(end, min(end + _MESSAGE_LINES - 1, len(lines)))
+        # Validation and database errors say what matters on the lines that follow, some of them indented.
+        more = [index for index in after[1:] if lines[index].startswith((" ", "\t", "DETAIL:", "[SQL:"))]
+        return list(range(end, more[-1] + 1)) if more else list(after[:1])
     first = trace.frames[0][0]
     if trace.style == "ruby" and "': " in lines[first]:
         return [first]

@@ -1,0 +1,161 @@
+import subprocess
+
+import pytest
+from PIL import Image
+from playwright.async_api import async_playwright, expect
+
+from probant_core._browser.find import find_browser
+from probant_core._render.html import html_report
+from support.manifests import UNREACHABLE, blocked, failed, manifest, not_tested, passed, saying
+
+MIXED = manifest(passed(name="The list loads"), failed(), blocked("export"), not_tested("later"))
+
+
+@pytest.fixture
+async def page():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_browser())
+        yield await browser.new_page(offline=True)
+        await browser.close()
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a run's report from disk. The page may not throw, break its own policy or leave the folder."""
+    trouble = []
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("console", lambda message: "Security Policy" in message.text and trouble.append(message.text))
+    page.on("request", lambda request: request.url.startswith(tmp_path.as_uri()) or trouble.append(request.url))
+
+    async def show(run, fragment=""):
+        report = tmp_path / "report.html"
+        report.write_text(html_report(run), encoding="utf-8")
+        await page.goto(report.as_uri() + fragment)
+
+    yield show
+    assert not trouble
+
+
+@pytest.fixture
+def evidence(tmp_path):
+    """The files of the failed claim. Each frame's width gives away its step."""
+    folder = tmp_path / "evidence" / "note-survives-reload"
+    folder.mkdir(parents=True)
+    for number in range(1, 6):
+        Image.new("RGB", (640 + number, 360), "teal").save(folder / f"step-{number}.jpg")
+    return folder
+
+
+async def listed(page):
+    return await page.locator(".check:visible > summary code").all_text_contents()
+
+
+async def test_the_verdict_and_the_cause_are_on_the_first_screen(page, show, evidence):
+    await show(MIXED)
+    await expect(page.get_by_role("heading", level=1)).to_have_text(
+        "Failed 1 failed, 1 blocked, 1 passed, 1 not tested"
+    )
+    for text in ("4f2a9c1", "with uncommitted changes", "KeyError: 'text'", '"Notes / No notes yet / Add"'):
+        await expect(page.get_by_text(text).first).to_be_in_viewport()
+    await expect(page.get_by_role("heading", name="POST /api/notes answered 500")).to_be_in_viewport()
+    await expect(page.get_by_alt_text("Frame of note-survives-reload")).to_be_in_viewport()
+    await expect(page.get_by_role("link", name="outline.txt")).to_have_attribute(
+        "href", "evidence/note-survives-reload/outline.txt"
+    )
+
+
+async def test_the_filter_and_the_search_work_together(page, show):
+    await show(MIXED)
+    assert await listed(page) == ["note-survives-reload", "export", "list-loads", "later"]
+    await page.get_by_role("button", name="Passed").click()
+    assert await listed(page) == ["list-loads"]
+    await page.keyboard.type("/keyerror /API")
+    assert await listed(page) == []
+    await expect(page.get_by_role("status")).to_have_text("No checks match.")
+    await page.get_by_role("button", name="All").click()
+    assert await listed(page) == ["note-survives-reload"]
+
+
+async def test_the_filmstrip_follows_clicks_and_keys(page, show, evidence):
+    await show(MIXED)
+    stage = page.get_by_alt_text("Frame of note-survives-reload")
+    await expect(stage).to_have_js_property("naturalWidth", 645)
+    await page.get_by_role("button", name="2 fill").click()
+    await expect(stage).to_have_js_property("naturalWidth", 642)
+    await page.keyboard.press("ArrowRight")
+    await expect(stage).to_have_js_property("naturalWidth", 643)
+    await expect(page.locator("figcaption")).to_have_text("step 3, click {role: button, name: Add}")
+    await expect(page.get_by_role("button", name="3 click", pressed=True)).to_be_focused()
+
+
+async def test_the_video_plays_from_disk(page, show, evidence):
+    source = ["-f", "lavfi", "-i", "testsrc=duration=20:size=160x90:rate=5"]
+    subprocess.run(["ffmpeg", "-loglevel", "error", *source, "-c:v", "libvpx", evidence / "video.webm"], check=True)
+    await show(MIXED)
+    video = page.locator("video")
+    await page.get_by_role("button", name="Video").click()
+    await expect(video).to_be_visible()
+    await expect(video).to_have_js_property("videoWidth", 160)
+    await expect(video).not_to_have_js_property("currentTime", 0)
+    await page.get_by_role("button", name="1 goto").click()
+    await expect(video).to_be_hidden()
+    await expect(video).to_have_js_property("paused", True)
+
+
+async def test_markup_in_any_field_stays_text(page, show):
+    elements = "all => all.map(each => [each.tagName, ...each.getAttributeNames()].join())"
+    await show(saying("harmless"))
+    usual = await page.locator("*").evaluate_all(elements)
+    for text in (
+        "\"'></title></pre></script><img src=x onerror=alert(1)><!--{{ 7 * 7 }}&amp;",
+        "javascript:alert(1)",
+        "//127.0.0.1:1/../../../x",
+    ):
+        await show(saying(text))
+        assert await page.locator("*").evaluate_all(elements) == usual
+        await expect(page.locator("h3").first).to_have_text(text)
+        folder = page.url.removesuffix("report.html")
+        urls = await page.locator("body [href], body [src]").evaluate_all("all => all.map(e => e.href ?? e.src)")
+        assert all(url.startswith(folder) for url in urls)
+
+
+async def test_the_policy_refuses_a_script_that_got_in(page, tmp_path):
+    report = tmp_path / "report.html"
+    report.write_text(html_report(MIXED) + "<script>document.title = 'ran'</script>", encoding="utf-8")
+    await page.goto(report.as_uri())
+    assert (await page.title()).startswith("Failed: 1 failed")
+
+
+async def test_a_phone_needs_no_sideways_scrolling_and_the_theme_can_be_switched(page, show):
+    await page.set_viewport_size({"width": 390, "height": 844})
+    await page.emulate_media(color_scheme="dark")
+    await show(saying("long" * 60))
+    assert await page.evaluate("document.documentElement.scrollWidth") == 390
+    await expect(page.locator("body")).to_have_css("background-color", "rgb(21, 22, 25)")
+    await page.get_by_role("button", name="Light / dark").click()
+    await expect(page.locator("body")).to_have_css("background-color", "rgb(247, 245, 240)")
+
+
+async def test_a_link_to_a_check_opens_it(page, show):
+    await show(MIXED, "#check-list-loads")
+    await expect(page.locator("#check-list-loads").get_by_text("goto /notes")).to_be_visible()
+
+
+async def test_one_of_5000_checks_can_be_found(page, show):
+    await show(manifest(*(passed(f"claim-{n}", frame=None) for n in range(5000))))
+    await page.locator("input").fill("claim-4321")
+    assert await page.locator(".check:not([hidden]) > summary code").all_text_contents() == ["claim-4321"]
+
+
+def test_a_run_that_is_blocked_as_a_whole_says_why_on_top():
+    header = html_report(manifest(passed(), outcome="blocked", blocker=UNREACHABLE)).split("</header>")[0]
+    assert "<strong>Blocked</strong>" in header
+    assert UNREACHABLE.remedy in header
+
+
+def test_control_codes_are_spelt_out():
+    assert "<h3>a\\x00\\u202e\ufffd</h3>" in html_report(saying("a\x00\u202e\udc80"))
+
+
+def test_twelve_passes_are_small():
+    assert len(html_report(manifest(*(passed(f"claim-{n}") for n in range(12)))).encode()) < 30_000
