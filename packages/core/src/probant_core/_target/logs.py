@@ -1,0 +1,133 @@
+"""The app's output: kept within bounds, and searched for stack traces."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+
+from probant_core._schema.base import CUT, tail
+
+_HEAD = 12_000_000
+_TAIL = 2_000_000
+_ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
+
+
+class AppLog:
+    """What the app has printed. The file gets the start as it comes and the end on `close`, with the cut marked."""
+
+    def __init__(self) -> None:
+        self._file: FileIO | None = None
+        self._recent = bytearray()
+        self._size = 0
+        self.catch_up: Callable[[], None] = lambda: None
+        """Has output that is still on its way written here, so that a mark falls where it was made."""
+
+    def open(self, path: Path) -> None:
+        """Keeps the log in a file too. It is added to, since an earlier command may have written there."""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = path.open("ab", buffering=0)
+
+    def write(self, chunk: bytes) -> None:
+        if self._size < _HEAD:
+            self._store(chunk[: _HEAD - self._size])
+        self._size += len(chunk)
+        self._recent += chunk
+        del self._recent[:-_TAIL]
+
+    def close(self) -> None:
+        if (unstored := self._size - _HEAD) > _TAIL:
+            self._store(f"{CUT}\n[{unstored - _TAIL:,} bytes left out]\n{CUT}".encode())
+        if unstored > 0:
+            self._store(self._recent[-unstored:])
+        if self._file:
+            self._file.close()
+            self._file = None
+
+    def mark(self) -> int:
+        """The present end of the log, to pass to `since`."""
+        self.catch_up()
+        return self._size
+
+    def since(self, mark: int, limit: int = 16_000) -> str:
+        """The last `limit` characters printed after the mark, without colours."""
+        wanted = self.mark() - mark
+        # Eight bytes a character leave room for colour codes and for UTF-8.
+        piece = self._recent[-min(wanted, limit * 8) :] if wanted > 0 else b""
+        text = _ANSI.sub("", piece.decode("utf-8", "replace")).replace("\r\n", "\n")
+        return tail(CUT + text if len(piece) < wanted else text, limit)
+
+    def _store(self, data: bytes | bytearray) -> None:
+        if self._file:
+            with suppress(OSError):  # A full disk costs the log's file, not the run.
+                self._file.write(data)
+
+
+_PYTHON_START = re.compile(r"Traceback \(most recent call last\):\s*$")
+_GO_START = re.compile(r"^(?:panic|fatal error): |http: panic serving |^goroutine \d+ \[.*\]:$")
+_GO_BODY = re.compile(r"\t|goroutine \d+ \[|created by |\[signal |[\w./*()\[\]@-]+\(.*\)$")
+_FRAME = re.compile(
+    r"""\s+at\ .*(?::\d+\)?|\)|:line\ \d+)(?:\ \{|\ ~?\[.*\])?\s*$  # Node, Java, .NET
+      | \s*(?:from\ )?\S+:\d+:in\ [`']                           # Ruby
+    """,
+    re.VERBOSE,
+)
+_BETWEEN_FRAMES = re.compile(r"\s*(?:Caused by: |Suppressed: |\.\.\. \d+ |--- End of |---> )")
+_NAMES_AN_ERROR = re.compile(r"(?:Error|Exception)\b")
+_LONGEST_LINE = 1000
+_LONGEST_MESSAGE = 6
+
+
+def tracebacks(log: str) -> str:
+    """The stack traces of Python, Node, Ruby, Go, Java and .NET in a piece of log, with their messages."""
+    lines = log.splitlines()
+    clipped = [line[:_LONGEST_LINE] for line in lines]
+    return "\n".join(line for start, end in _spans(clipped) for line in lines[start:end]).strip("\n")
+
+
+def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:
+    taken = index = 0
+    while index < len(lines):
+        line, start = lines[index], index
+        if opening := _PYTHON_START.search(line):
+            end = _python_end(lines, index, opening.start())
+        elif _GO_START.search(line):
+            end = _go_end(lines, index)
+        elif _FRAME.match(line):
+            start, end = _message_start(lines, index, taken), index + 1
+            while end < len(lines) and (_FRAME.match(lines[end]) or _BETWEEN_FRAMES.match(lines[end])):
+                end += 1
+        else:
+            index += 1
+            continue
+        yield start, end
+        taken = index = end
+
+
+def _python_end(lines: list[str], start: int, column: int) -> int:
+    """Frames are indented, and the first line that is not holds the exception."""
+    # A process manager puts a prefix such as `web-1 | ` on every line; a logger puts one on the first alone.
+    prefixed = any(line[column:].startswith("  File ") for line in lines[start + 1 : start + 2])
+    margin = column if prefixed else 0
+    end = start + 1
+    while end < len(lines) and lines[end][margin:].startswith(" "):
+        end += 1
+    return min(end + 1, len(lines))
+
+
+def _go_end(lines: list[str], start: int) -> int:
+    end = start + 1
+    for index in range(start + 1, len(lines)):
+        if _GO_BODY.match(lines[index]):
+            end = index + 1
+        elif lines[index].strip():
+            break
+    return end
+
+
+def _message_start(lines: list[str], frame: int, earliest: int) -> int:
+    """Where the message above the first frame begins. It may take several lines, and Ruby's may be on the frame's."""
+    if re.search(r":in [`'].*': ", lines[frame]):
+        return frame
+    above = range(frame - 1, max(earliest, frame - _LONGEST_MESSAGE) - 1, -1)
+    return next((index for index in above if _NAMES_AN_ERROR.search(lines[index])), max(frame - 1, earliest))
