@@ -99,6 +99,7 @@ def test_text_wraps_between_words_and_marks_its_cut():
 def test_pillows_own_font_can_stand_in_for_a_monospace_one():
     font = Face(ImageFont.load_default(17), fixed=True)
     assert font.width("iiii") == font.width("MMMM") > 30
+    assert font.glyph("W")[0].width <= font.width("i")
 
 
 def terminal(output, result):

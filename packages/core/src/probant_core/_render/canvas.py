@@ -48,7 +48,11 @@ class Face:
             left, top, right, bottom = map(int, self._font.getbbox(char))
             mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
             ImageDraw.Draw(mask).text((-left, -top), char, fill=255, font=self._font)
-            self._glyphs[char] = mask, left, top, self._cell or self._font.getlength(char)
+            advance = self._font.getlength(char)
+            if self._cell and round(advance) != self._cell:  # A proportional font stands in for a monospace one.
+                mask = mask.resize((min(mask.width, self._cell), mask.height))
+                left = (self._cell - mask.width) // 2
+            self._glyphs[char] = mask, left, top, self._cell or advance
         return self._glyphs[char]
 
     def width(self, text: str) -> int:

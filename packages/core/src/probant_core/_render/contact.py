@@ -36,7 +36,11 @@ class _Grid:
     def of(cls, count: int) -> "_Grid":
         if count <= 4:
             return cls(3 if count == 3 else 2, 480, 270)
-        return cls(3, 400, 225) if count <= 6 else cls(3 if count == 9 else 4, 320, 180)
+        if count <= 6:
+            return cls(3, 400, 225)
+        if count <= 12:
+            return cls(3 if count == 9 else 4, 320, 180)
+        return cls(5 if count <= 20 else 6, 240, 135)
 
     def corner(self, index: int) -> tuple[int, int]:
         row, column = divmod(index, self.columns)
@@ -93,7 +97,7 @@ def _pictures(checks: list[CheckResult], folder: Path, grid: _Grid) -> dict[int,
 def _text_tile(canvas: Canvas, x: int, y: int, grid: _Grid, check: CheckResult) -> None:
     font = face("regular", 14)
     said = check.reason or ("Its frame could not be read." if check.frame else "No frame was kept.")
-    lines = font.wrap(clip(said, 600), grid.width - 48, 6)
+    lines = font.wrap(clip(said, 600), grid.width - 48, grid.height // 28)
     top = y + (grid.height - 20 * len(lines)) // 2
     for index, line in enumerate(lines):
         canvas.text(x + (grid.width - font.width(line)) // 2, top + 20 * index, line, font, _DIM)

@@ -26,7 +26,7 @@ def load(folder: Path, frame: str, size: tuple[int, int]) -> Image.Image | None:
             picture = image.convert("RGB")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return None
-    picture.thumbnail(size, Image.Resampling.HAMMING)
+    picture.thumbnail(size, Image.Resampling.HAMMING, reducing_gap=1.0)
     return picture
 
 
