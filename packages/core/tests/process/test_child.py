@@ -1,5 +1,6 @@
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -95,6 +96,16 @@ async def test_stop_ends_descendants(tmp_path, options, then):
     await child.stop()
     assert not alive(descendant)
     assert child.returncode is not None
+
+
+@pytest.mark.skipif(not shutil.which("setsid"), reason="needs the setsid command")
+async def test_stop_catches_a_daemon_that_is_still_forking(tmp_path):
+    for _ in range(30):
+        child = await start("setsid sh -c '(sleep 20 &) &' &", cwd=tmp_path)
+        await child.wait()
+        await child.stop()
+    await asyncio.sleep(0.1)
+    assert not [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(tmp_path)]
 
 
 async def test_stop_leaves_other_children_alone(tmp_path):

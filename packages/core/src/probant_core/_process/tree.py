@@ -11,6 +11,8 @@ import psutil
 
 GRACE = 3.0
 _KILL_WAIT = 2.0
+_EXEC_WAIT = 0.1
+_MOST_LISTINGS = 20
 
 
 def _bystanders() -> frozenset[int]:
@@ -34,21 +36,27 @@ class Tree:
 
     def members(self) -> set[psutil.Process]:
         """Those that still run."""
-        pids = psutil.pids()
-        # Once the child is gone, a process with its id is a stranger, and so is that one's session.
-        leader = None if self.exited and self.pid in pids else self.pid
         found: set[psutil.Process] = set()
-        for pid in pids:
-            with suppress(psutil.Error, OSError):
-                if (leader and _leader_of(pid) == leader) or self._is_marked(pid):
-                    process = psutil.Process(pid)
-                    if process not in found:
+        seen: set[int] = set()
+        # A process may fork and exit between being listed and being looked at, so list until nothing is new.
+        for _ in range(_MOST_LISTINGS):
+            found = _running(found)
+            if not (fresh := set(psutil.pids()) - seen):
+                break
+            seen |= fresh
+            # Once the child is gone, a process with its id is a stranger, and so is that one's session.
+            leader = None if self.exited and self.pid in seen else self.pid
+            for pid in sorted(fresh):
+                with suppress(psutil.Error, OSError):
+                    if self._includes(pid, leader) and (process := psutil.Process(pid)) not in found:
                         found.add(process)
                         found.update(process.children(recursive=True))
-        return _running(found)
+        return found
 
-    def _is_marked(self, pid: int) -> bool:
-        return pid not in self.bystanders and self.marker in psutil.Process(pid).environ()
+    def _includes(self, pid: int, leader: int | None) -> bool:
+        if leader and _leader_of(pid) == leader:
+            return True
+        return pid not in self.bystanders and self.marker in _environment(psutil.Process(pid))
 
 
 def end(trees: Sequence[Tree], grace: float = GRACE) -> None:
@@ -84,6 +92,16 @@ def _ask_to_stop(process: psutil.Process) -> None:
     process.terminate()
     if process.status() == psutil.STATUS_STOPPED:
         process.resume()
+
+
+def _environment(process: psutil.Process) -> dict[str, str]:
+    """It reads as empty in the middle of an exec, which is just where a daemon is that has only now been started."""
+    deadline = time.monotonic() + _EXEC_WAIT
+    while not (environment := process.environ()):
+        if process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) or time.monotonic() > deadline:
+            return process.environ()
+        time.sleep(0.001)
+    return environment
 
 
 def _leader_of(pid: int) -> int:
