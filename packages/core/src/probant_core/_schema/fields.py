@@ -13,7 +13,7 @@ class Bare(str):
     __slots__ = ()
 
 
-_JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d{0,300})(\.\d+)?([eE][+-]?\d{1,2})?")
+_JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9]\d{0,300})(\.\d+)?([eE][+-]?\d{1,2})?", re.ASCII)
 _YAML_SPELLINGS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "~": "null", "": "null"}
 
 
@@ -34,6 +34,21 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _not_milliseconds(seconds: float) -> float:
+    if seconds >= 1000 and seconds % 500 == 0:
+        raise ValueError(f"is in seconds, and {seconds:g} looks like milliseconds; write {seconds / 1000:g}")
+    return seconds
+
+
+def _sendable(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if not re.fullmatch(r"(?:[\w!#$%&'*+.^`|~-]|\$\{\w+\})+", name, re.ASCII):
+            raise ValueError(f'cannot have the name "{name[:60]}"; use letters, digits and -, as in X-Api-Key')
+        if re.search(r"[\r\n\0]", value.strip()):
+            raise ValueError(f"has a line break in {name}; keep the value on one line")
+    return {name: value.strip() for name, value in headers.items()}
+
+
 def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
@@ -42,6 +57,8 @@ Text = Annotated[str, AfterValidator(_not_blank)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 Json = Annotated[JsonValue, BeforeValidator(_typed)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+StepSeconds = Annotated[Seconds, AfterValidator(_not_milliseconds)]
+Headers = Annotated[dict[str, str], AfterValidator(_sendable)]
 Milliseconds = Annotated[int, Field(ge=0, le=3_600_000)]
 HttpStatus = Annotated[int, Field(ge=100, le=599)]
 Method = Annotated[str, Field(pattern=r"^[A-Za-z]+$"), AfterValidator(str.upper)]

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 from pydantic import Field
 
 from probant_core._schema.base import Source, Written, shorten
-from probant_core._schema.fields import Seconds
+from probant_core._schema.fields import StepSeconds
 from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._verdict.facts import Fake
 
@@ -99,7 +99,7 @@ class Step(Written):
     own_timeout: ClassVar[float | None] = None
     """Seconds for a step that the plan's and the claim's `timeout` do not shorten."""
 
-    timeout: Seconds | None = Field(None, description="Seconds that this step may take.")
+    timeout: StepSeconds | None = Field(None, description="Seconds that this step may take.")
 
     @property
     def uses_page(self) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from pydantic import Field, model_validator
 
 from probant_core._schema.base import Written, shorten
-from probant_core._schema.fields import HttpStatus, Json, Method, Milliseconds, Text
+from probant_core._schema.fields import Headers, HttpStatus, Json, Method, Milliseconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._steps.base import Answer, Deed, Errand, Scene
 from probant_core._verdict.bodies import body_contains, gist, json_difference
@@ -29,7 +29,7 @@ class Http(Errand):
 
     method: Method = Field("GET", description="GET, if left out.")
     path: Text = Field(description="Appended to `base_url`, unless it is a whole URL.")
-    headers: dict[str, str] = Field(default_factory=dict, description="Request headers.")
+    headers: Headers = Field(default_factory=dict, description="Request headers.")
     json_: Json = Field(None, alias="json", description="A body, sent as JSON.")
     form: dict[str, str] | None = Field(None, description="A body, sent as a form.")
     body: str | None = Field(None, description="A body, sent as it is.")
@@ -37,7 +37,7 @@ class Http(Errand):
     expect_status: HttpStatus | None = Field(None, description="If left out, 2xx and 3xx pass.")
     expect_body: Text | None = Field(None, description="Text in the body. In JSON, layout and escapes do not count.")
     expect_json: Json = Field(None, description="A subset of the JSON body.")
-    expect_headers: dict[str, str] = Field(default_factory=dict, description="Text that each header must hold.")
+    expect_headers: Headers = Field(default_factory=dict, description="Text that each header must hold.")
 
     @model_validator(mode="after")
     def _one_body(self) -> Self:

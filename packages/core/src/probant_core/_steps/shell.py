@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from probant_core._schema.base import tail
-from probant_core._schema.fields import Text
+from probant_core._schema.fields import Seconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._steps.base import Errand, Scene
 from probant_core._verdict.mismatch import StepFailedError, quote
@@ -20,6 +20,7 @@ class Cmd(Errand):
     own_timeout = 30.0
 
     run: Text = Field(description="The command. The shell expands `${NAME}`, captured values included.")
+    timeout: Seconds | None = Field(None, description="Seconds until it is stopped; 30 if left out.")
     stdin: str | None = Field(None, description="Its input.")
     expect_exit: int = Field(0, description="Its exit code; 0 if left out.")
     expect_output: Text | None = Field(None, description="Text anywhere in its output or error output.")

@@ -1,0 +1,8 @@
+"""Finds a plan, reads it, and says all that is wrong with it."""
+
+from probant_core._plan.find import find_plan, project_root
+from probant_core._plan.load import load_plan
+from probant_core._plan.model import Claim, Plan
+from probant_core._plan.schema import plan_schema
+
+__all__ = ["Claim", "Plan", "find_plan", "load_plan", "plan_schema", "project_root"]

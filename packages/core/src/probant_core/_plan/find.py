@@ -1,0 +1,57 @@
+"""Where the plan and the project root are."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from probant_core._errors import UsageError
+from probant_core._git import repository_root
+
+_FOLDERS = (".probant", ".provepr")
+_NAMES = ("plan.yaml", "plan.yml")
+
+
+def find_plan(cwd: Path, named: Path | None) -> Path | None:
+    """The named plan, taken from `cwd`; or else the nearest one from `cwd` upward, if there is any."""
+    if named is not None:
+        return _named(cwd, named)
+    for folder in _upward(cwd.resolve()):
+        found = [f"{home}/{name}" for home in _FOLDERS for name in _NAMES if os.path.lexists(folder / home / name)]
+        if len(found) > 1:
+            raise UsageError(f"{folder} has both {found[0]} and {found[1]}. Keep one, or choose with --plan.")
+        if found:
+            return folder / found[0]
+    return None
+
+
+def project_root(cwd: Path, plan: Path | None) -> Path:
+    """The folder that holds the plan's `.probant/` or `.provepr/`. For a plan elsewhere, or none, it is `cwd`."""
+    if plan is not None and (home := _absolute(cwd, plan).parent).name in _FOLDERS:
+        return home.parent
+    return cwd.resolve()
+
+
+def _named(cwd: Path, named: Path) -> Path:
+    try:
+        path = _absolute(cwd, named)
+        exists, is_folder = path.exists(), path.is_dir()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise UsageError(f"Cannot look for a plan at {named} ({error}). Check the path.") from None
+    if not exists:
+        raise UsageError(f"There is no plan at {path}. Check the path, or leave --plan out to use .probant/plan.yaml.")
+    if is_folder:
+        raise UsageError(f"{path} is a folder. Give --plan the file, or --cwd the project.")
+    return path
+
+
+def _absolute(cwd: Path, path: Path) -> Path:
+    """Links are not followed: a plan that is linked into a project belongs to that project."""
+    return Path(os.path.normpath(cwd.resolve() / path))
+
+
+def _upward(start: Path) -> Iterator[Path]:
+    last = repository_root(start) or Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 - Path.home() can raise.
+    for folder in (start, *start.parents):
+        yield folder
+        if folder == last:
+            return

@@ -1,0 +1,105 @@
+"""The keys of a plan and of a claim. A field here is all that validation and the JSON Schema need."""
+
+import re
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
+
+from probant_core._plan.reading.mistakes import did_you_mean, quoted
+from probant_core._schema.base import Written
+from probant_core._schema.fields import Headers, Seconds, StepSeconds, Text, Texts
+from probant_core._schema.viewport import DESKTOP, MOBILE, Screen
+
+VERSION = 1
+ID = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
+ID_RULE = "use up to 64 letters, digits, - and _, starting with a letter or digit"
+SCREENS = {"desktop": DESKTOP, "mobile": MOBILE}
+
+
+def _safe_id(text: str) -> str:
+    if not re.fullmatch(ID, text):
+        raise ValueError(f"cannot be {quoted(text)}; {ID_RULE}")
+    return text
+
+
+class Size(Written):
+    """A viewport in CSS pixels."""
+
+    width: int = Field(ge=1, le=10_000, description="Pixels across.")
+    height: int = Field(ge=1, le=10_000, description="Pixels down.")
+
+
+class _Phone(Size):
+    """The size that `mobile` stands for, which also brings touch."""
+
+
+def _named_size(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    if not isinstance(value, str):
+        return validate(value)
+    if value not in SCREENS:
+        remedy = did_you_mean(value, SCREENS) or "use desktop, mobile or { width: 1024, height: 768 }"
+        raise ValueError(f"cannot be {quoted(value)}; {remedy}")
+    screen = SCREENS[value]
+    return (_Phone if screen.phone else Size).model_construct(width=screen.width, height=screen.height)
+
+
+def screen_of(size: Size | None, otherwise: Screen) -> Screen:
+    """The screen that a `viewport` key asks for."""
+    return otherwise if size is None else Screen(size.width, size.height, phone=isinstance(size, _Phone))
+
+
+Id = Annotated[str, AfterValidator(_safe_id), Field(json_schema_extra={"pattern": f"^{ID}$"})]
+Viewport = Annotated[Size, WrapValidator(_named_size)]
+
+
+class Keys(Written):
+    """A mapping in which a key with no value counts as left out."""
+
+    nested: ClassVar[tuple[str, ...]] = ()
+    """The keys that hold steps or claims. These are read one by one, so that each keeps its line."""
+
+
+class ClaimKeys(Keys):
+    """A sentence about the app, and the steps that show it."""
+
+    nested = ("steps",)
+
+    id: Id = Field(description="A short name, unique ignoring case.")
+    says: Text = Field(description="What the claim says about the app, as a sentence.")
+    steps: None = Field(None, description="What to do and check. Without steps, the claim is not tested.")
+    fresh: bool = Field(False, description="Start without the cookies and storage that `setup` left.")
+    viewport: Viewport | None = Field(None, description="Instead of the plan's: desktop, mobile or { width, height }.")
+    timeout: StepSeconds | None = Field(None, description="Seconds that each step may take, instead of the plan's.")
+    allow: Texts = Field((), description="URL globs or page-error text that fail nothing, besides the plan's.")
+
+
+class IncludedKeys(Keys):
+    """A file that a plan includes."""
+
+    nested = ("claims",)
+
+    claims: None = Field(None, description="The claims.")
+
+
+class PlanKeys(Keys):
+    """The claims of a project, and how to reach its app."""
+
+    nested = ("setup", "before_each", "users", "claims")
+
+    version: int = Field(VERSION, ge=1, le=VERSION, description="The plan's format.")
+    base_url: Text | None = Field(None, description="Where the app answers.")
+    start: Text | None = Field(None, description="The command that starts the app, from the project root.")
+    start_timeout: Seconds = Field(30, description="Seconds to wait for the app to answer.")
+    reuse_server: bool = Field(False, description="Use an app that already answers, instead of starting one.")
+    headers: Headers = Field(default_factory=dict, description="Headers to send to the app's origin, by name.")
+    parallel: int = Field(1, ge=1, le=16, description="How many claims run at once.")
+    keep_runs: int = Field(5, ge=1, description="How many run folders to keep.")
+    viewport: Viewport | None = Field(None, description="The screen: desktop, mobile or { width, height }.")
+    timeout: StepSeconds = Field(5, description="Seconds that each step may take.")
+    allow: Texts = Field((), description="URL globs or page-error text that are listed but fail nothing.")
+    setup: None = Field(None, description="Steps run once. Each claim starts with the cookies and storage they leave.")
+    before_each: None = Field(None, description="Steps put in front of each claim.")
+    users: None = Field(None, description="The steps that sign each user in, by the name that `as` takes.")
+    waivers: dict[str, Text] = Field(default_factory=dict, description="Why a claim was weakened or removed, by id.")
+    include: Texts = Field((), description="Globs, from the plan's folder, of files that hold more claims.")
+    claims: None = Field(None, description="The claims.")

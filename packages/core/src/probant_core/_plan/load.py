@@ -1,0 +1,204 @@
+"""Loads a plan and the files that it includes."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+from typing import TypeVar
+
+from probant_core._plan.keys import ID, ID_RULE, VERSION, ClaimKeys, IncludedKeys, Keys, PlanKeys, screen_of
+from probant_core._plan.model import Claim, Plan
+from probant_core._plan.reading.files import DISK, Files
+from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
+from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_null, kind_of
+from probant_core._plan.reading.reader import read
+from probant_core._plan.reading.validation import Subject, fields_of, validate
+from probant_core._plan.steps import StepReader, checks_nothing
+from probant_core._schema.base import Source
+from probant_core._schema.viewport import DESKTOP
+from probant_core._steps import STEPS
+from probant_core._steps.base import Placed
+
+MAX_CLAIMS = 5000
+
+_CLAIM_EXAMPLE = "- { id: note-saved, says: A saved note is listed, steps: [...] }"
+
+SomeKeys = TypeVar("SomeKeys", bound=Keys)
+
+
+def load_plan(path: Path, root: Path, files: Files = DISK) -> Plan:
+    """The plan at `path`, for the project at `root`. Raises `PlanError` with every mistake in it."""
+    return _Loader(path, root, files).load()
+
+
+class _Loader:
+    """Reads on past each mistake, with defaults standing in for what is wrong, to find the rest."""
+
+    def __init__(self, path: Path, root: Path, files: Files) -> None:
+        self._path, self._root, self._files = path, root, files
+        self._mistakes = Mistakes()
+        self._users: list[str] = []
+        self._ids: dict[str, Source] = {}
+        self._count = 0
+
+    def load(self) -> Plan:
+        document, top = self._open(self._path)
+        if top is None or _is_newer(top, document):
+            raise self._mistakes.error()
+        keys = _keys(PlanKeys, _without_extensions(top), Subject("a plan", top, "claims: [...]"), document)
+        keys = keys or PlanKeys()
+        users = _users(top, document)
+        self._users = list(users.values)
+        steps = StepReader(document, self._users)
+        plan = Plan(
+            path=self._path,
+            root=self._root,
+            base_url=keys.base_url,
+            start=keys.start,
+            start_timeout=keys.start_timeout,
+            reuse_server=keys.reuse_server,
+            headers=keys.headers,
+            parallel=keys.parallel,
+            keep_runs=keys.keep_runs,
+            screen=screen_of(keys.viewport, DESKTOP),
+            timeout=keys.timeout,
+            allow=keys.allow,
+            setup=steps.read(top, "setup", signs_in=True),
+            before_each=steps.read(top, "before_each"),
+            users={name: steps.read(users, name, signs_in=True) for name in users.values},
+            waivers=keys.waivers,
+            claims=(*self._claims(top, keys, document), *self._included(top, keys, document)),
+        )
+        if self._mistakes:
+            raise self._mistakes.error()
+        return plan
+
+    def _open(self, path: Path) -> tuple[Document, Fields | None]:
+        full, root = (Path(os.path.normpath(each.absolute())) for each in (path, self._root))
+        document = self._mistakes.document((full.relative_to(root) if full.is_relative_to(root) else full).as_posix())
+        node = read(path, self._files, document)
+        if node is None or isinstance(node, Fields):
+            return document, node
+        if is_null(node):
+            return document, Fields(1, 1, 1)
+        document.note(node, f"the file should hold keys, not {kind_of(node)}", "list the claims under claims:")
+        return document, None
+
+    def _included(self, top: Fields, keys: PlanKeys, document: Document) -> Iterator[Claim]:
+        for path in self._included_paths(top, document):
+            if self._count > MAX_CLAIMS:
+                return
+            included, node = self._open(path)
+            if node is None:
+                continue
+            for name in _without_extensions(node).values.keys() - fields_of(IncludedKeys):
+                message = f"an included file holds only claims, not {quoted(name)}"
+                included.note(node.keys[name], message, f"move it to {document.name}, or remove it")
+            yield from self._claims(node, keys, included)
+
+    def _included_paths(self, top: Fields, document: Document) -> list[Path]:
+        node = top.values.get("include")
+        found: dict[str, Path] = {}
+        for glob in node.items if isinstance(node, Items) else [node]:
+            if not isinstance(glob, Scalar) or is_null(glob) or not glob.text.strip():
+                continue
+            if PureWindowsPath(glob.text).anchor:
+                document.note(glob, "include takes no absolute paths", "start from the plan's folder: claims/*.yaml")
+                continue
+            paths = {os.path.normpath(path): path for path in self._files.glob(self._path.parent, glob.text)}
+            if not paths:
+                remedy = f"globs start at the folder of {document.name}"
+                document.note(glob, f"no file matches {quoted(glob.text)}", remedy)
+            elif paths.pop(os.path.normpath(self._path), None):
+                remedy = "keep included files in a folder of their own: claims/*.yaml"
+                document.note(glob, f"{quoted(glob.text)} matches the plan itself", remedy)
+            found |= paths
+        return list(found.values())
+
+    def _claims(self, top: Fields, plan: PlanKeys, document: Document) -> Iterator[Claim]:
+        node = top.values.get("claims")
+        if node is None or is_null(node):
+            return
+        if not isinstance(node, Items):
+            message = f"claims should be a list, not {kind_of(node)}"
+            document.note(top.keys["claims"], message, "start each claim with a dash: - id: note-saved")
+            return
+        self._count += len(node.items)
+        if self._count > MAX_CLAIMS:
+            message = f"{self._count:,} claims are over the limit of {MAX_CLAIMS:,}"
+            document.note(top.keys["claims"], message, "split them among several plans")
+            return
+        steps = StepReader(document, self._users)
+        for item in node.items:
+            if not isinstance(item, Fields):
+                document.note(item, f"a claim should have keys, not {kind_of(item)}", f"write it like {_CLAIM_EXAMPLE}")
+            elif len(item.values) == 1 and (name := next(iter(item.values))) in STEPS:
+                document.note(item.keys[name], f"the step {name} stands among the claims", "indent it under steps:")
+            elif claim := self._claim(item, steps.read(item, "steps"), plan, document):
+                yield claim
+
+    def _claim(self, node: Fields, steps: tuple[Placed, ...], plan: PlanKeys, document: Document) -> Claim | None:
+        at = next(iter(node.keys.values()), node)
+        keys = _keys(ClaimKeys, node, Subject("this claim", at, _CLAIM_EXAMPLE), document)
+        self._check_unique(node.values.get("id"), document)
+        if checks_nothing(node.values.get("steps")):
+            remedy = "add a check of its own: an expect_ step, http or cmd"
+            document.note(node.keys["steps"], "this claim has steps but checks nothing", remedy)
+        return keys and Claim(
+            id=keys.id,
+            says=keys.says.strip(),
+            source=Source(file=document.name, line=node.keys["id"].line),
+            steps=steps,
+            fresh=keys.fresh,
+            screen=screen_of(keys.viewport or plan.viewport, DESKTOP),
+            timeout=keys.timeout or plan.timeout,
+            allow=plan.allow + keys.allow,
+        )
+
+    def _check_unique(self, node: Node | None, document: Document) -> None:
+        if not isinstance(node, Scalar) or not node.text:
+            return
+        if first := self._ids.get(node.text.lower()):
+            remedy = f"rename one: the other is at {first}, and case does not count"
+            document.note(node, f"two claims have the id {quoted(node.text)}", remedy)
+        else:
+            self._ids[node.text.lower()] = Source(file=document.name, line=node.line)
+
+
+def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Document) -> SomeKeys | None:
+    fields = fields_of(model)
+
+    def is_given(name: str) -> bool:
+        return name not in fields or fields[name].is_required() or not is_null(node.values[name])
+
+    given = [name for name in node.values if name not in model.nested and is_given(name)]
+    return validate(model, node.only(given), subject, document)
+
+
+def _without_extensions(top: Fields) -> Fields:
+    return top.only([name for name in top.values if not name.startswith("x-")])
+
+
+def _is_newer(top: Fields, document: Document) -> bool:
+    """A later format would show as a heap of unknown keys, so it is the only mistake worth naming."""
+    node = top.values.get("version")
+    if not isinstance(node, Scalar) or not re.fullmatch(r"[0-9]{1,9}", node.text) or int(node.text) <= VERSION:
+        return False
+    document.note(node, f"this plan is in format {node.text}, and this probant reads {VERSION}", "upgrade probant")
+    return True
+
+
+def _users(top: Fields, document: Document) -> Fields:
+    node = top.values.get("users")
+    if not isinstance(node, Fields):
+        if node is not None and not is_null(node):
+            remedy = "give each name its steps: users: { admin: [ goto: /login, ... ] }"
+            document.note(top.keys["users"], f"users should be a mapping, not {kind_of(node)}", remedy)
+        return Fields(1, 1, 1)
+    seen: dict[str, str] = {}
+    for name, key in node.keys.items():
+        if not re.fullmatch(ID, name):
+            document.note(key, f"a user cannot be called {quoted(name)}", ID_RULE)
+        elif (first := seen.setdefault(name.lower(), name)) != name:
+            document.note(key, f"the users {first} and {name} differ only in case", "rename one")
+    return node

@@ -1,0 +1,105 @@
+"""Gathers the mistakes of one or more files, to report them together."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from probant_core._errors import PlanError, Problem
+from probant_core._plan.reading.nodes import Span
+from probant_core._schema.base import shorten
+
+MAX_MISTAKES = 100
+_MAX_LINE = 200
+
+
+class TooManyMistakesError(PlanError):
+    """Reading stopped early; `problems` holds the first that were found."""
+
+    def __str__(self) -> str:
+        end = f"More than {MAX_MISTAKES} mistakes, so nothing was run. Mend these to see the rest."
+        return "\n".join([*map(str, self.problems), end])
+
+
+class Mistakes:
+    """All that is wrong so far. Files are reported in the order that they were opened, each in line order."""
+
+    def __init__(self) -> None:
+        self._by_file: dict[str, dict[Problem, None]] = {}
+        self._count = 0
+
+    def document(self, name: str) -> "Document":
+        """Starts on a file."""
+        self._by_file.setdefault(_inert(name), {})
+        return Document(name, self)
+
+    def add(self, problem: Problem) -> None:
+        known = self._by_file[problem.file]
+        if problem in known:  # An anchor's mistake is met again at each alias.
+            return
+        if self._count == MAX_MISTAKES:
+            raise TooManyMistakesError(self._in_order())
+        known[problem] = None
+        self._count += 1
+
+    def error(self) -> PlanError:
+        """The exception that reports them."""
+        return PlanError(self._in_order())
+
+    def __bool__(self) -> bool:
+        return self._count > 0
+
+    def _in_order(self) -> list[Problem]:
+        return [p for known in self._by_file.values() for p in sorted(known, key=lambda p: (p.line, p.column))]
+
+
+@dataclass
+class Document:
+    """A file's text, for pointing at its mistakes."""
+
+    name: str
+    mistakes: Mistakes
+    lines: list[str] = field(default_factory=list)
+    """Each with its line end."""
+    _garbled: set[int] = field(default_factory=set)
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def after(self, span: Span, length: int = _MAX_LINE) -> str:
+        """What follows on the span's line."""
+        end = span.column - 1 + span.width
+        return self.line(span.line)[end : end + length]
+
+    def note(self, at: Span, message: str, remedy: str) -> None:
+        """Records a mistake."""
+        if at.line not in self._garbled:
+            self.mistakes.add(self._problem(at, message, remedy))
+
+    def note_slip(self, at: Span, message: str, remedy: str) -> None:
+        """Records a mistake that garbles its line, so that whatever else seems wrong there is not reported."""
+        self.note(at, message, remedy)
+        self._garbled.add(at.line)
+
+    def _problem(self, at: Span, message: str, remedy: str) -> Problem:
+        shown = shorten(self.line(at.line).rstrip(), _MAX_LINE) if at.column < _MAX_LINE else ""
+        width = max(1, min(at.width, len(shown) - at.column + 1))
+        message, remedy = (_inert(shorten(text, 300)) for text in (message, remedy))
+        return Problem(_inert(self.name), at.line, at.column, message, remedy, _inert(shown), width)
+
+
+def quoted(text: str) -> str:
+    """A user's word, as a message shows it."""
+    return f'"{shorten(text, 60)}"'
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
+    """A remedy that names the closest choice, if one is close."""
+    by_spelling = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word[:80].lower(), by_spelling, n=1, cutoff=0.7)
+    return f"did you mean {by_spelling[close[0]]}?" if close else None
+
+
+def _inert(text: str) -> str:
+    """Without control codes or CI commands, and of the same length, so that carets stay in place."""
+    text = text.replace("\t", " ").replace("##[", "#\ufffd[")
+    return "".join(char if char.isprintable() else "\ufffd" for char in text)

@@ -1,0 +1,80 @@
+"""The JSON Schema of a plan, for editors. It comes from the same models that the loader validates with."""
+
+from typing import Any
+
+from pydantic.json_schema import models_json_schema
+
+from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys
+from probant_core._plan.steps import MAX_STEPS, main_field
+from probant_core._steps import STEPS
+from probant_core._steps.base import Step
+
+Schema = dict[str, Any]
+
+
+def plan_schema() -> Schema:
+    """Holds the shape of a plan. Rules that span several fields are the loader's alone."""
+    models = (PlanKeys, ClaimKeys, *STEPS.values())
+    definitions: Schema = _as_yaml(models_json_schema([(model, "validation") for model in models])[1]["$defs"])
+    steps = _ref("Steps")
+    nested = {
+        "steps": steps,
+        "setup": steps,
+        "before_each": steps,
+        "users": {"type": "object", "propertyNames": {"pattern": f"^{ID}$"}, "additionalProperties": _or_null(steps)},
+        "claims": {"type": "array", "items": _ref(ClaimKeys.__name__)},
+    }
+    for keys in (PlanKeys, ClaimKeys):
+        _complete(definitions[keys.__name__], keys, nested)
+    definitions["Size"] = {"anyOf": [{"enum": list(SCREENS)}, definitions["Size"]]}
+    definitions["Steps"] = {"type": "array", "maxItems": MAX_STEPS, "items": {"anyOf": [_ref("Step"), steps]}}
+    definitions["Step"] = {
+        "type": "object",
+        "properties": {key: _step(kind, definitions[kind.__name__]) for key, kind in STEPS.items()},
+        "additionalProperties": False,
+        "minProperties": 1,
+        "maxProperties": 1,
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **definitions.pop(PlanKeys.__name__),
+        "title": "probant plan",
+        "type": ["object", "null"],
+        "patternProperties": {"^x-": {}},
+        "$defs": definitions,
+    }
+
+
+def _complete(schema: Schema, keys: type[Keys], nested: Schema) -> None:
+    """Puts in what the nested keys hold, and lets an optional key stand empty."""
+    for name, field in keys.model_fields.items():
+        if not field.is_required():
+            shape = nested[name] if name in keys.nested else schema["properties"][name]
+            schema["properties"][name] = {"description": field.description, **_or_null(shape)}
+
+
+def _step(kind: type[Step], definition: Schema) -> Schema:
+    forms = [_ref(kind.__name__)]
+    if main := main_field(kind):
+        forms.append(definition["properties"][main])
+    return {"description": definition["description"], "anyOf": forms}
+
+
+def _as_yaml(schema: Any) -> Any:
+    """An editor's YAML parser types `007` and `no`, which probant takes as text, so text admits those types."""
+    if isinstance(schema, list):
+        return [_as_yaml(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    schema = {key: _as_yaml(value) for key, value in schema.items()}
+    if schema.get("type") == "string" and "enum" not in schema:
+        schema["type"] = ["string", "number", "boolean"]
+    return schema
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def _or_null(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "null"}]}
