@@ -73,14 +73,6 @@ class ClaimKeys(Keys):
     allow: Texts = Field((), description="URL globs or page-error text that fail nothing, besides the plan's.")
 
 
-class IncludedKeys(Keys):
-    """A file that a plan includes."""
-
-    nested = ("claims",)
-
-    claims: None = Field(None, description="The claims.")
-
-
 class PlanKeys(Keys):
     """The claims of a project, and how to reach its app."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
-from probant_core._plan.keys import ID, ID_RULE, VERSION, ClaimKeys, IncludedKeys, Keys, PlanKeys, screen_of
+from probant_core._plan.keys import ID, ID_RULE, VERSION, ClaimKeys, Keys, PlanKeys, screen_of
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
@@ -91,9 +91,10 @@ class _Loader:
             included, node = self._open(path)
             if node is None:
                 continue
-            for name in _without_extensions(node).values.keys() - fields_of(IncludedKeys):
-                message = f"an included file holds only claims, not {quoted(name)}"
-                included.note(node.keys[name], message, f"move it to {document.name}, or remove it")
+            for name, key in _without_extensions(node).keys.items():
+                if name != "claims":
+                    message = f"an included file holds only claims, not {quoted(name)}"
+                    included.note(key, message, f"move it to {document.name}, or remove it")
             yield from self._claims(node, keys, included)
 
     def _included_paths(self, top: Fields, document: Document) -> list[Path]:
@@ -144,7 +145,9 @@ class _Loader:
         if checks_nothing(node.values.get("steps")):
             remedy = "add a check of its own: an expect_ step, http or cmd"
             document.note(node.keys["steps"], "this claim has steps but checks nothing", remedy)
-        return keys and Claim(
+        if keys is None:
+            return None
+        return Claim(
             id=keys.id,
             says=keys.says.strip(),
             source=Source(file=document.name, line=node.keys["id"].line),

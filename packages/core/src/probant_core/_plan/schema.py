@@ -6,6 +6,7 @@ from pydantic.json_schema import models_json_schema
 
 from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys
 from probant_core._plan.steps import MAX_STEPS, main_field
+from probant_core._schema.base import Written
 from probant_core._steps import STEPS
 from probant_core._steps.base import Step
 
@@ -14,7 +15,7 @@ Schema = dict[str, Any]
 
 def plan_schema() -> Schema:
     """Holds the shape of a plan. Rules that span several fields are the loader's alone."""
-    models = (PlanKeys, ClaimKeys, *STEPS.values())
+    models: tuple[type[Written], ...] = (PlanKeys, ClaimKeys, *STEPS.values())
     definitions: Schema = _as_yaml(models_json_schema([(model, "validation") for model in models])[1]["$defs"])
     steps = _ref("Steps")
     nested = {

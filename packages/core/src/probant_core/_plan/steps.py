@@ -81,7 +81,7 @@ class StepReader:
         if any(name in fields_of(kind) for name in strays):
             return None
         step = self._step(kind, node.keys[key], node.values[key])
-        return step and Placed(step, Source(file=self._document.name, line=node.keys[key].line))
+        return Placed(step, Source(file=self._document.name, line=node.keys[key].line)) if step else None
 
     def _step(self, kind: type[Step], key: Span, value: Node) -> Step | None:
         main = main_field(kind)

@@ -35,8 +35,8 @@ def _not_blank(text: str) -> str:
 
 
 def _not_milliseconds(seconds: float) -> float:
-    if seconds >= 1000 and seconds % 500 == 0:
-        raise ValueError(f"is in seconds, and {seconds:g} looks like milliseconds; write {seconds / 1000:g}")
+    if seconds > 86_400 or (seconds >= 1000 and seconds % 500 == 0):
+        raise ValueError(f"is in seconds, and {seconds:.10g} looks like milliseconds; write {seconds / 1000:g}")
     return seconds
 
 
@@ -57,7 +57,7 @@ Text = Annotated[str, AfterValidator(_not_blank)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
 Json = Annotated[JsonValue, BeforeValidator(_typed)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
-StepSeconds = Annotated[Seconds, AfterValidator(_not_milliseconds)]
+StepSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False), AfterValidator(_not_milliseconds)]
 Headers = Annotated[dict[str, str], AfterValidator(_sendable)]
 Milliseconds = Annotated[int, Field(ge=0, le=3_600_000)]
 HttpStatus = Annotated[int, Field(ge=100, le=599)]

@@ -1,13 +1,16 @@
 """How a plan points at an element."""
 
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from probant_core._schema.base import Written
 from probant_core._schema.fields import Text
+from probant_core._schema.roles import known_role
 
 WAYS = ("role", "label", "placeholder", "text", "testid", "css")
+
+Role = Annotated[Text, AfterValidator(known_role)]
 
 
 class Locator(Written):
@@ -18,7 +21,7 @@ class Locator(Written):
 
     ways: ClassVar[tuple[str, ...]] = WAYS
 
-    role: Text | None = Field(None, description="An ARIA role, such as button, link, heading or textbox.")
+    role: Role | None = Field(None, description="An ARIA role, such as button, link, heading or textbox.")
     name: Text | None = Field(None, description="With `role`: the accessible name, or a part of it.")
     label: Text | None = Field(None, description="A form control's label.")
     placeholder: Text | None = Field(None, description="A field's placeholder.")

@@ -2,9 +2,9 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from probant_core._schema.fields import HttpStatus, Json, Method, Text
+from probant_core._schema.fields import Bare, HttpStatus, Json, Method, Text
 from probant_core._schema.manifest import Mismatch
 from probant_core._steps.base import Check, Scene
 from probant_core._verdict.bodies import body_contains, json_difference
@@ -58,11 +58,18 @@ class ExpectDownload(Check[list[Download]]):
     name: Text = Field("*", description="A part of the file's name; `*` stands for anything.")
     contains: Text | None = Field(None, description="Text that the file must hold.")
 
+    @field_validator("name", mode="before")
+    @classmethod
+    def _true_is_any_name(cls, name: object) -> object:
+        if isinstance(name, Bare) and name.lower() == "false":
+            raise ValueError("cannot be false; give a part of the file's name, or true for any")
+        return "*" if isinstance(name, Bare) and name.lower() == "true" else name
+
     async def observe(self, scene: Scene) -> list[Download]:
         return await scene.tab.downloads(with_text=self.contains is not None)
 
     def judge(self, seen: list[Download]) -> Mismatch | None:
-        named = [file for file in seen if self.name == "true" or glob_matches(f"*{self.name}*", file.name)]
+        named = [file for file in seen if glob_matches(f"*{self.name}*", file.name)]
         if not named:
             actual = ", ".join(quote(file.name) for file in seen) or "no download"
             return Mismatch(expected=f"a file named like {quote(self.name)}", actual=actual)

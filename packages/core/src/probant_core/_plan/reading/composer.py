@@ -125,9 +125,7 @@ class Composer:
             elif key.text == "<<" and isinstance(key.text, Bare):
                 merged += value.items if isinstance(value, Items) else [value]
             elif key.text in node.keys:
-                remedy = (
-                    f"it is also on line {node.keys[key.text].line}; keep one, or start a new list item with a dash"
-                )
+                remedy = f"it is also on line {node.keys[key.text].line}; keep one, or start a new item with a dash"
                 self._document.note(key, f"the key {quoted(key.text)} is repeated", remedy)
             else:
                 node.put(str(key.text), key, value)

@@ -17,15 +17,16 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound=BaseModel)
 
 _EXPECTED = {
-    "string": "text",
-    "int": "a whole number",
-    "float": "a number",
-    "finite": "a number",
-    "bool": "true or false",
-    "tuple": "a list",
-    "list": "a list",
-    "dict": "a mapping",
-    "model": "a mapping",
+    kind: (expected, remedy)
+    for kinds, expected, remedy in (
+        ("string_type", "text", "write it as one piece of text"),
+        ("int_type int_parsing", "a whole number", "write digits alone"),
+        ("float_type float_parsing finite_number", "a number", "write the number alone, without a unit"),
+        ("bool_type bool_parsing", "true or false", "write one of the two"),
+        ("tuple_type list_type", "a list", "write [ one, another ]"),
+        ("dict_type model_type", "a mapping", "write { name: value }"),
+    )
+    for kind in kinds.split()
 }
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 _ALSO_CALLED = {
@@ -71,11 +72,11 @@ def validate(model: type[Model], node: Fields, subject: Subject, document: Docum
     """The model, or None with each mistake noted."""
     try:
         return model.model_validate(plain(node))
-    except ValidationError as error:
-        if error.error_count() > 10_000:
-            document.note(subject.at, f"{subject.name} has {error.error_count():,} mistakes", _like(subject))
+    except ValidationError as refusal:
+        if refusal.error_count() > 10_000:
+            document.note(subject.at, f"{subject.name} has {refusal.error_count():,} mistakes", _like(subject))
             return None
-        errors = error.errors(include_url=False, include_input=False)
+        errors = refusal.errors(include_url=False, include_input=False)
     spots = [(error, _follow(error["loc"], model, node, subject)) for error in errors]
     meant: set[str] = set()
     worded: set[Node] = set()
@@ -86,10 +87,13 @@ def validate(model: type[Model], node: Fields, subject: Subject, document: Docum
             document.note(spot.key, f"{spot.owner} has no key called {quoted(str(error['loc'][-1]))}", remedy)
         elif error["type"] == "missing":
             if f"did you mean {error['loc'][-1]}?" not in meant:
-                document.note(spot.key, f"{spot.name} has no {quoted(str(error['loc'][-1]))}", _like(subject))
+                remedy = _like(subject) if spot.node is node else "add it"
+                document.note(spot.key, f"{spot.name} has no {quoted(str(error['loc'][-1]))}", remedy)
         elif spot.node not in worded:  # A union fails once for each of its members.
             worded.add(spot.node)
-            document.note(*_word(error, spot, subject, document))
+            cause, remedy = _word(error, spot, subject, document)
+            at = spot.node if isinstance(spot.node, Scalar) and spot.node.width else spot.key
+            document.note(at, f"{spot.name} {cause}", remedy)
     return None
 
 
@@ -128,39 +132,41 @@ def _models(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models(argument)
 
 
-def _word(error: "ErrorDetails", spot: _Spot, subject: Subject, document: Document) -> tuple[Span, str, str]:
+def _word(error: "ErrorDetails", spot: _Spot, subject: Subject, document: Document) -> tuple[str, str]:
+    """The cause, worded to follow the name, and the remedy."""
     kind, context, node = error["type"], error.get("ctx", {}), spot.node
-    at = node if isinstance(node, Scalar) and node.width else spot.key
-    described = spot.field.description if spot.field else None
-    usual = _like(subject) if spot.name == subject.name or not described else f"{spot.name}: {_lower(described)}"
+    is_whole = spot.name == subject.name
     if is_empty(node) or kind == "string_too_short":
-        return at, f"{spot.name} is empty", usual
+        return "is empty", _like(subject) if is_whole else "give it a value"
     if kind == "value_error":
         cause, _, remedy = str(context["error"]).rpartition("; ")
-        return at, f"{spot.name} {cause or remedy}", remedy if cause else usual
-    written = quoted(node.text) if isinstance(node, Scalar) else kind_of(node)
-    if kind == "literal_error":
+        return (cause, remedy) if cause else (remedy, _like(subject))
+    text = node.text if isinstance(node, Scalar) else ""
+    written = quoted(text) if text else kind_of(node)
+    if kind in _EXPECTED:
+        expected, remedy = _EXPECTED[kind]
+        if "${" in text:
+            remedy = "write the value itself: ${NAME} works only in text"
+        elif expected == "text" and document.line(node.line)[node.column - 1 : node.column] in ("[", "{"):
+            remedy = "if the brackets are part of the text, put it all in quotes"
+        elif is_whole:
+            remedy = _like(subject)
+        elif kind == "model_type" and spot.field and (inner := next(_models(spot.field.annotation), None)):
+            remedy = f"write {{ key: value }}, with keys such as {', '.join(list(fields_of(inner))[:3])}"
+        return f"should be {expected}, not {written}", remedy
+    return f"cannot be {written}", _allowed(error, text) or _like(subject)
+
+
+def _allowed(error: "ErrorDetails", written: str) -> str | None:
+    """The remedy for a value of the right kind that is out of range."""
+    context = error.get("ctx", {})
+    if error["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"])
-        close = did_you_mean(node.text, choices) if isinstance(node, Scalar) else None
-        return at, f"{spot.name} cannot be {written}", close or f"use one of {', '.join(choices)}"
-    if bound := next((name for name in _BOUNDS if name in context), None):
-        return at, f"{spot.name} cannot be {written}", f"make it {_BOUNDS[bound]} {context[bound]:,.0f}"
-    if kind == "string_unicode" or not (expected := _EXPECTED.get(kind.partition("_")[0])):
-        return at, f"{spot.name} cannot be {written}", usual
-    if kind == "string_pattern_mismatch":
-        return at, f"{spot.name} cannot be {written}", f"it must match {context['pattern']}"
-    if isinstance(node, Scalar) and "${" in node.text:
-        usual = "write the value itself: ${NAME} works only in text"
-    elif expected == "text" and document.line(node.line)[node.column - 1 : node.column] in ("[", "{"):
-        usual = "if the brackets are part of the text, put it all in quotes"
-    return at, f"{spot.name} should be {expected}, not {written}", usual
+        return did_you_mean(written, choices) or f"use one of {', '.join(choices)}"
+    if "pattern" in context:
+        return f"it must match {context['pattern']}"
+    return next((f"make it {words} {context[name]:,.0f}" for name, words in _BOUNDS.items() if name in context), None)
 
 
 def _like(subject: Subject) -> str:
     return f"write it like {subject.example}"
-
-
-def _lower(sentence: str) -> str:
-    return (sentence[0].lower() + sentence[1:] if sentence[1:2].islower() or sentence[1:2] == " " else sentence).rstrip(
-        "."
-    )
