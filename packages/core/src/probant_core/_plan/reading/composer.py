@@ -7,13 +7,14 @@ from typing import Any
 
 import yaml
 
-from probant_core._plan.reading.mistakes import Document, did_you_mean, quoted
+from probant_core._plan.reading.mistakes import Document, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, is_empty
 from probant_core._schema.fields import Bare
 
 MAX_DEPTH = 64
 MAX_NODES = 1_000_000
 MAX_CHARACTERS = 50_000_000
+TOO_DEEP = f"this is nested past the limit of {MAX_DEPTH} levels", "flatten it"
 
 _TAG = "tag:yaml.org,2002:"
 _TYPED = {_TAG + name for name in ("int", "float", "bool", "null")}
@@ -108,7 +109,7 @@ class Composer:
             return anchored.node
         if name in self._anchors:
             raise LimitError(_span(event), f"the alias *{name} is inside its own anchor", "point it at something else")
-        remedy = did_you_mean(name, self._anchors) or "set the anchor first, or put the text in quotes"
+        remedy = "set the anchor first, or put the text in quotes"
         self._document.note_slip(_span(event), f"there is no anchor &{name} above this alias", remedy)
         self._count(event, 1, 0, depth)
         return Scalar(*_place(event), Bare())
@@ -147,7 +148,8 @@ class Composer:
         if ":" in key.text:
             message, remedy = "a colon needs a space after it", f"write {key.text.replace(':', ': ', 1)}"
         elif isinstance(before, Scalar) and isinstance(before.text, Bare) and before.line == key.line:
-            whole = self._document.line(key.line)[before.column - 1 : key.column - 1 + key.width]
+            length = min(key.column + key.width - before.column, 200)
+            whole = self._document.after(Span(before.line, before.column, 0), length)
             message = "inside { }, a comma ends the text"
             remedy = f"put it in quotes: {json.dumps(whole, ensure_ascii=False)}"
         else:
@@ -159,7 +161,7 @@ class Composer:
         self._characters += characters
         self._deepest = max(depth, self._deepest)
         if depth > MAX_DEPTH:
-            raise LimitError(_span(event), f"this is nested past the limit of {MAX_DEPTH} levels", "flatten it")
+            raise LimitError(_span(event), *TOO_DEEP)
         if self._nodes > MAX_NODES or self._characters > MAX_CHARACTERS:
             limit = f"{MAX_NODES:,} nodes" if self._nodes > MAX_NODES else f"{MAX_CHARACTERS:,} characters"
             message = f"with its aliases written out, the file is over the limit of {limit}"

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from probant_core._plan.reading.composer import TOO_DEEP
 from probant_core._plan.reading.nodes import Span
 
 _LONGEST_LINE = 2000
@@ -19,8 +20,8 @@ _STRAY_LINES = {
     r"(<{7}|={7}|>{7})(?=\s|$)": ("a merge conflict is still marked here", "resolve it, and remove the markers"),
     r"```": ("a Markdown fence is not YAML", "remove this line"),
     r" *\t": ("a tab is used to indent", "indent with spaces, here and on every other line"),
-    r" *[\xa0\u2000-\u200b\u3000]": ("this is not a plain space", "indent with plain spaces, on every line"),
 }
+_ODD_SPACE = re.compile(r"[ -]*(?:[\w-]+:)?([\xa0\u2000-\u200b\u202f\u3000])")
 
 
 @dataclass(frozen=True)
@@ -40,16 +41,29 @@ def diagnose(error: Exception, lines: list[str], parsed_to: int) -> Slip:
     at = _span(getattr(error, "problem_mark", None), lines) or Span(parsed_to, 1, 1)
     opened = _span(getattr(error, "context_mark", None), lines) or at
     in_flow, in_quotes = "flow" in context, "quoted" in context
+    if "nesting depth" in problem:  # libyaml looks ahead, and can meet its own limit before ours is reached.
+        return Slip(at, *TOO_DEEP)
+    if in_flow and "got '?'" in problem:  # Only the pure-Python parser minds.
+        return Slip(at, 'inside { }, "?" needs quotes', "put the text in quotes")
     if in_quotes and ("escape" in problem or "hex" in problem):
+        at = Span(at.line, "".join(lines[at.line - 1 : at.line]).rfind("\\", 0, at.column) + 1 or at.column, 2)
         return Slip(at, "a backslash in double quotes starts an escape", "use 'single quotes', or double the backslash")
+    for number in range(max(1, at.line - 1), min(at.line, len(lines)) + 1):
+        if odd := _ODD_SPACE.match(lines[number - 1][:_LONGEST_LINE]):
+            return Slip(Span(number, odd.end(), 1), f"U+{ord(odd[1]):04X} is not a plain space", "type a plain one")
     first = min(parsed_to, at.line, opened.line if in_flow else at.line)
     for number in range(max(first, at.line - 50), min(at.line, len(lines)) + 1):
         line = lines[number - 1]
         if len(line) <= _LONGEST_LINE and (slip := next(_slips(line, number, in_flow=in_flow), None)):
             return slip
-    if in_quotes:
+    return _reworded(problem, context, at, opened)
+
+
+def _reworded(problem: str, context: str, at: Span, opened: Span) -> Slip:
+    """The parser's own complaint, for when no line shows a known slip."""
+    if "quoted" in context:
         return Slip(opened, "this quote is never closed", "close it")
-    if in_flow and "node" not in context and (opened.line < at.line or "stream end" in problem):
+    if "flow" in context and "node" not in context and (opened.line < at.line or "stream end" in problem):
         return Slip(opened, "this bracket is not closed, or a comma is missing after it", "close it, or add the comma")
     if "simple key" in context:
         return Slip(opened, "this line is not a key with a value", "write key: value, with a space after the colon")
@@ -78,7 +92,7 @@ def _slips(line: str, number: int, *, in_flow: bool) -> Iterator[Slip]:
 def _in_braces(line: str, number: int) -> Iterator[Slip]:
     for match in _FLOW_VALUE.finditer(line):
         value = (match["value"] or "").rstrip()
-        if bad := _BAD_IN_FLOW.search(value) or _BAD_START.match(value) or re.search(r"\?", value):
+        if bad := _BAD_IN_FLOW.search(value) or _BAD_START.match(value):
             what = "${NAME}" if bad[0] == "${" else f'"{bad[0].strip()}"'
             advice = "add the missing comma, or " if re.search(r"\S [a-z_]+: ", value) else ""
             yield _quote(line, number, match.start("value"), value, f"inside {{ }}, {what} needs quotes", advice)

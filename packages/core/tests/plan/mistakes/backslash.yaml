@@ -1,0 +1,1 @@
+start: "C:\dev\app.exe"

@@ -1,0 +1,5 @@
+claims:
+  - id: a
+    says: b
+    steps
+      - goto: /

@@ -1,0 +1,6 @@
+claims:
+<<<<<<< HEAD
+  - id: a
+=======
+  - id: b
+>>>>>>> main

@@ -1,0 +1,1 @@
+x-loop: &loop [*loop]

@@ -1,0 +1,4 @@
+claims:
+  - id: a
+    says: b
+   steps:

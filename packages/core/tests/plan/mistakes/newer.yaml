@@ -1,0 +1,2 @@
+version: 2
+new_key: 1

@@ -1,0 +1,5 @@
+claims:
+  - id: a
+    says: "Never closed
+    steps:
+      - goto: /

@@ -1,0 +1,2 @@
+base_url: http://localhost:3000
+start: make serve

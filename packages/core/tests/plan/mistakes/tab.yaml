@@ -1,0 +1,2 @@
+claims:
+	- id: a
