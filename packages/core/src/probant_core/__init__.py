@@ -1,3 +1,70 @@
-"""probant as a library."""
+"""probant as a library. `__all__` is the whole promise; every module that starts with `_` is private.
+
+Each name is loaded when it is first used, so that checking a plan does not pay for a browser's imports.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from probant_core._doctor import Finding, diagnose
+    from probant_core._errors import PlanError, ProbantError, UsageError
+    from probant_core._evidence import verify_run
+    from probant_core._plan import Plan, plan_schema, read_plan
+    from probant_core._render.inert import plain
+    from probant_core._run.save import Run
+    from probant_core._run.saved import find_run, list_runs, read_run
+    from probant_core._run.session import Session
+    from probant_core._schema.manifest import CheckResult, Manifest
+    from probant_core._schema.options import RunOptions
+    from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Notice, Progress
+
+_HOMES = {
+    "_doctor": ("Finding", "diagnose"),
+    "_errors": ("PlanError", "ProbantError", "UsageError"),
+    "_evidence": ("verify_run",),
+    "_plan": ("Plan", "plan_schema", "read_plan"),
+    "_render.inert": ("plain",),
+    "_run.save": ("Run",),
+    "_run.saved": ("find_run", "list_runs", "read_run"),
+    "_run.session": ("Session",),
+    "_schema.manifest": ("CheckResult", "Manifest"),
+    "_schema.options": ("RunOptions",),
+    "_schema.progress": ("CheckFinished", "CheckStarted", "ChecksFound", "Notice", "Progress"),
+}
+
+__all__ = [
+    "CheckFinished",
+    "CheckResult",
+    "CheckStarted",
+    "ChecksFound",
+    "Finding",
+    "Manifest",
+    "Notice",
+    "Plan",
+    "PlanError",
+    "ProbantError",
+    "Progress",
+    "Run",
+    "RunOptions",
+    "Session",
+    "UsageError",
+    "diagnose",
+    "find_run",
+    "list_runs",
+    "plain",
+    "plan_schema",
+    "read_plan",
+    "read_run",
+    "verify_run",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{home}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -12,7 +12,6 @@ from probant_core._schema.manifest import ClaimDetail, Event, EventKind, StepRes
 EVENT_NOUNS: Final[dict[EventKind, str]] = {
     "request": "request",
     "page_error": "page error",
-    "crash": "crash report",
     "console": "console error",
     "dialog": "dialog",
     "pending": "pending request",

@@ -23,11 +23,11 @@ _PAGE: Final = Path(__file__).with_name("page")
 def html_report(manifest: Manifest) -> str:
     """The run as a page that loads nothing but files of the run folder."""
     groups = {status: summary.selected(manifest, status) for status in summary.STATUS_WORDS}
-    return _template().render(run=manifest, groups=groups)
+    return template().render(run=manifest, groups=groups)
 
 
 @cache
-def _template() -> Template:
+def template() -> Template:
     environment = Environment(
         loader=FileSystemLoader(_PAGE),
         autoescape=True,

@@ -16,7 +16,6 @@ STATUS_WORDS: Final[dict[Status, str]] = {
 }
 """In the order in which reports show them."""
 
-SETUP_ID: Final = "_setup"
 _LONGEST_ONLY: Final = 500
 
 
@@ -108,9 +107,14 @@ def again(manifest: Manifest) -> str | None:
     """The command that repeats what failed or was blocked. It repeats everything if the list would be long."""
     if manifest.outcome == "passed":
         return None
-    ids = [c.id for c in worst_first(manifest) if c.status in ("failed", "blocked") and c.id != SETUP_ID]
+    ids = [c.id for c in worst_first(manifest) if c.status in ("failed", "blocked") and _selectable(c)]
     only = ",".join(ids)
-    is_everything = len(ids) > 1 and len(ids) == sum(check.id != SETUP_ID for check in manifest.checks)
+    is_everything = len(ids) > 1 and len(ids) == sum(map(_selectable, manifest.checks))
     if not ids or is_everything or len(only) > _LONGEST_ONLY:
         return manifest.command
     return f"{manifest.command} --only {only}"
+
+
+def _selectable(check: CheckResult) -> bool:
+    """A failed set-up or sign-in has an id that no claim can have, and that `--only` does not take."""
+    return not check.id.startswith("_")

@@ -16,7 +16,7 @@ SCHEMA_VERSION: Final = 1
 Status = Literal["passed", "failed", "blocked", "not_tested"]
 Outcome = Literal["passed", "failed", "blocked"]
 ArtifactKind = Literal["frame", "video", "trace", "outline", "log", "attachment"]
-EventKind = Literal["request", "page_error", "crash", "console", "dialog", "pending"]
+EventKind = Literal["request", "page_error", "console", "dialog", "pending"]
 
 
 class Artifact(Record):
@@ -68,6 +68,11 @@ class StepResult(Record):
     mismatch: Mismatch | None = None
     transcript: Transcript | None = None
     frame: str | None = Field(None, description="A picture of the page or terminal after the step, if kept.")
+
+    @property
+    def file_name(self) -> str:
+        """The name of its picture, without the suffix."""
+        return f"{'before-' * (self.phase == 'before_each')}step-{self.number:02}"
 
 
 class Event(Record):

@@ -6,8 +6,11 @@ from pydantic import Field, model_validator
 
 from probant_core._schema.fields import Text, Texts
 from probant_core._schema.locator import Locator
+from probant_core._schema.manifest import Mismatch
 from probant_core._steps.base import Action, Deed, Scene
-from probant_core._verdict.mismatch import StepFailedError
+from probant_core._verdict.facts import DialogPlan
+from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._verdict.text import squeeze
 
 
 class Click(Action, Locator):
@@ -163,4 +166,12 @@ class Dialog(Deed):
         return self
 
     async def perform(self, scene: Scene, timeout: float) -> None:
-        scene.tab.expect_dialog(accept=self.action == "accept", answer=self.answer, text=self.text)
+        plan = DialogPlan(accept=self.action == "accept", answer=self.answer)
+        scene.tab.dialogs.append(plan)
+        scene.at_end(lambda: self.judge(plan.message))
+
+    def judge(self, message: str | None) -> Mismatch | None:
+        """How the dialog that came, if any did, falls short of `text`."""
+        if self.text is None or (message is not None and squeeze(self.text) in squeeze(message)):
+            return None
+        return Mismatch(expected=quote(self.text), actual="no dialog" if message is None else quote(message))

@@ -18,7 +18,6 @@ from pydantic import Field
 from probant_core._schema.base import Source, Written, shorten
 from probant_core._schema.fields import StepSeconds
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._verdict.facts import Fake
 
 if TYPE_CHECKING:
     from probant_core._browser.tab import Tab
@@ -68,8 +67,8 @@ class Scene(Protocol):
     ) -> Answer:
         """Makes a request with the current user's cookies, following the redirects that have these statuses."""
 
-    async def fake(self, fake: Fake) -> None:
-        """Stands in for the page's matching requests, for the rest of the claim."""
+    def at_end(self, judge: Callable[[], Mismatch | None]) -> None:
+        """Leaves a part of the running step's verdict until the page has settled for the last time."""
 
     async def settle(self) -> None:
         """Waits for what the last action set off, if there is a page."""
@@ -164,6 +163,12 @@ class Check(Step, Generic[Seen]):
     def judge(self, seen: Seen) -> Mismatch | None:
         """What is wrong with that look, if anything."""
         raise NotImplementedError
+
+    async def missed(self, scene: Scene) -> None:
+        """Called between looks."""
+
+    def held(self, scene: Scene) -> None:
+        """Called once it is satisfied."""
 
     async def near(self, scene: Scene) -> tuple[str, ...]:
         """After a failure: what on the page comes close."""

@@ -12,6 +12,7 @@ from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._steps.base import Answer, Deed, Errand, Scene
 from probant_core._verdict.bodies import body_contains, gist, json_difference
 from probant_core._verdict.facts import Fake
+from probant_core._verdict.faults import unused_mock
 from probant_core._verdict.mismatch import StepFailedError, quote
 
 
@@ -122,15 +123,16 @@ class Mock(Deed):
     async def perform(self, scene: Scene, timeout: float) -> None:
         is_json = bool(_given(self, "json_"))
         body = json.dumps(self.json_) if is_json else self.body
-        await scene.fake(
-            Fake(
-                pattern=scene.url(self.path),
-                method=self.method,
-                status=self.status or (None if body is None else 200),
-                body=body or "",
-                is_json=is_json,
-                fail=self.fail,
-                delay=self.delay / 1000,
-                optional=self.optional,
-            )
+        fake = Fake(
+            pattern=scene.url(self.path),
+            method=self.method,
+            status=self.status or (None if body is None else 200),
+            body=body or "",
+            is_json=is_json,
+            fail=self.fail,
+            delay=self.delay / 1000,
+            optional=self.optional,
         )
+        tab = scene.tab
+        await tab.mock(fake)
+        scene.at_end(lambda: unused_mock(fake, tab.watch.recent))

@@ -41,7 +41,13 @@ class ExpectStatus(Check[int | None]):
     status: HttpStatus = Field(description="The HTTP status.")
 
     async def observe(self, scene: Scene) -> int | None:
-        return scene.tab.status
+        await scene.tab.land()
+        document = scene.tab.current.document
+        return document.request.status if document else None
+
+    def held(self, scene: Scene) -> None:
+        if document := scene.tab.current.document:
+            document.request.expected = True
 
     def judge(self, seen: int | None) -> Mismatch | None:
         return None if seen == self.status else Mismatch(expected=str(self.status), actual=str(seen or "no answer"))
@@ -66,7 +72,7 @@ class ExpectDownload(Check[list[Download]]):
         return "*" if isinstance(name, Bare) and name.lower() == "true" else name
 
     async def observe(self, scene: Scene) -> list[Download]:
-        return await scene.tab.downloads(with_text=self.contains is not None)
+        return await scene.tab.downloads.look(with_text=self.contains is not None)
 
     def judge(self, seen: list[Download]) -> Mismatch | None:
         named = [file for file in seen if glob_matches(f"*{self.name}*", file.name)]

@@ -40,6 +40,9 @@ class ExpectText(TextCheck):
             return None
         return Mismatch(expected=quote(self.text), actual=quote(seen.excerpt(self.text)), near=seen.near(self.text))
 
+    async def missed(self, scene: Scene) -> None:
+        await scene.tab.eyes.scroll_to_text(self.text)
+
     async def near(self, scene: Scene) -> tuple[str, ...]:
         return await scene.tab.eyes.near_text(self, self.text)
 
@@ -55,12 +58,7 @@ class ExpectNoText(TextCheck):
         return True
 
     def judge(self, seen: PageText | None) -> Mismatch | None:
-        if seen is None:
-            return Mismatch(
-                message="nothing visible matches its locator, so there is no text to look at",
-                hint="Use expect_hidden if the element itself should be gone.",
-            )
-        if seen.contains(self.text):
+        if seen is not None and seen.contains(self.text):
             return Mismatch(expected=f"no {quote(self.text)}", actual=quote(seen.excerpt(self.text)))
         return None
 

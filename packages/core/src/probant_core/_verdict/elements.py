@@ -18,6 +18,8 @@ class Element:
     """A person can see it, or the label that stands for it."""
     rendered: bool = True
     """It has a box, though it may be transparent or clipped."""
+    proxied: bool = False
+    """What is seen is only its label, or a drawing in its place."""
     usable: bool = True
     """It is the kind of element that the step needs."""
     enabled: bool = True
@@ -31,6 +33,8 @@ class Element:
     content: str = ""
     point: tuple[float, float] | None = None
     """Where a click would land on it, if it is in view, still and uncovered."""
+    leaves: bool = False
+    """A click on it loads another document."""
 
 
 def best(matches: Sequence[Element]) -> list[Element]:

@@ -19,6 +19,8 @@ class Request:
     """A mock answered or failed it."""
     expected: bool = False
     """An `expect_status` step declared its status."""
+    redirected: bool = False
+    """A redirect led to it."""
     sent: str = ""
     received: str = ""
     step: int | None = None
@@ -32,9 +34,9 @@ class Request:
 
 @dataclass(frozen=True)
 class Remark:
-    """An uncaught error, a crashed page, a console error or a dialog."""
+    """An uncaught error, a console error or a dialog."""
 
-    kind: Literal["page_error", "crash", "console", "dialog"]
+    kind: Literal["page_error", "console", "dialog"]
     text: str
     detail: str = ""
     url: str = ""
@@ -73,3 +75,17 @@ class Fake:
     delay: float = 0.0
     optional: bool = False
     hits: int = 0
+
+    @property
+    def replaces(self) -> bool:
+        """Whether the real request is never sent."""
+        return self.fail or self.status is not None
+
+
+@dataclass(eq=False)
+class DialogPlan:
+    """What to do with a dialog and, once one has come, what it said."""
+
+    accept: bool = True
+    answer: str | None = None
+    message: str | None = None

@@ -1,0 +1,46 @@
+"""Fixtures for every member's tests."""
+
+import os
+import re
+from functools import partial
+
+import pytest
+
+from support.project import Project, WarmSession
+from support.site import Site
+
+# What would steer probant from outside, and anything that would take a test off loopback.
+for name in list(os.environ):
+    if re.match(r"(PROBANT|PROVEPR)_BASE_URL$|GITHUB_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(?i:\w+_proxy)$", name):
+        del os.environ[name]
+os.environ["PROBANT_NO_BROWSER_DOWNLOAD"] = "1"
+
+
+@pytest.fixture(scope="session")
+def warm():
+    with WarmSession() as session:
+        yield session
+
+
+@pytest.fixture
+def project(tmp_path, warm):
+    (tmp_path / "project").mkdir()
+    return Project(tmp_path / "project", warm)
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
+        yield running
+
+
+@pytest.fixture
+def other_site():
+    with Site() as running:
+        yield running
+
+
+@pytest.fixture
+def claim(project, site):
+    """Runs one claim against `site`, and gives its result."""
+    return partial(project.claim, url=site.url)

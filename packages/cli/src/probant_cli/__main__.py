@@ -1,0 +1,5 @@
+"""`python -m probant_cli`."""
+
+from probant_cli.main import main
+
+main()

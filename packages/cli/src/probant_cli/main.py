@@ -1,0 +1,47 @@
+"""The `probant` command. It imports only click until a command runs."""
+
+import sys
+
+import click
+
+from probant_cli import __version__
+from probant_cli.check import check
+from probant_cli.doctor import doctor
+from probant_cli.output import complain
+from probant_cli.report import report
+from probant_cli.run import run
+
+_USAGE = 3
+_CANCELLED = 2
+
+
+@click.group(commands=[run, check, report, doctor], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="probant")
+def probant() -> None:
+    """Runs a change against the real app, decides by fixed rules and keeps the evidence.
+
+    Exit codes: 0 passed, 1 failed, 2 blocked, 3 a usage or set-up error, 4 the report could not be written.
+    """
+
+
+def main() -> None:
+    """Runs a command. Bad usage exits 3, since click's own 2 means a blocked run here."""
+    try:
+        code = probant.main(standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        code = _USAGE
+    except click.Abort:
+        code = _CANCELLED
+    except Exception as error:
+        from probant_core import ProbantError
+
+        if not isinstance(error, ProbantError):
+            import traceback
+
+            # Python's own exit code, 1, would say that the app is broken.
+            complain(f"{traceback.format_exc()}probant itself failed, so this says nothing about the app.")
+            sys.exit(_CANCELLED)
+        complain(str(error))
+        code = _USAGE
+    sys.exit(code)

@@ -1,0 +1,34 @@
+"""Writing to a terminal that may be closed, or may not know Unicode."""
+
+import os
+import sys
+from typing import TextIO
+
+
+def say(text: str) -> None:
+    """Writes a result to stdout."""
+    _write(sys.stdout, text)
+
+
+def say_json(text: str) -> None:
+    """Writes JSON to stdout, in UTF-8 whatever the locale."""
+    _write(sys.stdout, text, "utf-8")
+
+
+def complain(text: str) -> None:
+    """Writes to stderr, disarming whatever in the text came from someone else."""
+    from probant_core import plain
+
+    _write(sys.stderr, plain(text))
+
+
+def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> None:
+    if stream is None:
+        return
+    try:
+        stream.flush()
+        stream.buffer.write((text.rstrip("\n") + "\n").encode(encoding or stream.encoding, "backslashreplace"))
+        stream.flush()
+    except OSError:
+        # Nobody is reading. Python would try again on its way out, and then change the exit code.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

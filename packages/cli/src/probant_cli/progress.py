@@ -1,0 +1,66 @@
+"""Progress on stderr: live on a terminal, and plain lines anywhere else."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from probant_cli.output import complain
+from probant_core import CheckFinished, ChecksFound, CheckStarted, Notice, Progress, plain
+
+_COLOURS = {"passed": "green", "failed": "red", "blocked": "yellow", "not_tested": "dim"}
+
+
+@contextmanager
+def show_progress() -> Iterator[Callable[[Progress], None]]:
+    """Gives the function that takes each event."""
+    if sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+        with _live() as show:
+            yield show
+    else:
+        yield _print_line
+
+
+def _line(event: CheckFinished) -> tuple[str, str]:
+    return f"{event.status.replace('_', ' '):8}", f"{event.id} ({event.duration_ms / 1000:.1f} s)"
+
+
+def _print_line(event: Progress) -> None:
+    if isinstance(event, Notice):
+        complain(event.text)
+    elif isinstance(event, CheckFinished):
+        complain("".join(_line(event)))
+
+
+@contextmanager
+def _live() -> Iterator[Callable[[Progress], None]]:
+    from rich import progress
+    from rich.console import Console
+    from rich.text import Text
+
+    columns = (
+        progress.SpinnerColumn(),
+        progress.BarColumn(bar_width=20),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+    )
+    running: dict[str, None] = {}
+    total = 0
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+
+        def show(event: Progress) -> None:
+            nonlocal total
+            if isinstance(event, ChecksFound):
+                total += event.count
+            elif isinstance(event, CheckStarted):
+                running[event.id] = None
+            elif isinstance(event, CheckFinished):
+                running.pop(event.id, None)
+                status, rest = _line(event)
+                bar.console.print(Text.assemble((status, _COLOURS[event.status]), plain(rest)))
+                bar.advance(task)
+            doing = event.text if isinstance(event, Notice) else ", ".join(running)
+            bar.update(task, total=total, description=plain(doing))
+
+        yield show

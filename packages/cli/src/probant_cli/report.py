@@ -1,0 +1,83 @@
+"""`probant report`: runs that have finished."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from probant_cli import flags
+from probant_cli.output import complain, say, say_json
+
+_run = click.argument("name", metavar="[RUN]", required=False)
+
+
+@click.group()
+def report() -> None:
+    """Open, show, list or verify runs. RUN is an id, the start of one, or a folder; the newest by default."""
+
+
+@report.command("open")
+@_run
+@flags.cwd
+def open_(name: str | None, cwd: Path) -> int:
+    """Open report.html in a browser."""
+    import webbrowser
+
+    from probant_core import find_run
+
+    page = (find_run(name, cwd=cwd) / "report.html").resolve()
+    say(str(page))
+    if not webbrowser.open(page.as_uri()):
+        complain("No browser could be started. Open that file yourself.")
+    return 0
+
+
+@report.command()
+@_run
+@flags.cwd
+@click.option("--json", "as_json", is_flag=True, help="Print the manifest instead.")
+def show(name: str | None, cwd: Path, as_json: bool) -> int:
+    """Print the short report."""
+    from probant_core import find_run, read_run
+
+    run = read_run(find_run(name, cwd=cwd))
+    if as_json:
+        say_json(run.to_json())
+    else:
+        say(run.short_report())
+    return 0
+
+
+@report.command("list")
+@flags.cwd
+def list_(cwd: Path) -> int:
+    """List the project's runs, newest first."""
+    from probant_core import ProbantError, list_runs, plain, read_run
+
+    folders = list_runs(cwd=cwd)
+    for folder in folders:
+        try:
+            manifest = read_run(folder).manifest
+        except ProbantError:
+            say(plain(f"{folder.name}  damaged"))
+            continue
+        tally = Counter(check.status.replace("_", " ") for check in manifest.checks if check.selected)
+        say(
+            plain(f"{folder.name}  {manifest.outcome:8}{', '.join(f'{n} {word}' for word, n in sorted(tally.items()))}")
+        )
+    if not folders:
+        complain("There are no runs yet. `probant run` makes one.")
+    return 0
+
+
+@report.command()
+@_run
+@flags.cwd
+def verify(name: str | None, cwd: Path) -> int:
+    """Check every file of a run against its SHA-256. Exits 1 if any differs."""
+    from probant_core import find_run, plain, verify_run
+
+    folder = find_run(name, cwd=cwd)
+    problems = verify_run(folder)
+    say(plain("\n".join(problems) or f"Every file of {folder.name} is as it was written."))
+    return int(bool(problems))

@@ -1,0 +1,79 @@
+"""Pictures and outlines of a tab. A page that gives none costs a moment, and never the verdict."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from playwright import async_api as pw
+
+from probant_core._browser.film import Film
+from probant_core._browser.page import WatchedPage
+from probant_core._schema.base import shorten
+
+if TYPE_CHECKING:
+    from probant_core._browser.tab import Tab
+
+_SCREENCAST = {"format": "jpeg", "quality": 60, "maxWidth": 800, "maxHeight": 800}
+_FRAME_GAP = 0.04
+_PATIENCE = 3.0
+
+
+class Camera:
+    """Films the current page as it changes, and takes an exact picture when asked."""
+
+    def __init__(self, tab: Tab, film: Film) -> None:
+        self._tab = tab
+        self._film = film
+
+    async def roll(self, watched: WatchedPage) -> None:
+        """Starts filming a page."""
+
+        async def ask_for_next(session: int) -> None:
+            await asyncio.sleep(_FRAME_GAP)  # Chromium encodes no more until it is asked, which bounds the cost.
+            await watched.cdp.send("Page.screencastFrameAck", {"sessionId": session})
+
+        def on_frame(event: dict[str, Any]) -> None:
+            if self._tab.pages[-1:] == [watched] and watched.page.url != "about:blank":
+                self._film.add(event["data"])
+            self._tab.watch.spawn(ask_for_next(event["sessionId"]))
+
+        watched.cdp.on("Page.screencastFrame", on_frame)
+        await watched.cdp.send("Page.startScreencast", _SCREENCAST)
+
+    @property
+    def _has_page(self) -> bool:
+        tab = self._tab
+        return bool(tab.pages) and not (tab.frozen or tab.crashed.is_set()) and tab.current.page.url != "about:blank"
+
+    async def picture(self) -> bytes | None:
+        """The page as it is now, as a JPEG."""
+        for _ in range(2 * self._has_page):
+            with suppress(pw.Error):
+                try:
+                    async with asyncio.timeout(_PATIENCE):
+                        shot = await self._tab.current.cdp.send(
+                            "Page.captureScreenshot", {"format": "jpeg", "quality": 75, "optimizeForSpeed": True}
+                        )
+                except TimeoutError:
+                    return None
+                self._film.add(shot["data"])
+                return base64.b64decode(shot["data"])
+        return None
+
+    async def outline(self) -> str | None:
+        """The page's accessibility tree."""
+        if self._has_page:
+            with suppress(pw.Error):
+                tree = await self._tab.current.page.locator(":root").aria_snapshot(timeout=_PATIENCE * 1000)
+                return shorten(tree, 200_000)
+        return None
+
+    async def save_trace(self, path: Path) -> None:
+        """Ends the trace that the context was opened with."""
+        with suppress(pw.Error, TimeoutError):
+            async with asyncio.timeout(30):
+                await self._tab.context.tracing.stop(path=path)

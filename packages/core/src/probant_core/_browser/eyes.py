@@ -1,0 +1,147 @@
+"""Looking at the current page, as checks do."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from playwright import async_api as pw
+
+from probant_core._browser import scripts
+from probant_core._browser.matching import Matches, Need, frame_is_seen, match, query_for, scope_of
+from probant_core._schema.locator import Locator
+from probant_core._verdict.elements import Element
+from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._verdict.text import PageText, closest, squeeze
+
+if TYPE_CHECKING:
+    from probant_core._browser.tab import Tab
+
+_FRAME_PATIENCE = 1.0
+_OUTLINE_ENTRY = re.compile(r"""^\s*- '?(\w+)(?: "((?:[^"\\]|\\.)*)"|[^:\n]*: (.+))""", re.MULTILINE)
+_CONTROLS = ("textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "switch", "slider", "spinbutton")
+_UNSEEN = {
+    "hidden": "the text is in the page, but hidden",
+    "field": "the text is in a field; expect_value checks that",
+}
+
+
+class Eyes:
+    """Each method is one look, taken again only if the page is replaced under it."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+
+    async def url(self) -> str:
+        """The page's address."""
+        return str(await self._tab.steadily(lambda: self._tab.current.evaluate("location.href")))
+
+    async def title(self) -> str:
+        """The tab's title."""
+        return str(await self._tab.steadily(lambda: self._tab.current.evaluate("document.title")))
+
+    async def match(self, locator: Locator, need: Need, *, choose: bool, attribute: str | None = None) -> Matches:
+        """What the locator matches, described as far as this need calls for."""
+        tab = self._tab
+        return await tab.steadily(lambda: match(tab.current.page, locator, need, choose=choose, attribute=attribute))
+
+    async def visible(self, locator: Locator) -> list[Element]:
+        """Every match that a person can see."""
+        return [element for element in (await self.match(locator, "see", choose=False)).elements if element.visible]
+
+    async def best(self, locator: Locator, need: Need, *, attribute: str | None = None) -> list[Element]:
+        """The usable matches of the first rank."""
+        matches = await self.match(locator, need, choose=True, attribute=attribute)
+        return [element for element in matches.elements if element.usable]
+
+    async def text(self, scope: Locator) -> PageText | None:
+        """The visible text of the page and its frames, or of what the locator finds: None if it finds nothing."""
+        return await self._tab.steadily(lambda: self._text(scope))
+
+    async def scroll_to_text(self, text: str) -> None:
+        """Brings the words into view, if they are further down and wait for that to fade in."""
+        await self._tab.steadily(lambda: self._tab.current.evaluate(scripts.call("scrollTo", squeeze(text))))
+
+    async def _text(self, scope: Locator) -> PageText | None:
+        watched = self._tab.current
+        if scope.way is not None:
+            matches = await match(watched.page, scope, "any", choose=True)
+            frame, part = matches.frame, matches.together()
+        else:
+            frame, found = await scope_of(watched.page, scope)
+            part = found if isinstance(found, pw.Locator) else None
+            if isinstance(found, pw.Frame):
+                own = [await watched.evaluate(scripts.call("text"))] if found.parent_frame is None else []
+                frames = [f for f in _with_descendants(found) if f.parent_frame and f.url]
+                texts = [text for text in (*own, *await asyncio.gather(*map(_frame_text, frames))) if text]
+                return PageText(*("\n".join(text[form] for text in texts) for form in (0, 1)))
+        if frame is None or part is None or not await frame_is_seen(frame):
+            return None
+        return PageText(*await part.evaluate_all(scripts.on_elements("text")))
+
+    async def near_text(self, scope: Locator, text: str) -> tuple[str, ...]:
+        """Where the text is, if it is somewhere that does not count."""
+        with suppress(pw.Error, StepFailedError):
+            if scope.way or scope.within or scope.frame:
+                whole = await self.text(Locator.model_construct())
+                if whole and whole.contains(text):
+                    return ("the text is on the page, but outside what the locator finds",)
+            question = scripts.call("whyUnseen", squeeze(text))
+            why = await self._tab.steadily(lambda: self._tab.current.evaluate(question))
+            return (_UNSEEN[why],) if why else ()
+        return ()
+
+    async def near(self, locator: Locator) -> tuple[str, ...]:
+        """What comes close to a locator that matched nothing visible."""
+        with suppress(pw.Error, StepFailedError, TimeoutError):
+            async with asyncio.timeout(2):
+                return await self._near(locator)
+        return ()
+
+    async def _near(self, locator: Locator) -> tuple[str, ...]:
+        page = self._tab.current.page
+        frame, scope = await scope_of(page, locator)
+        if frame is None:
+            return ("there is no such frame",)
+        if scope is None:
+            return ("`within` matches nothing",)
+        every = (await match(page, locator.model_copy(update={"nth": None}), "see")).elements
+        if shown := sum(element.visible for element in every):
+            return () if locator.nth is None else (f"{shown} visible without nth, which counts from 0",)
+        if every or (locator.role and await query_for(scope, locator, hidden=True).count()):
+            return (f"{every[0].summary if every else 'a match'} is there, but hidden",)
+        for other in page.frames:
+            if other is not frame and other.url and await query_for(other, locator).count():
+                name = other.name or await (await other.frame_element()).get_attribute("title") or "iframe"
+                return (f"it is in a frame: add `frame: {name}`",)
+        return await _similar(frame, locator)
+
+
+def _with_descendants(frame: pw.Frame) -> list[pw.Frame]:
+    return [frame, *(inner for child in frame.child_frames for inner in _with_descendants(child))]
+
+
+async def _frame_text(frame: pw.Frame) -> list[str] | None:
+    with suppress(pw.Error, TimeoutError):  # A frame that has gone, or has not loaded, shows nothing.
+        async with asyncio.timeout(_FRAME_PATIENCE):
+            if await frame_is_seen(frame):
+                text: list[str] | None = await frame.evaluate(scripts.call("text"))
+                return text
+    return None
+
+
+async def _similar(frame: pw.Frame, locator: Locator) -> tuple[str, ...]:
+    if locator.way == "css":
+        return ()
+    if locator.way in ("placeholder", "testid"):
+        values = await frame.evaluate(scripts.call("attributes", "data-testid" if locator.testid else "placeholder"))
+        alike = closest(locator.testid or locator.placeholder or "", values, 3, cutoff=0.4)
+        return tuple(f"{locator.way} {quote(value, 60)}" for value in alike)
+    outline = await frame.locator(":root").aria_snapshot()
+    roles: dict[str, str] = {name or text: role for role, name, text in _OUTLINE_ENTRY.findall(outline)}
+    kin = [name for name, role in roles.items() if role == locator.role or (locator.label and role in _CONTROLS)]
+    words = locator.name or locator.label or locator.text or ""
+    alike = (closest(words, roles, 3) if words else []) or closest(words, kin, 3, cutoff=0)
+    return tuple(f"{roles[name]} {quote(name, 60)}" for name in alike)

@@ -1,0 +1,195 @@
+// Describes the elements that a locator matched, so that Python can choose among them and judge them.
+(() => {
+  const probant = globalThis[Symbol.for("probant")];
+  if (probant.describe) return;
+  const { Sight, parentOf, shadowOf } = probant;
+
+  const FIELD = "input, textarea, select";
+  const NOT_TYPED = /^(button|submit|reset|image|checkbox|radio|file|hidden)$/;
+  const PLAIN_TEXT = /^(text|search|email|password|tel|url|textarea)$/;
+  const TICKED_ROLES = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
+  let held = [];
+
+  const isBox = (element) => element.matches("input[type=checkbox], input[type=radio]");
+  const isTyped = (element) =>
+    element.isContentEditable || (element.matches("input, textarea") && !NOT_TYPED.test(element.type));
+
+  // The control that the element stands for: a label's, or the only one within a custom element.
+  function controlOf(element) {
+    if (element.matches(FIELD)) return element;
+    const inner = shadowOf(element)?.querySelectorAll(FIELD);
+    return element.closest("label")?.control ?? (inner?.length === 1 ? inner[0] : element);
+  }
+
+  const USABLE = {
+    fill: isTyped,
+    check: (element) => isBox(element) || TICKED_ROLES.test(element.getAttribute("role")),
+    select: (element) => element.matches("select"),
+    upload: (element) => element.matches("input[type=file]"),
+    value: (element) => valuesOf(element) !== null,
+  };
+
+  function valuesOf(element) {
+    if (element.matches("select")) return [...element.selectedOptions].flatMap((o) => [o.value, o.label]);
+    if (element.matches("input, textarea, output")) return [element.value];
+    if (element.isContentEditable || element.getAttribute("role") === "combobox") return [element.innerText.trim()];
+    const values = ["aria-valuenow", "aria-valuetext"].map((name) => element.getAttribute(name)).filter(Boolean);
+    return values.length ? values : null;
+  }
+
+  const isEnabled = (element) => !element.matches(":disabled") && !element.closest('[aria-disabled="true"]');
+
+  function statesOf(element) {
+    const aria = (name) => element.getAttribute(`aria-${name}`);
+    const checked = isBox(element) ? String(element.checked) : (aria("checked") ?? aria("pressed"));
+    const details = element.matches("details, summary") && element.closest("details");
+    const expanded = details ? String(details.open) : aria("expanded");
+    const readonly = element.readOnly || aria("readonly") === "true";
+    const states = {
+      enabled: isEnabled(element),
+      disabled: !isEnabled(element),
+      checked: checked === "true",
+      unchecked: checked === "false",
+      focused: element.getRootNode().activeElement === element,
+      editable: (isTyped(element) || element.matches("select")) && isEnabled(element) && !readonly,
+      readonly,
+      expanded: expanded === "true",
+      collapsed: expanded === "false",
+      selected: element.selected === true || aria("selected") === "true",
+      required: element.required === true || aria("required") === "true",
+      invalid: element.matches(":invalid") || aria("invalid") === "true",
+    };
+    return Object.keys(states).filter((state) => states[state]);
+  }
+
+  function within(element, ancestor) {
+    while (element && element !== ancestor) element = parentOf(element);
+    return Boolean(element);
+  }
+
+  function centreOf(element) {
+    const rect = [...element.getClientRects()].find((box) => box.width > 0 && box.height > 0);
+    return rect && [rect.left + rect.width / 2, rect.top + rect.height / 2];
+  }
+
+  function topmostAt(point) {
+    let hit = document.elementFromPoint(...point);
+    for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(...point)) && inner !== hit; ) hit = inner;
+    return hit;
+  }
+
+  // Where a click lands on the element right now, with no scrolling.
+  function pointOn(element) {
+    const centre = centreOf(element);
+    if (!centre || window !== top || visualViewport.scale !== 1 || !within(topmostAt(centre), element)) return null;
+    const moving = (animation) => animation.playState === "running" && within(element, animation.effect?.target);
+    return document.getAnimations().some((a) => moving(a) && !/color|shadow/.test(a.transitionProperty)) ? null : centre;
+  }
+
+  // Whether a modal dialog, or a backdrop that fills the window, lies over the element.
+  function isInert(element) {
+    const modal = [...document.querySelectorAll(":modal")].at(-1);
+    if (element.closest("[inert]") || (modal && !within(element, modal))) return true;
+    const [x, y] = centreOf(element) ?? [0, 0];
+    const clamp = (value, size) => Math.min(Math.max(value, 0), size - 1);
+    for (const layer of document.elementsFromPoint(clamp(x, innerWidth), clamp(y, innerHeight))) {
+      if (within(element, layer)) return false;
+      const { width, height } = layer.getBoundingClientRect();
+      const fills = width >= 0.95 * innerWidth && height >= 0.95 * innerHeight;
+      if (fills && getComputedStyle(layer).position === "fixed") return true;
+    }
+    return false;
+  }
+
+  function leaves(element) {
+    const address = element.closest("a[href]")?.getAttribute("href");
+    if (address) return !/^(#$|javascript:)/.test(address);
+    return element.type === "submit" && Boolean(element.form?.hasAttribute("action"));
+  }
+
+  function summaryOf(element, sight) {
+    const brief = (text, limit) => {
+      const words = (text ?? "").replace(/[\s\x01]+/g, " ").trim();
+      return words.length > limit ? `${words.slice(0, limit - 1)}…` : words;
+    };
+    const textOf = (node) => sight.text(node)[0].trim() || node.textContent;
+    const label = element.getAttribute("aria-label") ?? element.labels?.[0]?.textContent;
+    const name = brief(label || textOf(element) || element.getAttribute("placeholder"), 50);
+    const kind = element.getAttribute("role") ?? (element.localName === "a" ? "link" : element.localName);
+    const around = brief(element.parentElement?.closest("tr, li, p, form, dialog, article, section")?.innerText, 50);
+    return `${kind}${name && ` "${name}"`}${around && around !== name ? ` in "${around}"` : ""}`;
+  }
+
+  // Styled checkboxes and drop-downs hide the input, and show its label or a drawing beside it.
+  function standIn(element, sight) {
+    if (!isBox(element) && !element.matches("input[type=file], input[role=combobox]")) return null;
+    const label = [...element.labels].find((candidate) => sight.sees(candidate));
+    return label ?? (element.checkVisibility() && sight.sees(parentOf(element)) ? parentOf(element) : null);
+  }
+
+  probant.describe = (elements, { need, attribute }) => {
+    const sight = new Sight();
+    const controls = need in USABLE || need === "state";
+    held = elements;
+    return elements.map((match, index) => {
+      const element = controls ? controlOf(match) : match;
+      const { width, height } = element.getBoundingClientRect();
+      const visible = sight.sees(element) || standIn(element, sight) !== null;
+      const rendered = visible || (element.checkVisibility({ visibilityProperty: true }) && width * height > 0);
+      const found = { index, visible, rendered, proxied: visible && !sight.sees(element), summary: index < 30 ? summaryOf(element, sight) : "" };
+      if (need === "see") return found;
+      const values = valuesOf(element);
+      const readable = attribute ? element.hasAttribute(attribute) : visible || values !== null;
+      const usable = { read: readable, state: rendered }[need] ?? USABLE[need]?.(element) ?? true;
+      Object.assign(found, { usable, enabled: isEnabled(element), inert: elements.length > 1 && isInert(element) });
+      if (need === "value") return { ...found, values: values ?? [], password: element.type === "password" };
+      if (need === "state" || need === "check") return { ...found, states: statesOf(element) };
+      if (need === "point") return { ...found, point: index < 30 ? pointOn(element) : null, leaves: leaves(element) };
+      if (need !== "read" || !usable) return found;
+      const text = () => sight.text(element)[0].replaceAll("\x01", "").replace(/\s+/g, " ").trim();
+      return { ...found, content: attribute ? element.getAttribute(attribute) : (values?.[0] ?? text()) };
+    });
+  };
+
+  // Which of the elements last described these are.
+  probant.placesOf = (elements) => elements.map((element) => held.indexOf(element));
+
+  // Readies a plain text field to be typed over. False if it takes more than that.
+  probant.selectAll = (index) => {
+    const field = held[index] && controlOf(held[index]);
+    if (!field?.isConnected || !PLAIN_TEXT.test(field.type) || !statesOf(field).includes("editable")) return false;
+    field.scrollIntoViewIfNeeded();
+    field.select();
+    field.focus();
+    return field.getRootNode().activeElement === field;
+  };
+
+  probant.focus = (match, caretAtEnd) => {
+    const element = controlOf(match);
+    if (element.getRootNode().activeElement === element) return;
+    element.focus();
+    if (caretAtEnd) getSelection().modify("move", "forward", "documentboundary");
+  };
+
+  // What a person clicks to tick this box: the box, or what is drawn over it or in its place.
+  probant.tickTarget = (match) => {
+    const box = controlOf(match);
+    const label = standIn(box, new Sight());
+    (box.checkVisibility() ? box : label)?.scrollIntoViewIfNeeded();
+    if (!isBox(box) || pointOn(box)) return box;
+    const centre = centreOf(box);
+    const cover = centre && topmostAt(centre);
+    return cover && within(cover, parentOf(box)) ? cover : (label ?? box);
+  };
+
+  // What a person clicks to reach a control that only takes the focus, such as a styled drop-down's input.
+  probant.clickTarget = (element) => {
+    if (isBox(element)) return probant.tickTarget(element);
+    const unseen = element.matches(FIELD) && !new Sight().sees(element);
+    return (unseen && element.closest("label")) || element;
+  };
+
+  probant.controlOf = controlOf;
+  probant.optionsOf = (match) => [...controlOf(match).options].map((o) => [o.value, o.label, o.disabled]);
+  probant.attributes = (name) => [...document.querySelectorAll(`[${name}]`)].map((e) => e.getAttribute(name));
+})();

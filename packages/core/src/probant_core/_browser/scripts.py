@@ -1,0 +1,32 @@
+"""The scripts that probant runs inside pages and workers."""
+
+import json
+from functools import cache
+from importlib.resources import files
+
+PROBANT = 'globalThis[Symbol.for("probant")]'
+
+
+@cache
+def _source(name: str) -> str:
+    return files("probant_core._browser").joinpath("js", f"{name}.js").read_text(encoding="utf-8")
+
+
+def worker_script() -> str:
+    """Tracks what is pending in a worker."""
+    return _source("pending")
+
+
+def page_script() -> str:
+    """The same for a frame, and what it takes to look at one."""
+    return "\n".join(map(_source, ("pending", "sight", "elements")))
+
+
+def call(function: str, *arguments: object) -> str:
+    """An expression that calls one of their functions. It is undefined where they have not run."""
+    return f"{PROBANT}?.{function}({', '.join(json.dumps(argument) for argument in arguments)})"
+
+
+def on_elements(function: str) -> str:
+    """A function for Playwright to call with what a locator matched, and one argument."""
+    return f"(found, argument) => {PROBANT}.{function}(found, argument)"

@@ -1,0 +1,134 @@
+"""Waits until nothing that the last action set off is still to come (rules 2, 3 and 10).
+
+It asks the page what is pending, and never waits out a silence, so a quiet page pays for one round trip.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from playwright import async_api as pw
+
+from probant_core._browser import scripts
+from probant_core._verdict.facts import Request
+from probant_core._verdict.settling import PATIENCE, Haste, Settling, waits_for_request, waits_for_work
+
+if TYPE_CHECKING:
+    from probant_core._browser.page import WatchedPage
+    from probant_core._browser.tab import Tab
+    from probant_core._browser.workers import OutsideWorker
+
+_NEW_WORKER = 1.0
+_SIDE_PATIENCE = 0.5
+_PENDING = scripts.call("pending")
+
+
+class Settler:
+    """Asks every page, frame and worker of a context, and adds the requests that are in flight."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._workers: dict[pw.Worker, float] = {}
+        self.calm = False
+        """Whether the last wait ended with nothing left, so that what is on the page will stay put."""
+        self.lingering = False
+        """Whether the last wait left something that a wait `to_the_end` would have waited for."""
+
+    def add_worker(self, worker: pw.Worker) -> None:
+        """Its first script has run unwatched, so it counts as busy for a second."""
+
+        async def watch() -> None:
+            await worker.evaluate(scripts.worker_script())
+
+        self._workers[worker] = time.monotonic()
+        worker.on("close", self._forget)
+        self._tab.watch.spawn(watch())
+
+    def _forget(self, worker: pw.Worker) -> None:
+        self._workers.pop(worker, None)
+
+    async def settle(self, settling: Settling) -> bool:
+        """Returns whether the page settled. What outlasts the wait is not waited for again."""
+        traffic, began = self._tab.watch.traffic, time.monotonic()
+        haste: Haste | None = None if settling.haste else Haste.NONE
+        pause, glanced = 0.004, 0.0
+        while True:
+            changes = traffic.changes
+            requests = self._requests(settling, haste or Haste.NONE)
+            work = {"request"} if requests else await self._work()
+            left = {kind for kind in work if waits_for_work(kind, haste or Haste.NONE, to_the_end=settling.to_the_end)}
+            if not left and changes == traffic.changes:
+                self.calm = not work and haste in (None, Haste.NONE)
+                self.lingering = bool(work)
+                return True
+            if time.monotonic() - began > max((self._patience(r, settling) for r in requests), default=PATIENCE):
+                await self._write_off(requests)
+                return False
+            if haste is None and settling.haste:
+                haste = await settling.haste()
+            elif settling.meanwhile and time.monotonic() - glanced > 0.1:
+                await settling.meanwhile()
+                glanced = time.monotonic()
+            elif left:
+                await asyncio.sleep(0.003 if requests else pause)
+                pause = pause if requests else min(pause * 1.5, 0.03)
+
+    def _requests(self, settling: Settling, haste: Haste) -> list[Request]:
+        self._tab.watch.forget_detached()
+        awaited = self._tab.watch.traffic.awaited(time.monotonic(), to_the_end=settling.to_the_end)
+        return [r for r in awaited if not self._tab.rules.holding[r.url] and waits_for_request(r, haste)]
+
+    def _patience(self, request: Request, settling: Settling) -> float:
+        if not self._tab.watch.traffic.by_user(request):
+            return PATIENCE
+        return max(PATIENCE, settling.slow_reads if request.method == "GET" else settling.slow_saves)
+
+    async def _work(self) -> set[str]:
+        tab, now = self._tab, time.monotonic()
+        if tab.moving:
+            await tab.land()
+        if tab.watch.traffic.script_may_start(now) or tab.chromium.workers.starting(tab.rules.context_id):
+            return {"document"}
+        kinds = await self._ask_all(_PENDING)
+        if any(now - born < _NEW_WORKER for born in self._workers.values()):
+            kinds.add("pause")
+        return kinds | ({"document"} if tab.moving else set())
+
+    async def _ask_all(self, question: str) -> set[str]:
+        tab = self._tab
+        pages = tab.pages
+        frames = [frame for watched in pages for frame in watched.page.frames if frame.parent_frame and frame.url]
+        others: list[WatchedPage | pw.Frame | pw.Worker | OutsideWorker]
+        others = [*pages[:-1], *frames, *self._workers, *tab.chromium.workers.of(tab.rules.context_id)]
+        aside = [asyncio.ensure_future(self._ask_aside(other.evaluate(question))) for other in others]
+        try:
+            kinds = set(await tab.steadily(lambda: tab.current.evaluate(question)) or ()) if pages else set()
+            return kinds.union(*await asyncio.gather(*aside))
+        finally:
+            for task in aside:
+                task.cancel()
+
+    @staticmethod
+    async def _ask_aside(answer: Awaitable[list[str] | None]) -> list[str]:
+        """A frame or worker that is silent is busy; one that has gone is not."""
+        try:
+            async with asyncio.timeout(_SIDE_PATIENCE):
+                return await answer or []
+        except TimeoutError:
+            return ["work"]
+        except pw.Error:
+            return []
+
+    async def _write_off(self, requests: list[Request]) -> None:
+        self.calm = self.lingering = False
+        self._tab.watch.traffic.write_off(requests)
+        self._workers = {worker: born for worker, born in self._workers.items() if await self._answers(worker)}
+        with suppress(pw.Error):
+            await self._ask_all(scripts.call("writeOff"))
+
+    async def _answers(self, worker: pw.Worker) -> bool:
+        return await self._ask_aside(worker.evaluate("[]")) == []

@@ -1,0 +1,322 @@
+"""One user's browser: a fresh context, and whichever of its pages is the current one (rule 11)."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from playwright import async_api as pw
+
+from probant_core._browser import scripts
+from probant_core._browser.camera import Camera
+from probant_core._browser.downloads import Downloads
+from probant_core._browser.errors import page_moved, plain_error
+from probant_core._browser.eyes import Eyes
+from probant_core._browser.film import Film
+from probant_core._browser.hands import Hands
+from probant_core._browser.intercept import Rules
+from probant_core._browser.launch import Chromium
+from probant_core._browser.page import WatchedPage
+from probant_core._browser.settle import Settler
+from probant_core._browser.state import Cookie, SignIn
+from probant_core._browser.watch import Watch
+from probant_core._schema.viewport import Screen
+from probant_core._verdict.facts import DialogPlan, Document, Fake, Request
+from probant_core._verdict.mismatch import StepFailedError
+
+T = TypeVar("T")
+
+_NAVIGATION = 30.0
+_POPUP_APPEARS = 2.0
+
+
+@dataclass(frozen=True)
+class Outfit:
+    """What a context starts with."""
+
+    screen: Screen
+    sign_in: SignIn
+    origin: str | None
+    headers: Mapping[str, str]
+    will_mock: bool
+    trace: bool
+
+
+class Tab:
+    """Steps see one tab. A tab that opens becomes it, and when that closes, the one before is it again."""
+
+    def __init__(
+        self,
+        chromium: Chromium,
+        context: pw.BrowserContext,
+        outfit: Outfit,
+        watch: Watch,
+        film: Film,
+        crashed: asyncio.Event,
+    ) -> None:
+        self.chromium = chromium
+        self.context = context
+        self.watch = watch
+        self.eyes = Eyes(self)
+        self.hands = Hands(self)
+        self.settler = Settler(self)
+        self.camera = Camera(self, film)
+        self.downloads = Downloads(watch)
+        self.dialogs: list[DialogPlan] = []
+        self.crashed = crashed
+        self.frozen = False
+        self.patience = 5.0
+        """Seconds that the page may stay silent. The runner sets it for each step."""
+        self.rules = Rules("", self._has_frame, watch.fakes, outfit.origin, outfit.headers)
+        self._outfit = outfit
+        self._pages: list[WatchedPage] = []
+        self._popups_due: list[float] = []
+        self._adopting = 0
+        self._acted_at = 0.0
+        self._restore_script: str | None = None
+
+    @classmethod
+    async def open(cls, chromium: Chromium, outfit: Outfit, watch: Watch, film: Film, crashed: asyncio.Event) -> "Tab":
+        """A new context with one blank page."""
+        screen = outfit.screen
+        context = await chromium.browser.new_context(
+            viewport={"width": screen.width, "height": screen.height},
+            is_mobile=screen.phone,
+            has_touch=screen.phone,
+            storage_state=cast("Any", outfit.sign_in.for_playwright()),
+        )
+        tab = cls(chromium, context, outfit, watch, film, crashed)
+        try:
+            await tab._start()
+        except BaseException:
+            await tab.shut()
+            raise
+        return tab
+
+    async def _start(self) -> None:
+        self.watch.listen(self.context)
+        self.chromium.browser.on("disconnected", self._on_crash)
+        self.context.on("dialog", lambda dialog: self.watch.spawn(self._answer(dialog)))
+        await self.context.add_init_script(scripts.page_script())
+        if self._outfit.trace:
+            await self.context.tracing.start(screenshots=True, snapshots=True)
+        first = await self._adopt(await self.context.new_page(), popup=False)
+        self.context.on("page", self._on_popup)
+        self.rules.context_id = first.context_id
+        self.chromium.workers.join(first.context_id, self.watch)
+        await self.chromium.interceptor.join(self.rules, will_mock=self._outfit.will_mock)
+        if source := self._outfit.sign_in.session_script():
+            added = await first.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+            self._restore_script = added["identifier"]
+
+    async def shut(self) -> None:
+        """Closes the context, and with it any page that has frozen."""
+        self.watch.stop()
+        self.chromium.browser.remove_listener("disconnected", self._on_crash)
+        self.chromium.workers.leave(self.rules.context_id)
+        with suppress(Exception):  # The browser or its driver may be gone.
+            async with asyncio.timeout(10):
+                await self.context.close()
+        self.chromium.interceptor.leave(self.rules)
+
+    @property
+    def pages(self) -> list[WatchedPage]:
+        """Those that are open, oldest first."""
+        return [watched for watched in self._pages if not watched.page.is_closed()]
+
+    @property
+    def current(self) -> WatchedPage:
+        """The page that steps act on."""
+        if not (pages := self.pages):
+            raise StepFailedError.saying("the page has closed itself, and no other is open")
+        return pages[-1]
+
+    @property
+    def document(self) -> Document | None:
+        """The answer that the current page still shows."""
+        return None if not self.pages or self.current.moved_on else self.current.document
+
+    @property
+    def moving(self) -> bool:
+        """Whether another document, or another tab, is about to be the page."""
+        asking = any(request.kind == "document" for request in self.watch.traffic.in_flight())
+        patience = _NAVIGATION if asking else _POPUP_APPEARS
+        self._popups_due = [due for due in self._popups_due if time.monotonic() - due < patience]
+        return bool(self._popups_due or self._adopting or (self.pages and self.current.leaving))
+
+    def acted(self) -> None:
+        """Marks the start of an action."""
+        self._acted_at = time.monotonic()
+        self.watch.traffic.acted()
+        self.downloads.clear()
+        for watched in self.pages:
+            watched.was_acted_on = True
+
+    def requests(self) -> list[Request]:
+        """Those made since the last action began."""
+        return [request for request in self.watch.recent if request.at >= self._acted_at]
+
+    async def mock(self, fake: Fake) -> None:
+        """Puts a mock in force, in every context of the claim."""
+        self.watch.fakes.append(fake)
+        await self.chromium.interceptor.refresh()
+
+    async def goto(self, url: str, timeout: float) -> None:
+        """Opens an address, and ends when its document is ready."""
+        await self._navigate(
+            self.current.page.goto(url, wait_until="domcontentloaded", timeout=timeout * 1000), timeout
+        )
+        if self._restore_script and self.pages:
+            script, self._restore_script = self._restore_script, None
+            with suppress(pw.Error):
+                await self.pages[0].cdp.send("Page.removeScriptToEvaluateOnNewDocument", {"identifier": script})
+
+    async def reload(self, timeout: float) -> None:
+        """Loads the page again."""
+        await self._navigate(self.current.page.reload(wait_until="domcontentloaded", timeout=timeout * 1000), timeout)
+
+    async def back(self, timeout: float) -> None:
+        """Goes back in the page's history."""
+        history = await self.current.cdp.send("Page.getNavigationHistory")
+        if all(entry["url"] == "about:blank" for entry in history["entries"][: history["currentIndex"]]):
+            raise StepFailedError.saying("there is no earlier page to go back to")
+        await self._navigate(self.current.page.go_back(wait_until="domcontentloaded", timeout=timeout * 1000), timeout)
+
+    async def close(self) -> None:
+        """Closes the current page."""
+        if len(self.pages) < 2:
+            raise StepFailedError.saying("only one tab is open")
+        await self.current.page.close()
+
+    async def _navigate(self, navigation: Awaitable[object], timeout: float) -> None:
+        self.watch.traffic.loaded()
+        try:
+            await navigation
+        except pw.TimeoutError:
+            waiting = [r.url for r in self.watch.traffic.in_flight() if r.kind in ("document", "script", "stylesheet")]
+            near = tuple(f"still waiting for {url}" for url in waiting[:3])
+            raise StepFailedError.saying(f"the page was not ready within {timeout:g} s", near=near) from None
+        except pw.Error as error:
+            # A download, an error status with no body, and a page that at once leads on are all answers.
+            answered = "Download is starting|ERR_HTTP_RESPONSE_CODE_FAILURE|interrupted by another navigation"
+            if not re.search(answered, error.message):
+                raise StepFailedError.saying(f"the page did not open: {plain_error(error)}") from None
+        await self.land()
+
+    async def land(self) -> None:
+        """Waits until a navigation or a new tab that was just set off has a document that is ready."""
+        deadline = time.monotonic() + _NAVIGATION
+        while self.pages:
+            if not self.moving:
+                with suppress(pw.Error):
+                    async with self.patiently():
+                        ready = await self.current.evaluate(scripts.call("ready"))
+                    if ready is not False and not self.moving:
+                        return
+            if time.monotonic() > deadline:
+                raise StepFailedError.saying(f"the page that it leads to was not ready within {_NAVIGATION:g} s")
+            await asyncio.sleep(0.005)
+
+    @asynccontextmanager
+    async def patiently(self, seconds: float | None = None) -> AsyncIterator[None]:
+        """Fails the step if the page stays silent for longer than the step may take, unless it is navigating."""
+        loop = asyncio.get_running_loop()
+        began, patience = loop.time(), max(seconds or 0, self.patience)
+        timer: asyncio.TimerHandle
+
+        def look() -> None:
+            nonlocal timer
+            if self.moving and loop.time() - began < _NAVIGATION and not limit.expired():
+                limit.reschedule(loop.time() + patience)
+            timer = loop.call_later(patience / 2, look)
+
+        try:
+            async with asyncio.timeout(patience) as limit:
+                timer = loop.call_later(patience / 2, look)
+                try:
+                    yield
+                finally:
+                    timer.cancel()
+        except TimeoutError:
+            self.frozen = True
+            raise StepFailedError.saying(f"the page froze: it did not answer for {patience:.0f} s") from None
+
+    async def steadily(self, look: Callable[[], Awaitable[T]]) -> T:
+        """Takes a look at the page, again if the page is replaced meanwhile."""
+        for _ in range(100):
+            if self.moving:
+                await self.land()
+            try:
+                async with self.patiently():
+                    return await look()
+            except pw.Error as error:
+                if not page_moved(error) or self.crashed.is_set():
+                    raise StepFailedError.saying(plain_error(error)) from None
+            await asyncio.sleep(0.02)
+        raise StepFailedError.saying("the page keeps being replaced")
+
+    async def set_cookie(self, cookie: Cookie) -> None:
+        """Sets a cookie, unless it is one that a browser refuses."""
+        with suppress(pw.Error):
+            await self.context.add_cookies([cast("Any", cookie)])
+
+    async def sign_in(self) -> SignIn:
+        """The cookies and storage that the context has now."""
+        state = await self.context.storage_state(indexed_db=True)
+        session = {}
+        if self.pages and self.current.page.url.startswith("http"):
+            origin, items = await self.steadily(lambda: self.current.evaluate("[origin, { ...sessionStorage }]"))
+            session = {origin: items} if items else {}
+        return SignIn(cast("Any", state["cookies"]), cast("Any", state["origins"]), session)
+
+    def _has_frame(self, frame_id: str) -> bool:
+        return any(frame_id in watched.frame_ids for watched in self._pages)
+
+    async def _adopt(self, page: pw.Page, *, popup: bool) -> WatchedPage:
+        page.on("crash", self._on_crash)
+        page.on("close", lambda _: self.watch.forget(page))
+        page.on("worker", self.settler.add_worker)
+        page.on("download", self._on_download)
+        cdp = await self.context.new_cdp_session(page)
+        watched = WatchedPage(page, cdp, self.watch, lambda: self._popups_due.append(time.monotonic()))
+        self._pages.append(watched)
+        async with asyncio.timeout(self.patience if popup else None):
+            await watched.start(popup=popup)
+            await self.camera.roll(watched)
+        return watched
+
+    def _on_popup(self, page: pw.Page) -> None:
+        async def adopt() -> None:
+            try:
+                await self._adopt(page, popup=True)
+            finally:
+                self._adopting -= 1
+
+        self._adopting += 1
+        del self._popups_due[:1]
+        self.watch.traffic.loaded()
+        self.watch.spawn(adopt())
+
+    def _on_download(self, download: pw.Download) -> None:
+        self._popups_due.clear()
+        for watched in self._pages:
+            watched.stay()
+        self.downloads.add(download)
+
+    def _on_crash(self, _: object) -> None:
+        self.crashed.set()
+
+    async def _answer(self, dialog: pw.Dialog) -> None:
+        unused = (plan for plan in self.dialogs if plan.message is None and dialog.type != "beforeunload")
+        plan = next(unused, None) or DialogPlan()
+        plan.message = dialog.message
+        self.watch.remark(
+            "dialog", f'{dialog.type} "{dialog.message}" was {"accepted" if plan.accept else "dismissed"}'
+        )
+        if plan.accept:
+            await dialog.accept(dialog.default_value if plan.answer is None else plan.answer)
+        else:
+            await dialog.dismiss()

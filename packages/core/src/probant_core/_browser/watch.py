@@ -1,0 +1,199 @@
+"""Writes down what happens anywhere in one browser context (rule 1). It judges nothing."""
+
+import asyncio
+import re
+import time
+from collections import deque
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, Literal
+
+from playwright import async_api as pw
+
+from probant_core._browser.traffic import Traffic
+from probant_core._schema.base import shorten
+from probant_core._verdict.bodies import gist
+from probant_core._verdict.facts import Fake, Remark, Request
+from probant_core._verdict.faults import is_faked, is_troubled
+
+_MOST_REMARKS = 200
+_MOST_BODIES = 20
+_LONGEST_BODY = 2_000_000
+
+
+class Watch:
+    """The facts of one context. Its lists are bounded, and the harmless ones can never crowd out a fault."""
+
+    def __init__(
+        self,
+        fakes: list[Fake],
+        *,
+        step: Callable[[], int | None],
+        doomed: Callable[[], bool],
+        on_authorization: Callable[[str], None],
+    ) -> None:
+        self.doomed = doomed
+        """Whether the claim has a fault already, so that no step should wait out its time-out."""
+        self.traffic = Traffic()
+        self.fakes = fakes
+        self.recent: deque[Request] = deque(maxlen=1000)
+        """The latest requests, whatever came of them."""
+        self.abandoned: list[Request] = []
+        """Requests that were meant to outlive their page, and whose answers can no longer be seen."""
+        self.left_out = 0
+        self._troubled: dict[str, list[Request]] = {}
+        self._remarks: dict[str, list[Remark]] = {}
+        self._step = step
+        self._on_authorization = on_authorization
+        self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
+        self._bodies = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def listen(self, context: pw.BrowserContext) -> None:
+        """Starts watching."""
+        context.on("request", self._on_request)
+        context.on("response", self._on_response)
+        context.on("requestfinished", self._on_end)
+        context.on("requestfailed", self._on_end)
+        context.on("weberror", self._on_error)
+        context.on("console", self._on_console)
+
+    @property
+    def troubled(self) -> list[Request]:
+        """The requests that were answered 4xx or 5xx, or failed."""
+        return [request for group in self._troubled.values() for request in group]
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """Uncaught errors, console errors and dialogs."""
+        return [remark for group in self._remarks.values() for remark in group]
+
+    def remark(
+        self, kind: Literal["page_error", "console", "dialog"], text: str, detail: str = "", url: str = ""
+    ) -> None:
+        """Notes something other than a request."""
+        text = shorten(text, 500)
+        group = self._remarks.setdefault(kind, [])
+        if len(group) >= _MOST_REMARKS * 5 or (len(group) >= _MOST_REMARKS and any(r.text == text for r in group)):
+            self.left_out += 1
+        else:
+            group.append(Remark(kind, text, detail, url, self._step(), time.monotonic()))
+
+    def began(self, method: str, url: str, kind: str, sent: str = "") -> Request:
+        """Notes that a request has left."""
+        request = Request(method, url, kind, sent=shorten(sent, 100_000), step=self._step(), at=time.monotonic())
+        self.recent.append(request)
+        self.traffic.began(request, request.at)
+        return request
+
+    def answered(self, request: Request, status: int) -> None:
+        """Notes its status."""
+        request.status = status
+        self.traffic.answered(request, time.monotonic())
+        self._keep_if_troubled(request)
+
+    def ended(self, request: Request, failure: str | None = None) -> None:
+        """Notes that it is over."""
+        kept = is_troubled(request)
+        request.failure = failure
+        self.traffic.ended(request, time.monotonic())
+        if not kept:
+            self._keep_if_troubled(request)
+
+    def forget(self, page: pw.Page, *, before: float = float("inf")) -> None:
+        """Stops waiting for the requests of a document that has gone: Chromium does not always report their end."""
+        for request, frame in list(self._open.values()):
+            if frame is not None and frame.page is page and request.at < before:
+                if request in self.traffic.unanswered() and request.method != "GET":
+                    self.abandoned.append(request)
+                self.traffic.ended(request, time.monotonic())
+
+    def forget_detached(self) -> None:
+        """The same, for frames that have been removed."""
+        for request, frame in self._open.values():
+            if frame is not None and frame.is_detached():
+                self.traffic.ended(request, time.monotonic())
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs something that an event calls for, and that may fail because its page has gone."""
+
+        async def run() -> None:
+            with suppress(pw.Error, TimeoutError):
+                await work
+
+        task = asyncio.create_task(run())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())
+
+    async def catch_up(self) -> None:
+        """Gives the bodies of errors a moment to arrive."""
+        if self._tasks and self._troubled:
+            await asyncio.wait(self._tasks, timeout=0.5)
+
+    def stop(self) -> None:
+        """Drops what is still being fetched."""
+        for task in self._tasks:
+            task.cancel()
+
+    def _keep_if_troubled(self, request: Request) -> None:
+        if not is_troubled(request):
+            return
+        request.faked = is_faked(request, self.fakes)
+        # Grouped by route, so that a page that fails one request without end leaves room for the others.
+        route = f"{request.method} {request.url.partition('?')[0]} {request.status} {request.faked}"
+        harmless = request.faked or 400 <= (request.status or 0) < 500
+        if route not in self._troubled and len(self._troubled) >= _MOST_REMARKS * (1 if harmless else 25):
+            self.left_out += 1
+        elif len(group := self._troubled.setdefault(route, [])) < _MOST_REMARKS:
+            group.append(request)
+        else:
+            self.left_out += 1
+
+    def _on_request(self, raw: pw.Request) -> None:
+        if not raw.url.startswith("http"):
+            return
+        if authorization := raw.headers.get("authorization"):
+            self._on_authorization(authorization)
+        sent = (raw.post_data_buffer or b"")[:100_000].decode("utf-8", "replace")
+        frame = None
+        with suppress(pw.Error):  # A service worker has no frame, and nor has a pop-up until it is answered.
+            frame = raw.frame
+        request = self.began(raw.method, raw.url, raw.resource_type, sent)
+        request.redirected = raw.redirected_from is not None
+        self._open[raw] = (request, frame)
+
+    def _on_response(self, response: pw.Response) -> None:
+        if response.request not in self._open:
+            return
+        request, _ = self._open[response.request]
+        self.answered(request, response.status)
+        if response.status >= 400 and request.carries_data and self._bodies < _MOST_BODIES:
+            self._bodies += 1
+            self.spawn(self._read_body(response, request))
+
+    def _on_end(self, raw: pw.Request) -> None:
+        if raw in self._open:
+            self.ended(self._open.pop(raw)[0], raw.failure)
+
+    async def _read_body(self, response: pw.Response, request: Request) -> None:
+        async with asyncio.timeout(5):
+            if (await response.request.sizes())["responseBodySize"] <= _LONGEST_BODY:
+                request.received = shorten(gist((await response.body()).decode("utf-8", "replace")), 600)
+
+    def _on_error(self, report: pw.WebError) -> None:
+        error = report.error
+        text = f"{error.name}: {error.message}" if error.name else error.message
+        self.remark("page_error", text, *stack_top(error.stack or ""))
+
+    def _on_console(self, message: pw.ConsoleMessage) -> None:
+        # Chromium repeats each failed request on the console, and those are listed already.
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self.remark("console", message.text)
+
+
+def stack_top(stack: str) -> tuple[str, str]:
+    """The innermost frames of a stack that have a place in a file, and the address of the first."""
+    frames = [line.strip() for line in stack.splitlines() if re.match(r"\s+at .*https?://", line)][:3]
+    place = re.search(r"(https?://\S+?):\d+:\d+\)?$", frames[0]) if frames else None
+    return shorten("\n".join(frames), 600), place[1] if place else ""

@@ -1,0 +1,156 @@
+"""Takes one step at a time, waiting as rules 3, 5 and 10 say."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from probant_core._claims.scene import ClaimScene
+from probant_core._claims.script import Script
+from probant_core._schema.manifest import Mismatch
+from probant_core._steps.actions import Click
+from probant_core._steps.base import Action, Check, Deed, Step
+from probant_core._steps.variables import expand
+from probant_core._verdict.faults import error_page
+from probant_core._verdict.mismatch import StepFailedError
+from probant_core._verdict.settling import Haste, Settling, haste_for
+
+_LEAST_PATIENCE = 2.0
+_LONGEST_PAUSE = 0.05
+_TOAST_HINT = (
+    "Rule 3: it came with the last action and was there once the page had settled. "
+    "To wait for it to go, give the check its own `timeout`."
+)
+
+
+class Player:
+    """Remembers what the page showed before the last action, which decides how the next steps may wait."""
+
+    def __init__(self, script: Script, scene: ClaimScene) -> None:
+        self.notes: list[str] = []
+        self.action_times: list[float] = []
+        self._script = script
+        self._scene = scene
+        self._last_action: Action | None = None
+        self._there_before: set[int] = set()
+        """The later steps whose subject was on the page before the last action."""
+        self._seen_since: list[object] = []
+        """The subjects that positive checks have seen since."""
+
+    async def play(self, index: int) -> None:
+        """Raises `StepFailedError` if the step does not hold."""
+        step = expand(self._script.lines[index].step, self._scene.values)
+        timeout = step.timeout or max(step.own_timeout or 0, self._script.timeout)
+        if step.uses_page:
+            await self._scene.ensure_tab()
+        if tab := self._scene.open_tab:
+            tab.patience = max(step.timeout or self._script.timeout, _LEAST_PATIENCE)
+        if isinstance(step, Check):
+            await (self._rule_out(index, step, timeout) if step.negative else self._confirm(step, timeout))
+        elif isinstance(step, Action):
+            await self._act(index, step, timeout)
+        elif isinstance(step, Deed):
+            await step.perform(self._scene, timeout)
+
+    async def finish(self) -> None:
+        """Lets the faults that the last step set off land (rule 2)."""
+        for tab in self._scene.tabs:
+            if not self._scene.doomed():
+                await tab.settler.settle(Settling(to_the_end=True))
+
+    async def _act(self, index: int, action: Action, timeout: float) -> None:
+        tab = self._scene.tab
+
+        async def haste() -> Haste:
+            assert isinstance(action, Click)
+            found, last = await tab.eyes.best(action, "point"), self._last_action
+            same_page = last is not None and not last.navigates and tab.current.was_acted_on
+            return haste_for(
+                found[0] if len(found) == 1 else None,
+                appeared=same_page and index not in self._there_before,
+                after_typing=last is not None and last.types,
+            )
+
+        if self._last_action is not None:
+            await tab.settler.settle(Settling(tab.patience, haste=haste if isinstance(action, Click) else None))
+        self._there_before = {
+            later for later, step in self._until_next_action(index) if await self._shows(action, step)
+        }
+        self._last_action, self._seen_since = action, []
+        self.action_times.append(time.monotonic())
+        tab.acted()
+        await action.perform(self._scene, timeout)
+
+    def _until_next_action(self, index: int) -> Iterator[tuple[int, Step]]:
+        for later, line in enumerate(self._script.lines[index + 1 :], index + 1):
+            if isinstance(line.step, Click) or (isinstance(line.step, Check) and line.step.negative):
+                with suppress(KeyError):  # It names a value that is yet to be captured.
+                    yield later, expand(line.step, self._scene.values)
+            if isinstance(line.step, Action):
+                return
+
+    async def _shows(self, action: Action, later: Step) -> bool:
+        """Whether what a later step is about is on the page now. It looks only where the answer will matter."""
+        with suppress(StepFailedError):
+            if isinstance(later, Check) and later.timeout is None and self._last_action is not None:
+                return later.judge(await later.observe(self._scene)) is not None
+            if isinstance(later, Click) and not (action.types or action.navigates):
+                return bool(await self._scene.tab.eyes.visible(later))
+        return False
+
+    async def _look(self, check: Check[Any]) -> Mismatch | None:
+        seen = await check.observe(self._scene)
+        return self._error_page(check) or check.judge(seen)
+
+    def _error_page(self, check: Check[Any]) -> Mismatch | None:
+        return error_page(self._scene.tab.document) if check.reads_page else None
+
+    async def _confirm(self, check: Check[Any], timeout: float) -> None:
+        """Looks until the check holds. Once it cannot matter, or cannot hold, it looks only until the page settles."""
+        deadline, pause, last_look = time.monotonic() + timeout, 0.005, False
+        while mismatch := await self._look(check):
+            if last_look or time.monotonic() > deadline:
+                raise await self._failure(check, mismatch)
+            if self._scene.doomed() or self._error_page(check):
+                await self._scene.settle()
+                last_look = self._scene.doomed() or self._error_page(check) is not None
+                continue
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, _LONGEST_PAUSE)
+            if pause == _LONGEST_PAUSE:
+                await check.missed(self._scene)
+        check.held(self._scene)
+        self._seen_since.append(check.subject)
+
+    async def _rule_out(self, index: int, check: Check[Any], timeout: float) -> None:
+        """Looks once the page has settled, and waits only for what was there before or is meant to pass."""
+        settler = self._scene.tab.settler
+        may_wait = check.timeout is not None or index in self._there_before or check.subject in self._seen_since
+        flashed = False
+
+        async def meanwhile() -> None:
+            nonlocal flashed
+            flashed = flashed or check.judge(await check.observe(self._scene)) is not None
+
+        settled = await settler.settle(Settling(timeout, timeout, meanwhile=None if may_wait else meanwhile))
+        mismatch = await self._look(check)
+        if mismatch is None and settler.lingering:
+            await settler.settle(Settling(to_the_end=True))
+            mismatch = await self._look(check)
+        if mismatch is None:
+            if flashed:
+                line = self._script.lines[index]
+                self.notes.append(f"What step {line.number} rules out was on the page for a moment, before it settled.")
+        elif self._error_page(check):
+            raise StepFailedError(mismatch)
+        elif may_wait or not settled:
+            await self._confirm(check, timeout)
+        else:
+            raise StepFailedError(mismatch.model_copy(update={"hint": _TOAST_HINT}))
+
+    async def _failure(self, check: Check[Any], mismatch: Mismatch) -> StepFailedError:
+        if check.negative or self._error_page(check):
+            return StepFailedError(mismatch)
+        near = await check.near(self._scene)
+        return StepFailedError(mismatch.model_copy(update={"near": near or mismatch.near}))

@@ -1,0 +1,43 @@
+"""A claim, the set-up or a sign-in, in the one form that the runner takes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from probant_core._browser.state import SignIn
+from probant_core._schema.base import Source
+from probant_core._schema.viewport import Screen
+from probant_core._steps.base import Placed, Step
+
+Phase = Literal["before_each", "claim"]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A step, and where it stands."""
+
+    step: Step
+    source: Source
+    phase: Phase
+    number: int
+
+
+def lines_of(steps: Iterable[Placed], phase: Phase = "claim") -> tuple[Line, ...]:
+    """The steps, numbered from 1."""
+    return tuple(Line(placed.step, placed.source, phase, number) for number, placed in enumerate(steps, 1))
+
+
+@dataclass(frozen=True)
+class Script:
+    """Steps, and all that they start with."""
+
+    id: str
+    name: str
+    source: Source
+    lines: tuple[Line, ...]
+    screen: Screen
+    timeout: float
+    allow: tuple[str, ...]
+    sign_in: SignIn = field(default_factory=SignIn)
+    users: Mapping[str, SignIn] = field(default_factory=dict)
+    captured: Mapping[str, str] = field(default_factory=dict)

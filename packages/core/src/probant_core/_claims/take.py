@@ -1,0 +1,219 @@
+"""One claim, from its first step to its result."""
+
+import asyncio
+import time
+import traceback
+from contextlib import suppress
+
+from probant_core._browser.state import SignIn
+from probant_core._claims.keep import Keeper
+from probant_core._claims.play import Player
+from probant_core._claims.scene import ClaimScene
+from probant_core._claims.script import Script
+from probant_core._claims.venue import Venue
+from probant_core._errors import BlockedError
+from probant_core._schema.base import tail
+from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail, Mismatch, Status, StepResult
+from probant_core._steps.moves import As
+from probant_core._target import tracebacks
+from probant_core._verdict.claim import list_events, why_failed
+from probant_core._verdict.mismatch import StepFailedError
+from probant_core._verdict.outcome import as_blocker
+
+_CRASHED = BlockedError(
+    "browser_crashed",
+    "The browser crashed while this claim ran.",
+    "Run it again. If it keeps happening, the machine may be short of memory: lower --parallel.",
+)
+_GONE = (None, 502, 503, 504)
+_LOG_LAG = 0.05
+
+
+class Take:
+    """Runs a script once. Whatever happens, `result` then says how far it got."""
+
+    def __init__(self, script: Script, venue: Venue, *, signs_in: bool = False) -> None:
+        self.script = script
+        self.scene = ClaimScene(script, venue)
+        self.sign_in = SignIn()
+        """With `signs_in`, what the steps left behind."""
+        self._venue = venue
+        self._signs_in = signs_in
+        self._player = Player(script, self.scene)
+        self._keeper = Keeper(script.id, self.scene, venue)
+        self._warming: asyncio.Task[object] | None = None
+        self._began = time.monotonic()
+        self._log_mark = 0
+        self._spans: list[tuple[float, float]] = []
+        self._mismatches: dict[int | None, Mismatch] = {}
+        self._blocker: Blocker | None = None
+        self._death: BlockedError | None = None
+        self._finished = False
+        self._voided = False
+
+    def warm_up(self) -> None:
+        """Opens the claim's context ahead of its turn."""
+        first = next(
+            (line.step for line in self.script.lines if line.step.uses_page or isinstance(line.step, As)), None
+        )
+        if first is not None and first.uses_page and self._warming is None:
+            self._warming = asyncio.create_task(self.scene.ensure_tab())
+
+    async def run(self) -> None:
+        """Plays the steps, until they end or the browser or the app does."""
+        await self._warmed_up()
+        self._began, self._log_mark = time.monotonic(), self._venue.target.log.mark()
+        steps = asyncio.create_task(self._play())
+        watchers = [asyncio.create_task(self._venue.target.died()), asyncio.create_task(self.scene.crashed.wait())]
+        try:
+            await asyncio.wait([steps, *watchers], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in (steps, *watchers):
+                task.cancel()
+            await asyncio.wait([steps])
+        error = None if steps.cancelled() else steps.exception()
+        self._death = self._venue.target.death()
+        if self.scene.crashed.is_set() or ((error or self._mismatches) and not await self.scene.browser_is_alive()):
+            self._void(_CRASHED)
+        elif error is not None:
+            self.block(as_blocker(error if isinstance(error, BlockedError) else _own_error(error)))
+
+    def block(self, blocker: Blocker) -> None:
+        """The claim could not be seen through."""
+        self._blocker = self._blocker or blocker
+
+    async def _play(self) -> None:
+        try:
+            for index in range(len(self.script.lines)):
+                self.scene.step, began = index, time.monotonic()
+                self._spans.append((began, began))
+                try:
+                    await self._player.play(index)
+                finally:
+                    self._spans[index] = (began, time.monotonic())
+                await self._keeper.after_step(index)
+            await self._player.finish()
+            self._mismatches |= {index: found for index, judge in self.scene.last_words if (found := judge())}
+            if self._signs_in:
+                self.sign_in = await self.scene.sign_in()
+        except StepFailedError as failure:
+            self._mismatches[self.scene.step] = failure.mismatch
+        self._finished = True
+
+    async def _warmed_up(self) -> None:
+        """A context that was opened ahead is no use if the browser has crashed since."""
+        if self._warming is not None:
+            with suppress(Exception):  # The first step that needs a page meets the same error, if it lasts.
+                await asyncio.shield(self._warming)
+            await self.scene.drop_crashed_tab()
+
+    async def result(self) -> CheckResult:
+        """Judges what was seen, keeps the evidence that the verdict calls for, and lets go of everything."""
+        duration_ms = self._ms(time.monotonic())
+        if not self._signs_in:
+            await self.scene.stop_commands()
+        if self._mismatches or self.scene.doomed():
+            await asyncio.gather(asyncio.sleep(_LOG_LAG), *(tab.watch.catch_up() for tab in self.scene.tabs))
+            await self._ask_whether_the_app_is_there()
+        detail = self._detail()
+        status, reason = self._verdict(detail)
+        log = self._venue.target.log.since(self._log_mark)
+        log = tracebacks(log) if status == "passed" else log or (self._death.log if self._death else "")
+        result = CheckResult(
+            id=self.script.id,
+            kind="claim",
+            name=self.script.name,
+            status=status,
+            reason=reason,
+            blocker=self._blocker if status == "blocked" else None,
+            source=self.script.source,
+            duration_ms=duration_ms,
+            notes=tuple(self._player.notes),
+            detail=detail.model_copy(update={"app_log": log}),
+        )
+        if status != "passed" or not self._signs_in:
+            result = await self._keeper.keep(result, self._spans, self._player.action_times)
+        self.discard()
+        return result
+
+    def discard(self) -> None:
+        """Closes its contexts, in the background."""
+
+        async def close() -> None:
+            if self._warming is not None:
+                await asyncio.gather(self._warming, return_exceptions=True)
+            await self.scene.close()
+
+        self._venue.later(close())
+
+    async def _ask_whether_the_app_is_there(self) -> None:
+        """A claim that never reached the app says nothing about it. One that the app died under has failed."""
+        gone = [status in _GONE for status in self.scene.contact()]
+        if self._blocker or self._death or not any(gone):
+            return
+        obstacle = await self._venue.target.probe()
+        self._death = self._venue.target.death()
+        if obstacle and not self._death and all(gone):
+            self._void(obstacle)
+
+    def _void(self, error: BlockedError) -> None:
+        """What went wrong was not the app's doing."""
+        self._mismatches.clear()
+        self._voided = True
+        self.block(as_blocker(error))
+
+    def _verdict(self, detail: ClaimDetail) -> tuple[Status, str | None]:
+        failure = None if self._voided else why_failed(detail.steps, detail.events)
+        if self._death:
+            return "failed", "; ".join(filter(None, [self._death.reason.rstrip("."), failure]))
+        if failure:
+            return "failed", failure
+        if self._blocker:
+            return "blocked", self._blocker.reason
+        return "passed", None
+
+    def _detail(self) -> ClaimDetail:
+        watches, address = [tab.watch for tab in self.scene.tabs], self._venue.address
+        events, left_out = list_events(
+            (request for watch in watches for request in watch.troubled),
+            (remark for watch in watches for remark in watch.remarks),
+            (request for watch in watches for request in (*watch.abandoned, *watch.traffic.unanswered())),
+            allow=self.script.allow,
+            origin=address.origin if address else None,
+            began=self._began,
+        )
+        tab = self.scene.open_tab
+        return ClaimDetail(
+            steps=tuple(map(self._step_result, range(len(self.script.lines)))),
+            events=events,
+            events_left_out=left_out + sum(watch.left_out for watch in watches),
+            url=tail(tab.current.page.url, 500) if tab and tab.pages else None,
+        )
+
+    def _step_result(self, index: int) -> StepResult:
+        line, mismatch = self.script.lines[index], self._mismatches.get(index)
+        ran = index < len(self._spans) - (not self._finished or self._blocker is not None)
+        began, ended = self._spans[index] if index < len(self._spans) else (self._began, self._began)
+        return StepResult(
+            number=line.number,
+            phase=line.phase,
+            text=line.step.describe(),
+            source=line.source,
+            status="failed" if mismatch else "passed" if ran else "not_run",
+            started_ms=self._ms(began),
+            duration_ms=self._ms(ended) - self._ms(began),
+            mismatch=mismatch,
+            transcript=self.scene.transcripts.get(index),
+        )
+
+    def _ms(self, moment: float) -> int:
+        return round((moment - self._began) * 1000)
+
+
+def _own_error(error: BaseException) -> BlockedError:
+    return BlockedError(
+        "internal_error",
+        f"probant itself failed, with {type(error).__name__}.",
+        "Run it again, and report this log to probant's maintainers if it recurs.",
+        log="".join(traceback.format_exception(error))[-3000:],
+    )

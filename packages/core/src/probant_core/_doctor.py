@@ -1,0 +1,86 @@
+"""What probant would use on this machine, and how to mend what is missing."""
+
+import shutil
+from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
+
+from probant_core._errors import BlockedError, UsageError
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that probant uses. A remedy says what to do if it is not `ok`."""
+
+    name: str
+    ok: bool
+    found: str
+    remedy: str | None = None
+
+
+async def diagnose(cwd: Path) -> list[Finding]:
+    """Starts the browser to see that it works, and downloads nothing."""
+    return [await _browser(), _ffmpeg(), await _node(cwd), _plan(cwd), _installation()]
+
+
+async def _browser() -> Finding:
+    from probant_core._browser.find import find_browser
+    from probant_core._browser.launch import Launcher
+
+    launcher = Launcher()
+    try:
+        chromium = await launcher.get(headed=False, notify=lambda _: None, download=False)
+        return Finding("browser", True, f"{find_browser()} ({chromium.browser.version})")
+    except BlockedError as error:
+        return Finding("browser", False, " ".join([error.reason, *error.log.splitlines()[:1]]), error.remedy)
+    finally:
+        await launcher.close()
+
+
+def _ffmpeg() -> Finding:
+    from probant_core._evidence import find_ffmpeg
+
+    if path := find_ffmpeg():
+        return Finding("ffmpeg", True, str(path))
+    remedy = "Install it from your system's packages, or set PROBANT_FFMPEG to its path."
+    return Finding("ffmpeg", False, "Not found, so failures get no video.", remedy)
+
+
+async def _node(cwd: Path) -> Finding:
+    from probant_core._process import capture
+
+    remedy = "Install Node.js 18 or newer from nodejs.org."
+    if (path := shutil.which("node")) is None:
+        return Finding("node", False, "Not found. Only a project's own Playwright suite needs it.", remedy)
+    try:
+        version = await capture([path, "--version"], cwd=cwd, timeout=10)
+    except OSError as error:
+        return Finding("node", False, f"{path} does not start: {error}", remedy)
+    return Finding("node", True, f"{path} ({version.stdout.decode('ascii', 'replace').strip()})")
+
+
+def _plan(cwd: Path) -> Finding:
+    from probant_core._plan import find_plan, load_plan, project_root
+
+    try:
+        if (path := find_plan(cwd, None)) is None:
+            return Finding("plan", False, f"None in {cwd} or above it.", "Write .probant/plan.yaml.")
+        count = len(load_plan(path, project_root(cwd, path)).claims)
+    except UsageError as error:
+        return Finding("plan", False, str(error).partition("\n")[0], "`probant check` says all that is wrong.")
+    return Finding("plan", True, f"{path} ({count} claim{'s' * (count != 1)})")
+
+
+def _installation() -> Finding:
+    """The bundle and its members hold the same files, so removing one would break the other."""
+    if _has_files("probant") and _has_files("probant-core"):
+        remedy = "Uninstall both, and then install only one of them."
+        return Finding("install", False, "Both the probant bundle and probant-core are installed.", remedy)
+    return Finding("install", True, str(Path(__file__).parent))
+
+
+def _has_files(name: str) -> bool:
+    try:
+        return any(file.parts[0] == "probant_core" for file in distribution(name).files or ())
+    except PackageNotFoundError:
+        return False

@@ -1,0 +1,1 @@
+"""Puts a run together: its inputs, its target, its checks and its folder."""

@@ -1,0 +1,138 @@
+"""Everything that can be found wrong with a run before any of it starts."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from probant_core._claims.needs import Needs, needs_of
+from probant_core._errors import UsageError
+from probant_core._evidence import Redactor
+from probant_core._plan import Claim, Plan, read_plan
+from probant_core._schema.options import RunOptions
+from probant_core._steps.variables import fill_in, for_shell, names_in
+from probant_core._target import Address, free_port
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A plan and its options, resolved against the environment."""
+
+    options: RunOptions
+    plan: Plan
+    selected: tuple[Claim, ...]
+    needs: Needs
+    address: Address | None
+    start: str | None
+    headers: Mapping[str, str]
+    environment: Mapping[str, str]
+    redactor: Redactor
+
+    @property
+    def runs(self) -> Path:
+        """The folder that the run's own goes in."""
+        return self.options.cwd / self.options.out if self.options.out else own_runs(self.plan.root)
+
+
+def own_runs(root: Path) -> Path:
+    """Where a project keeps its runs."""
+    return root / ".probant" / "runs"
+
+
+def resolve(options: RunOptions) -> Inputs:
+    """Raises `UsageError` for anything that the user must mend first."""
+    plan = read_plan(options.cwd, options.plan)
+    selected = _select(plan, options.only)
+    needs = needs_of(plan, selected)
+    environment = {**os.environ, "PROBANT_PORT": str(free_port())}
+    given = options.url or environment.get("PROBANT_BASE_URL") or environment.get("PROVEPR_BASE_URL")
+    runs_something = any(claim.steps for claim in selected)
+    wants_app = needs.url or needs.browser or (runs_something and plan.start is not None)
+    of_app = [*plan.headers.values(), *([plan.base_url] if plan.base_url and not given else [])] if wants_app else []
+    wanted = {name: plan.path.name for text in of_app for name in names_in(text)}
+    _require({name: str(source) for name, source in needs.variables.items()} | wanted, environment)
+
+    address, start = _target(plan, given, environment) if wants_app else (None, None)
+    if address is None and needs.url:
+        raise UsageError("The plan's steps name paths, but there is no URL. Add `base_url` to the plan, or pass --url.")
+    headers = {name.lower(): fill_in(value, environment) for name, value in plan.headers.items()} if wants_app else {}
+    headers |= {name.lower(): value for name, value in options.headers.items()}
+    _check_headers(headers)
+    secrets = [*needs.variables, *(name for text in plan.headers.values() for name in names_in(text))]
+    redactor = _redactor([environment.get(n, "") for n in secrets if not n.startswith("PROBANT_")], headers, address)
+    return Inputs(options, plan, selected, needs, address, start, headers, environment, redactor)
+
+
+def command_line(inputs: Inputs) -> str:
+    """The command that runs the same plan against the same app, from where this one was run."""
+    options, words = inputs.options, ["probant", "run"]
+    if options.cwd.resolve() != Path.cwd().resolve():
+        words += ["--cwd", shown(options.cwd)]
+    if options.plan:
+        words += ["--plan", shown(options.cwd / options.plan, options.cwd)]
+    if options.url:
+        words += ["--url", options.url]
+    words += [word for name in options.headers for word in ("--header", f"{name}=***")]
+    return shlex.join(words)
+
+
+def shown(path: Path, start: Path | None = None) -> str:
+    """A path as short as it can be said, from the working folder unless another is given."""
+    path, start = path.resolve(), (start or Path.cwd()).resolve()
+    return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()
+
+
+def _select(plan: Plan, only: tuple[str, ...]) -> tuple[Claim, ...]:
+    ids = {claim.id.lower(): claim.id for claim in plan.claims}
+    if unknown := [name for name in only if name.lower() not in ids]:
+        guesses = [ids[guess] for name in unknown for guess in get_close_matches(name.lower(), ids, 1)]
+        known = ", ".join(list(ids.values())[:20]) or "none"
+        remedy = f"Did you mean {', '.join(guesses)}?" if guesses else f"Its claims are: {known}."
+        raise UsageError(f"--only names {', '.join(unknown)}, which the plan does not have. {remedy}")
+    chosen = {name.lower() for name in only}
+    return tuple(claim for claim in plan.claims if not only or claim.id.lower() in chosen)
+
+
+def _require(places: Mapping[str, str], environment: Mapping[str, str]) -> None:
+    if unset := [f"${{{name}}} ({place})" for name, place in places.items() if name not in environment]:
+        raise UsageError(
+            f"The plan uses {', '.join(unset)}, which the environment does not set. "
+            "Set it, or write $${ where a literal ${ is meant."
+        )
+
+
+def _target(plan: Plan, given: str | None, environment: Mapping[str, str]) -> tuple[Address | None, str | None]:
+    """A URL from outside that is not the plan's own is a deployment, so there is nothing to start."""
+    start = plan.start and for_shell(plan.start)
+    known = plan.base_url is not None and all(name in environment for name in names_in(plan.base_url))
+    planned = fill_in(plan.base_url, environment) if plan.base_url and known else None
+    if not given:
+        return (Address.parse(planned) if planned is not None else None), start
+    address = Address.parse(given.replace("${PROBANT_PORT}", environment["PROBANT_PORT"]))
+    same = plan.base_url is None or (bool(planned) and address.base.rstrip("/") == (planned or "").rstrip("/"))
+    return address, start if same else None
+
+
+def _check_headers(headers: Mapping[str, str]) -> None:
+    for name, value in headers.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise UsageError("A header's name may hold only letters, digits and dashes. Write --header NAME=VALUE.")
+        if not (value.isascii() and value.isprintable()):
+            raise UsageError(f"The header {name} has a line break or a character outside ASCII. Remove or encode it.")
+
+
+def _redactor(values: list[str], headers: Mapping[str, str], address: Address | None) -> Redactor:
+    redactor = Redactor()
+    for value in (*values, *headers.values()):
+        redactor.add(value)
+    if address is not None:
+        redactor.add_url(address.url)
+    for authorization in (headers.get("authorization"), *(address.auth_headers.values() if address else ())):
+        if authorization:
+            redactor.add_authorization(authorization)
+    return redactor

@@ -1,0 +1,92 @@
+"""What counts against the app (rules 1, 5, 8 and 9)."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import urlsplit
+
+from probant_core._schema.manifest import Mismatch
+from probant_core._verdict.facts import Document, Fake, Remark, Request
+from probant_core._verdict.text import closest
+from probant_core._verdict.urls import glob_matches, path_of
+
+# The page or a navigation called it off; or an answer came, which the browser then kept from the page.
+_NOT_FAILURES = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_ORB", "net::ERR_HTTP_RESPONSE_CODE_FAILURE")
+
+
+def failed_on_network(request: Request) -> bool:
+    """Whether no whole answer came. A stream that breaks off after it has begun just reconnects."""
+    if request.failure is None or request.failure.startswith(_NOT_FAILURES):
+        return False
+    return request.status is None or request.kind not in ("eventsource", "media")
+
+
+def is_troubled(request: Request) -> bool:
+    """Whether the request is worth listing."""
+    return (request.status or 0) >= 400 or failed_on_network(request)
+
+
+def is_broken(request: Request) -> bool:
+    """Whether the request is a fault, unless something excuses it."""
+    status = request.status or 0
+    return status >= 500 or (status < 400 and failed_on_network(request))
+
+
+def fake_for(method: str, url: str, fakes: Sequence[Fake]) -> Fake | None:
+    """The mock that takes this request. A later one outranks an earlier."""
+    return next((f for f in reversed(fakes) if f.method in (None, method) and glob_matches(f.pattern, url)), None)
+
+
+def is_faked(request: Request, fakes: Sequence[Fake]) -> bool:
+    """Whether what came of the request is just what a mock for it makes."""
+    return any(
+        fake.hits
+        and (request.status is None if fake.fail else fake.status is not None and fake.status == request.status)
+        for fake in fakes
+        if fake_for(request.method, request.url, [fake])
+    )
+
+
+def url_allowed(url: str, allow: Iterable[str]) -> bool:
+    """Whether an `allow` entry names this address: by a whole URL's glob, or by a path's on any origin."""
+    return any(
+        glob_matches(entry, form, any_query=True)
+        for entry in allow
+        if entry.startswith(("/", "*", "http"))
+        for form in ((path_of(url),) if entry.startswith("/") else (url,))
+    ) or any(not entry.startswith(("/", "http")) and glob_matches(entry, urlsplit(url).netloc) for entry in allow)
+
+
+def remark_allowed(remark: Remark, allow: Sequence[str]) -> bool:
+    """Whether an `allow` entry is in the error's text, or names the script that threw it."""
+    if remark.kind != "page_error":
+        return False
+    script = remark.url if urlsplit(remark.url).path.endswith((".js", ".mjs")) else ""
+    return any(entry in remark.text for entry in allow) or bool(script and url_allowed(script, allow))
+
+
+def error_page(document: Document | None) -> Mismatch | None:
+    """Why a check on this page would show nothing (rule 5)."""
+    if document is None or document.request.expected:
+        return None
+    request, status = document.request, document.request.status
+    if status is None:
+        return Mismatch(message=f"the page {path_of(request.url)} did not load") if is_broken(request) else None
+    if status < 400 or (status < 500 and (request.method != "GET" or document.submitted)):
+        return None
+    return Mismatch(
+        message=f"the page {path_of(request.url)} was answered {status}",
+        hint=f"Rule 5: a check on an error page shows nothing. If it is meant, put `expect_status: {status}` first.",
+    )
+
+
+def unused_mock(fake: Fake, requests: Iterable[Request]) -> Mismatch | None:
+    """Why a claim shows nothing about the case that its mock was to bring about (rule 8)."""
+    if fake.hits or fake.optional:
+        return None
+    made = [f"{request.method} {path_of(request.url)}" for request in requests if request.kind in ("fetch", "xhr")]
+    near = closest(f"{fake.method or ''} {path_of(fake.pattern)}", made, 3, cutoff=0.3)
+    return Mismatch(
+        message="the mock never matched a request",
+        near=tuple(f"the page sent {request}" for request in near),
+        hint="Rule 8: put it before the step that sends the request, end its path with * to take any query, "
+        "or add `optional: true`.",
+    )

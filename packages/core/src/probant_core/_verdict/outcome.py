@@ -1,0 +1,47 @@
+"""From the results of the checks to the outcome of the run."""
+
+from collections.abc import Sequence
+
+from probant_core._errors import BlockedError
+from probant_core._schema.base import Source
+from probant_core._schema.manifest import Blocker, Build, CheckResult, Outcome
+
+
+def as_blocker(error: BlockedError) -> Blocker:
+    """The error, as it is stored."""
+    return Blocker(cause=error.cause, reason=error.reason, remedy=error.remedy, log=error.log)
+
+
+def blocked(check_id: str, name: str, source: Source, blocker: Blocker) -> CheckResult:
+    """The result of a claim that never began."""
+    return CheckResult(
+        id=check_id, kind="claim", name=name, status="blocked", reason=blocker.reason, blocker=blocker, source=source
+    )
+
+
+def run_blocker(checks: Sequence[CheckResult], build: Build | None, *, strict: bool) -> Blocker | None:
+    """What keeps a run from passing, though none of its checks failed or was blocked."""
+    statuses = {check.status for check in checks if check.selected}
+    if build is not None and build.status == "mismatched":
+        return Blocker(
+            cause="commit_mismatch",
+            reason=f"The app runs commit {build.commit!s:.7}, so the results are not about this checkout.",
+            remedy="Check out the commit that it runs, or give --wait the time that a new deployment takes.",
+        )
+    if statuses <= {"not_tested"}:
+        return Blocker(cause="nothing_ran", reason="Nothing ran.", remedy="Give a claim some steps, or select others.")
+    if strict and "not_tested" in statuses:
+        return Blocker(
+            cause="not_tested",
+            reason="A selected check was not tested, and --strict was given.",
+            remedy="Give it steps, or drop --strict.",
+        )
+    return None
+
+
+def outcome_of(checks: Sequence[CheckResult], blocker: Blocker | None) -> Outcome:
+    """A failure outranks a block, and a pass needs something to have passed."""
+    statuses = {check.status for check in checks}
+    if "failed" in statuses:
+        return "failed"
+    return "passed" if blocker is None and "blocked" not in statuses and "passed" in statuses else "blocked"

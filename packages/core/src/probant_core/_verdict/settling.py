@@ -1,0 +1,68 @@
+"""What a wait for the page to settle includes, and when a click cannot afford all of it (rule 10)."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum
+
+from probant_core._verdict.elements import Element
+from probant_core._verdict.facts import Request
+
+PATIENCE = 3.0
+"""Seconds that a page is given to settle."""
+
+_CALLS_OFF = re.compile(r'^[^"]*"\W*(cancel|stop|abort|pause|skip)\b', re.IGNORECASE)
+_TAKES_BACK = re.compile(r'^[^"]*"\W*(undo|dismiss|close|restore|revert)\b', re.IGNORECASE)
+_LONG_WAITS = ("pause", "socket", "stream")
+
+
+class Haste(Enum):
+    """How much of a wait a click can afford."""
+
+    NONE = "none"
+    BEFORE_TIMERS = "timers"
+    """A timer may take the target away, as with the Undo of a toast. Requests are still waited for."""
+    BEFORE_ANSWERS = "answers"
+    """The target is there only while something is going on, as with the Cancel of an upload."""
+
+
+@dataclass(frozen=True)
+class Settling:
+    """What a wait is for."""
+
+    slow_saves: float = PATIENCE
+    """Seconds for a request that an action sent and that is not a GET."""
+    slow_reads: float = PATIENCE
+    """Seconds for any other request that an action sent."""
+    to_the_end: bool = False
+    """Also wait for pictures, and for a loop that an action started and that may yet end."""
+    haste: Callable[[], Awaitable[Haste]] | None = None
+    """Asked once, and only if the page is busy."""
+    meanwhile: Callable[[], Awaitable[None]] | None = None
+    """Called now and then while the page is busy."""
+
+
+def haste_for(target: Element | None, *, appeared: bool, after_typing: bool) -> Haste:
+    """`appeared` means that the last action brought the target up, on the same page.
+
+    A timer after typing is most often a save, and a link would cut one off, so neither is hurried.
+    """
+    if target is None or not target.visible:
+        return Haste.NONE
+    if _CALLS_OFF.match(target.summary) and not after_typing:
+        return Haste.BEFORE_ANSWERS if appeared else Haste.BEFORE_TIMERS
+    if after_typing or target.leaves:
+        return Haste.NONE
+    return Haste.BEFORE_TIMERS if appeared or _TAKES_BACK.match(target.summary) else Haste.NONE
+
+
+def waits_for_work(kind: str, haste: Haste, *, to_the_end: bool) -> bool:
+    """Whether a wait includes this kind of work in the page."""
+    if kind == "loop":
+        return to_the_end
+    return haste is Haste.NONE or kind not in _LONG_WAITS
+
+
+def waits_for_request(request: Request, haste: Haste) -> bool:
+    """Whether it includes this request. A script may be bringing the target's handler."""
+    return haste is not Haste.BEFORE_ANSWERS or request.kind in ("document", "script", "stylesheet")
