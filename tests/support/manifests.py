@@ -133,7 +133,7 @@ def saying(text, copies=1):
     blocker = Blocker(cause=text, reason=text, remedy=text, log=text)
     mismatch = Mismatch(message=text, expected=text, actual=text, near=(text,) * copies, hint=text)
     transcript = Transcript(command=text, output=f"{text}\n.", result=text)
-    kinds = ("request", "page_error", "crash", "console", "dialog", "pending")
+    kinds = ("request", "page_error", "console", "dialog", "pending")
     detail = ClaimDetail(
         steps=(step(1, text, source=source, status="failed", mismatch=mismatch, transcript=transcript, frame=text),),
         events=tuple(Event(kind=kind, text=text, detail=text, fault=True, step=0) for kind in kinds),

@@ -1,6 +1,7 @@
 """Sees one run through on the command line: its progress, and Ctrl-C."""
 
 import asyncio
+import gc
 import os
 import signal
 from types import FrameType
@@ -34,4 +35,9 @@ def drive(options: RunOptions) -> Run:
             async with Session() as session:
                 return await session.run(options, on_progress=show, stop=stop)
 
-    return asyncio.run(run())
+    # A run makes little garbage, and searching its imports for some costs a fifth of a second, again at exit.
+    gc.set_threshold(50_000, 20, 100)
+    try:
+        return asyncio.run(run())
+    finally:
+        gc.freeze()

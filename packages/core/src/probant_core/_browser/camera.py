@@ -17,7 +17,7 @@ from probant_core._schema.base import shorten
 if TYPE_CHECKING:
     from probant_core._browser.tab import Tab
 
-_SCREENCAST = {"format": "jpeg", "quality": 60, "maxWidth": 800, "maxHeight": 800}
+_SCREENCAST = {"format": "jpeg", "quality": 60, "maxWidth": 640, "maxHeight": 720}
 _FRAME_GAP = 0.04
 _PATIENCE = 3.0
 
@@ -32,6 +32,9 @@ class Camera:
     async def roll(self, watched: WatchedPage) -> None:
         """Starts filming a page."""
 
+        async def start() -> None:
+            await watched.cdp.send("Page.startScreencast", _SCREENCAST)
+
         async def ask_for_next(session: int) -> None:
             await asyncio.sleep(_FRAME_GAP)  # Chromium encodes no more until it is asked, which bounds the cost.
             await watched.cdp.send("Page.screencastFrameAck", {"sessionId": session})
@@ -42,7 +45,11 @@ class Camera:
             self._tab.watch.spawn(ask_for_next(event["sessionId"]))
 
         watched.cdp.on("Page.screencastFrame", on_frame)
-        await watched.cdp.send("Page.startScreencast", _SCREENCAST)
+        if self._tab.pages == [watched]:
+            # Frames are a third of a run's work, so none is spent on the blank page or on a half-parsed one.
+            watched.cdp.once("Page.domContentEventFired", lambda _: self._tab.watch.spawn(start()))
+        else:
+            await start()
 
     @property
     def _has_page(self) -> bool:

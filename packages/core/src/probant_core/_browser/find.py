@@ -6,10 +6,10 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator
-from importlib.util import find_spec
 from pathlib import Path
 
 from probant_core._errors import BlockedError
+from probant_core._process.playwright_files import playwright_downloads, playwright_package
 
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _WINDOWED = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
@@ -53,27 +53,13 @@ def install_remedy(*, headed: bool = False) -> str:
 
 
 def _playwright_builds(headed: bool) -> Iterator[Path]:
-    spec = find_spec("playwright")
-    if spec is None or spec.origin is None:
-        return
-    package = Path(spec.origin).parent / "driver" / "package"
-    builds = json.loads((package / "browsers.json").read_text(encoding="utf-8"))["browsers"]
+    builds = json.loads((playwright_package() / "browsers.json").read_text(encoding="utf-8"))["browsers"]
     revisions = {build["name"]: build["revision"] for build in builds}
     for name, patterns in _PLAYWRIGHT_BUILDS.items():
-        folder = _playwright_folder(package) / f"{name.replace('-', '_')}-{revisions.get(name)}"
+        folder = playwright_downloads() / f"{name.replace('-', '_')}-{revisions.get(name)}"
         if not (headed and "headless" in name) and (folder / "INSTALLATION_COMPLETE").exists():
             for pattern in patterns:
                 yield from folder.glob(pattern)
-
-
-def _playwright_folder(package: Path) -> Path:
-    if chosen := os.environ.get("PLAYWRIGHT_BROWSERS_PATH"):
-        return package / ".local-browsers" if chosen == "0" else Path(chosen).absolute()
-    variable, default = {
-        "darwin": ("", "Library/Caches"),
-        "win32": ("LOCALAPPDATA", "AppData/Local"),
-    }.get(sys.platform, ("XDG_CACHE_HOME", ".cache"))
-    return Path(os.environ.get(variable) or Path.home() / default) / "ms-playwright"
 
 
 def _installed(headed: bool) -> Iterator[Path]:

@@ -39,6 +39,8 @@ class _Schedule:
         self._obstacles: dict[str, Blocker] = {}
         self._waiting: deque[Claim] = deque()
         self._ahead: dict[str, Take] = {}
+        self._running: set[str] = set()
+        self._overlapped: set[str] = set()
 
     async def run(self, claims: Sequence[Claim], needs: Needs) -> None:
         plan = self._venue.plan
@@ -66,15 +68,16 @@ class _Schedule:
         script = Script(check_id, name, steps[0].source, lines_of(steps), plan.screen, plan.timeout, plan.allow)
         take = Take(replace(script, captured=setup.scene.captured if setup else {}), self._venue, signs_in=True)
         self._prepared[check_id] = take
-        result = await self._see_through(take)
+        await self._see_through(take, self._finish_preparing)
+
+    def _finish_preparing(self, result: CheckResult) -> None:
         if result.status == "failed":
             self._venue.tell(ChecksFound(1))
             self._record(result)
-            self._obstacles[check_id] = Blocker(
-                cause="setup_failed", reason=f"{name} failed.", remedy=f"Mend {check_id} first: these rest on it."
-            )
+            remedy = f"Mend {result.id} first: these rest on it."
+            self._obstacles[result.id] = Blocker(cause="setup_failed", reason=f"{result.name} failed.", remedy=remedy)
         elif result.blocker:
-            self._obstacles[check_id] = result.blocker
+            self._obstacles[result.id] = result.blocker
 
     async def _work(self) -> None:
         while self._waiting:
@@ -89,21 +92,29 @@ class _Schedule:
             take = take or self._take(claim)
             take.warm_up()
             self._look_ahead()
-            try:
-                self._record(await self._see_through(take))
-            except asyncio.CancelledError:
-                take.block(self._why_stopped())
-                self._record(await take.result())
-                raise
+            self._running.add(claim.id)
+            self._overlapped |= self._running if len(self._running) > 1 else set()
+            await self._see_through(take, self._finish)
 
-    async def _see_through(self, take: Take) -> CheckResult:
+    def _finish(self, result: CheckResult) -> None:
+        self._running.discard(result.id)
+        if result.id in self._overlapped and result.detail and result.detail.app_log:
+            result = result.model_copy(update={"detail": result.detail.model_copy(update={"app_log_shared": True})})
+        self._record(result)
+
+    async def _see_through(self, take: Take, finish: Callable[[CheckResult], None]) -> None:
+        """Even when cancelled, the take is judged as far as it got and lets go of what it holds."""
         try:
             await take.run()
         except asyncio.CancelledError:
-            if take in self._prepared.values():
-                take.discard()
+            take.block(self._why_stopped())
             raise
-        return await take.result()
+        finally:
+            judging = asyncio.create_task(take.result())
+            try:
+                await asyncio.shield(judging)
+            finally:
+                finish(await judging)
 
     def _look_ahead(self) -> None:
         """Opens the next claim's context while this one runs."""

@@ -20,7 +20,7 @@ def thumbnail(image: bytes) -> bytes:
         size = _scaled(original.size, scale)
         original.draft("RGB", size)
         source = original.convert("RGB")
-    picture = source.resize(size, Image.Resampling.BICUBIC)
+    picture = source.resize(size, Image.Resampling.HAMMING)
     quality = max(_QUALITIES)
     while True:
         encoded = BytesIO()
@@ -32,7 +32,7 @@ def thumbnail(image: bytes) -> bytes:
             room = _QUALITIES[quality] / excess
             quality = max((lower for lower, share in _QUALITIES.items() if share <= room), default=min(_QUALITIES))
         else:
-            picture = source.resize(_scaled(picture.size, 0.97 / excess**0.5), Image.Resampling.BICUBIC)
+            picture = source.resize(_scaled(picture.size, 0.97 / excess**0.5), Image.Resampling.HAMMING)
 
 
 def _scaled(size: tuple[int, int], scale: float) -> tuple[int, int]:

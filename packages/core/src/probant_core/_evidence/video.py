@@ -7,15 +7,14 @@ so nothing else is asked of any ffmpeg.
 import asyncio
 import os
 import shutil
-import sys
 from collections.abc import Sequence
-from importlib.util import find_spec
 from io import BytesIO
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Final
 
 from probant_core._process import start
+from probant_core._process.playwright_files import playwright_downloads
 
 FPS: Final = 4
 
@@ -33,23 +32,8 @@ def find_ffmpeg() -> Path | None:
         return Path(found).absolute()
     if chosen:
         return None
-    builds = [path for path in _browsers_folder().glob("ffmpeg*/ffmpeg-*") if shutil.which(path)]
+    builds = [path for path in playwright_downloads().glob("ffmpeg*/ffmpeg-*") if shutil.which(path)]
     return max(builds, key=lambda path: (len(path.parent.name), path.parent.name), default=None)
-
-
-def _browsers_folder() -> Path:
-    chosen = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
-    if chosen == "0" and (package := find_spec("playwright")) and package.origin:
-        return Path(package.origin).parent / "driver" / "package" / ".local-browsers"
-    if chosen:
-        return Path(chosen).absolute()
-    if sys.platform == "win32":
-        cache = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        cache = "~/Library/Caches"
-    else:
-        cache = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(os.path.expanduser(cache), "ms-playwright")  # noqa: PTH111 (Path raises without a home)
 
 
 def pace(frames: Sequence[tuple[float, bytes]]) -> list[bytes]:

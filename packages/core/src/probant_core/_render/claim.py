@@ -37,7 +37,7 @@ def explain_claim(detail: ClaimDetail, room: int) -> Explanation:
 
     log = logs.excerpt(detail.app_log, _LOG_LINES * room)
     if log.lines:
-        findings.append(Finding("log", "app.log at that moment", quote=tuple(log.lines)))
+        findings.append(Finding("log", f"app.log at that moment{_doubt(detail)}", quote=tuple(log.lines)))
     left_out["log line"] = log.left_out
 
     findings += [_step(step, None if faults else detail.url, room, left_out) for step in failed[: 2 * room]]
@@ -52,7 +52,13 @@ def explain_claim(detail: ClaimDetail, room: int) -> Explanation:
 def claim_remarks(detail: ClaimDetail) -> list[str]:
     """What a reviewer should know about a claim that passed."""
     error = logs.last_error(detail.app_log)
-    return [f"the app logged a traceback: {error}"] if error else []
+    return [f"the app logged a traceback{_doubt(detail)}: {error}"] if error else []
+
+
+def _doubt(detail: ClaimDetail) -> str:
+    """With claims running at once, only a broken request of its own ties the log to this one."""
+    broke = any(event.fault and event.kind == "request" for event in detail.events)
+    return " (perhaps for another claim)" if detail.app_log_shared and not broke else ""
 
 
 def _clues(detail: ClaimDetail, limit: int) -> list[Event]:
@@ -74,8 +80,7 @@ def _event(event: Event, detail: ClaimDetail, room: int) -> Finding:
     if event.kind == "request":
         return Finding(role, headline, " ".join(where), values=(("body", event.detail),) if event.detail else ())
     lines = [line for line in logs.lines_of(event.detail) if line.strip() not in event.text]
-    quote = logs.ending("\n".join(lines), _OUTPUT_LINES * room).lines if event.kind == "crash" else lines[: 3 * room]
-    return Finding(role, headline, " ".join(where), quote=tuple(quote))
+    return Finding(role, headline, " ".join(where), quote=tuple(lines[: 3 * room]))
 
 
 def _step(step: StepResult, url: str | None, room: int, left_out: Counter[str]) -> Finding:

@@ -72,6 +72,7 @@ class Execution:
             if inputs.needs.browser:
                 warming = asyncio.create_task(self._browser())
                 stack.callback(lambda: warming.cancel() or warming.cancelled() or warming.exception())
+                await asyncio.sleep(0.002)  # Lets the driver be spawned, so that it boots during the imports below.
             self._checkout = await _git.read_checkout(inputs.plan.root)
             if not claims:
                 return

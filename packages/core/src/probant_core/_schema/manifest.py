@@ -97,6 +97,7 @@ class ClaimDetail(Record):
     events_left_out: int = 0
     url: Prose | None = Field(None, description="Where the page was at the end.")
     app_log: Prose = Field("", description="What the app logged meanwhile. A passing claim keeps only tracebacks.")
+    app_log_shared: bool = Field(False, description="Whether other claims ran meanwhile, and may have caused it.")
 
 
 class CheckResult(Record):
