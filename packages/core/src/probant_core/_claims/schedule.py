@@ -24,17 +24,15 @@ async def run_claims(
     claims: Sequence[Claim],
     needs: Needs,
     record: Callable[[CheckResult], None],
-    why_stopped: Callable[[], Blocker],
 ) -> None:
     """Records each result as it comes. If cancelled, it records those that were running as far as they got."""
-    await _Schedule(venue, record, why_stopped).run(claims, needs)
+    await _Schedule(venue, record).run(claims, needs)
 
 
 class _Schedule:
-    def __init__(self, venue: Venue, record: Callable[[CheckResult], None], why_stopped: Callable[[], Blocker]) -> None:
+    def __init__(self, venue: Venue, record: Callable[[CheckResult], None]) -> None:
         self._venue = venue
         self._record = record
-        self._why_stopped = why_stopped
         self._prepared: dict[str, Take] = {}
         self._obstacles: dict[str, Blocker] = {}
         self._waiting: deque[Claim] = deque()
@@ -107,7 +105,7 @@ class _Schedule:
         try:
             await take.run()
         except asyncio.CancelledError:
-            take.block(self._why_stopped())
+            take.block(self._venue.why_stopped())
             raise
         finally:
             judging = asyncio.create_task(take.result())

@@ -1,4 +1,4 @@
-"""What all the claims of a run share."""
+"""What all the checks of a run share."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from probant_core._evidence import Redactor, Spool
 from probant_core._plan import Plan
+from probant_core._schema.manifest import Blocker
 from probant_core._schema.options import RunOptions
 from probant_core._schema.progress import Listener
 from probant_core._target import Address
@@ -36,6 +37,9 @@ class Venue:
     redactor: Redactor
     tell: Listener
     warnings: list[str]
+    versions: dict[str, str]
+    why_stopped: Callable[[], Blocker]
+    """What to tell a check that is being cancelled."""
     encoding: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a video is made, so that many failures do not starve the claims that are running."""
     _chores: set[asyncio.Task[None]] = field(default_factory=set)

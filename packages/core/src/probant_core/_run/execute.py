@@ -5,45 +5,47 @@ from __future__ import annotations
 import asyncio
 import platform
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from probant_core import __version__, _git
-from probant_core._claims.needs import needs_app, needs_of
 from probant_core._errors import BlockedError
 from probant_core._evidence import Spool, new_run_id
-from probant_core._run.inputs import Inputs, command_line, shown
+from probant_core._run.inputs import Inputs, check_only, command_line, shown
+from probant_core._run.part import Part
 from probant_core._run.save import warm_up
-from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo
-from probant_core._schema.progress import CheckFinished, ChecksFound, Listener, Notice
-from probant_core._verdict.outcome import as_blocker, blocked, outcome_of, run_blocker
+from probant_core._schema.manifest import Blocker, Checkout, Manifest, TargetInfo
+from probant_core._schema.progress import Listener, Notice
+from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
 
 if TYPE_CHECKING:
     from probant_core._browser.launch import Chromium, Launcher
     from probant_core._claims.venue import Venue
-    from probant_core._plan import Claim
 
 _CHORES_WHEN_STOPPED = 3.0
 _CANCELLED = Blocker(cause="cancelled", reason="The run was cancelled.", remedy="Run it again to check the rest.")
 
 
 class Execution:
-    """Collects results as they come, so that a run which is cut short still has a manifest."""
+    """Prepares every part, reaches the app, and runs the parts one after the other."""
 
-    def __init__(self, inputs: Inputs, spool: Spool, launcher: Callable[[], Launcher], tell: Listener) -> None:
+    def __init__(
+        self, inputs: Inputs, parts: Sequence[Part], spool: Spool, launcher: Callable[[], Launcher], tell: Listener
+    ) -> None:
         self._inputs = inputs
+        self._parts = parts
         self._spool = spool
         self._launcher = launcher
         self._tell = tell
         self._run_id, self._started_at, self._began = new_run_id(), datetime.now(UTC), time.monotonic()
-        self._results: dict[str, CheckResult] = {}
         self._warnings: list[str] = []
         self._versions = {"probant": __version__, "python": platform.python_version()}
         self._checkout: Checkout | None = None
         self._target = inputs.address and TargetInfo(url=inputs.address.base, started=False)
-        self._blocker: Blocker | None = None
+        self._stopped: Blocker | None = None
+        self._obstacle: Blocker | None = None
         self._no_browser: BlockedError | None = None
 
     async def run(self, stop: asyncio.Event) -> None:
@@ -53,11 +55,11 @@ class Execution:
         try:
             if not (await asyncio.wait([work, stopping], timeout=limit, return_when=asyncio.FIRST_COMPLETED))[0]:
                 reason = f"The run reached its limit of {limit:g} s."
-                self._blocker = Blocker(cause="timeout", reason=reason, remedy="Raise --timeout, or run fewer checks.")
+                self._stopped = Blocker(cause="timeout", reason=reason, remedy="Raise --timeout, or run fewer checks.")
         finally:
             stopping.cancel()
             if work.cancel():
-                self._blocker = self._blocker or _CANCELLED
+                self._stopped = self._stopped or _CANCELLED
                 while not work.done():
                     with suppress(asyncio.CancelledError):  # Some callers cancel again at every await.
                         await asyncio.wait([work])
@@ -65,34 +67,37 @@ class Execution:
             work.result()
 
     async def _work(self) -> None:
-        inputs = self._inputs
-        claims = [claim for claim in inputs.selected if claim.steps]
-        self._tell(ChecksFound(len(claims)))
         async with AsyncExitStack() as stack:
-            if inputs.needs.browser:
+            if self._inputs.needs.browser:
                 warming = asyncio.create_task(self._browser())
                 stack.callback(lambda: warming.cancel() or warming.cancelled() or warming.exception())
-                await asyncio.sleep(0.002)  # Lets the driver be spawned, so that it boots during the imports below.
-            self._checkout = await _git.read_checkout(inputs.plan.root)
-            if not claims:
-                return
-            from probant_core._claims.schedule import run_claims
+                await asyncio.sleep(0.002)  # Lets the driver be spawned, so that it boots during the imports to come.
+            for part in self._parts:
+                await part.prepare(stack)
+            if self._inputs.options.only:
+                check_only(self._inputs.options.only, [check_id for part in self._parts for check_id in part.ids()])
+            self._checkout = await _git.read_checkout(self._inputs.plan.root)
+            if not all(part.idle for part in self._parts):
+                await self._run_parts(await self._open(stack))
 
-            venue, claims = await self._open(stack, claims)
-            venue.later(asyncio.to_thread(warm_up))
-            needs = needs_of(inputs.plan, claims)
-            try:
-                await run_claims(venue, claims, needs, self._record, lambda: self._blocker or _CANCELLED)
-                if (death := venue.target.death()) and all(r.status == "passed" for r in self._results.values()):
-                    self._blocker = as_blocker(death)
-                self._target = await venue.target.finish() or self._target
-                self._warnings += venue.target.warnings
-                await venue.finish_chores()
-            finally:
-                await venue.finish_chores(within=_CHORES_WHEN_STOPPED)
+    async def _run_parts(self, venue: Venue) -> None:
+        venue.later(asyncio.to_thread(warm_up))
+        try:
+            for part in self._parts:
+                if death := venue.target.death():
+                    await part.block(as_blocker(death))
+                if not part.idle:
+                    await part.run(venue)
+            if death := venue.target.death():
+                self._obstacle = as_blocker(death)
+            self._target = await venue.target.finish() or self._target
+            self._warnings += venue.target.warnings
+            await venue.finish_chores()
+        finally:
+            await venue.finish_chores(within=_CHORES_WHEN_STOPPED)
 
-    async def _open(self, stack: AsyncExitStack, claims: list[Claim]) -> tuple[Venue, list[Claim]]:
-        """Reaches the app. If that fails, the claims that need it are blocked and the others are returned."""
+    async def _open(self, stack: AsyncExitStack) -> Venue:
+        """Reaches the app. If that fails, the parts are told, and what does not need it still runs."""
         from probant_core._claims.venue import Venue
         from probant_core._target.http import Client
         from probant_core._target.target import TargetSpec, open_target
@@ -115,14 +120,11 @@ class Execution:
             target = await stack.enter_async_context(open_target(spec, client, notify=self._notify))
             self._target = target.info
         except BlockedError as error:
-            shared = needs_app(plan.before_each) or inputs.start is not None
-            for claim in claims:
-                if shared or needs_app(claim.steps) or (needs_app(plan.setup) and not claim.fresh):
-                    self._record(blocked(claim.id, claim.says, claim.source, as_blocker(error)))
-            claims = [claim for claim in claims if claim.id not in self._results]
+            for part in self._parts:
+                await part.block(as_blocker(error))
             nowhere = TargetSpec(address=None, cwd=spec.cwd, log_path=spec.log_path)
             target = await stack.enter_async_context(open_target(nowhere, client, notify=self._notify))
-        venue = Venue(
+        return Venue(
             plan=plan,
             options=inputs.options,
             address=inputs.address,
@@ -135,8 +137,9 @@ class Execution:
             redactor=inputs.redactor,
             tell=self._tell,
             warnings=self._warnings,
+            versions=self._versions,
+            why_stopped=lambda: self._stopped or _CANCELLED,
         )
-        return venue, claims
 
     async def _browser(self) -> Chromium:
         """One that could not be had is not tried again for each claim."""
@@ -153,18 +156,13 @@ class Execution:
     def _notify(self, text: str) -> None:
         self._tell(Notice(self._inputs.redactor.text(text)))
 
-    def _record(self, result: CheckResult) -> None:
-        self._results[result.id] = result
-        self._tell(CheckFinished(result.id, result.status, result.duration_ms))
-
     def manifest(self) -> Manifest:
         """What has been found so far, not yet redacted."""
         inputs, plan = self._inputs, self._inputs.plan
-        selected = {claim.id for claim in inputs.selected}
-        preparations = [result for result in self._results.values() if result.id not in selected]
-        checks = (*preparations, *(self._result_of(claim, claim.id in selected) for claim in plan.claims))
+        checks = tuple(check for part in self._parts for check in part.results(self._stopped or _CANCELLED))
+        found = (self._stopped, *(part.blocker for part in self._parts), self._obstacle)
         build = self._target.build if self._target else None
-        blocker = self._blocker or run_blocker(checks, build, strict=inputs.options.strict)
+        blocker = next(filter(None, found), None) or run_blocker(checks, build, strict=inputs.options.strict)
         return Manifest(
             run_id=self._run_id,
             outcome=outcome_of(checks, blocker),
@@ -172,26 +170,11 @@ class Execution:
             started_at=self._started_at,
             duration_ms=round((time.monotonic() - self._began) * 1000),
             project=plan.root.name,
-            plan=shown(plan.path, plan.root),
+            plan=shown(plan.path, plan.root) if plan.path else None,
             command=command_line(inputs),
             target=self._target,
             checkout=self._checkout,
             versions=self._versions,
             warnings=tuple(self._warnings),
             checks=checks,
-        )
-
-    def _result_of(self, claim: Claim, selected: bool) -> CheckResult:
-        if selected and claim.steps:
-            return self._results.get(claim.id) or blocked(
-                claim.id, claim.says, claim.source, self._blocker or _CANCELLED
-            )
-        return CheckResult(
-            id=claim.id,
-            kind="claim",
-            name=claim.says,
-            status="not_tested",
-            reason="It has no steps." if selected else "It was not selected.",
-            selected=selected,
-            source=claim.source,
         )

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -47,14 +47,14 @@ def own_runs(root: Path) -> Path:
 def resolve(options: RunOptions) -> Inputs:
     """Raises `UsageError` for anything that the user must mend first."""
     plan = read_plan(options.cwd, options.plan)
-    selected = _select(plan, options.only)
+    selected = tuple(claim for claim in plan.claims if options.selects(claim.id))
     needs = needs_of(plan, selected)
     environment = {**os.environ, "PROBANT_PORT": str(free_port())}
     given = options.url or environment.get("PROBANT_BASE_URL") or environment.get("PROVEPR_BASE_URL")
     runs_something = any(claim.steps for claim in selected)
     wants_app = needs.url or needs.browser or (runs_something and plan.start is not None)
     of_app = [*plan.headers.values(), *([plan.base_url] if plan.base_url and not given else [])] if wants_app else []
-    wanted = {name: plan.path.name for text in of_app for name in names_in(text)}
+    wanted = {name: "the plan" for text in of_app for name in names_in(text)}
     _require({name: str(source) for name, source in needs.variables.items()} | wanted, environment)
 
     address, start = _target(plan, given, environment) if wants_app else (None, None)
@@ -87,15 +87,14 @@ def shown(path: Path, start: Path | None = None) -> str:
     return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()
 
 
-def _select(plan: Plan, only: tuple[str, ...]) -> tuple[Claim, ...]:
-    ids = {claim.id.lower(): claim.id for claim in plan.claims}
-    if unknown := [name for name in only if name.lower() not in ids]:
-        guesses = [ids[guess] for name in unknown for guess in get_close_matches(name.lower(), ids, 1)]
-        known = ", ".join(list(ids.values())[:20]) or "none"
-        remedy = f"Did you mean {', '.join(guesses)}?" if guesses else f"Its claims are: {known}."
-        raise UsageError(f"--only names {', '.join(unknown)}, which the plan does not have. {remedy}")
-    chosen = {name.lower() for name in only}
-    return tuple(claim for claim in plan.claims if not only or claim.id.lower() in chosen)
+def check_only(only: Iterable[str], ids: Iterable[str]) -> None:
+    """Raises `UsageError` if `--only` names a check that is not there."""
+    known = {check_id.lower(): check_id for check_id in ids}
+    if unknown := [name for name in only if name.lower() not in known]:
+        guesses = [known[guess] for name in unknown for guess in get_close_matches(name.lower(), known, 1)]
+        listed = ", ".join(list(known.values())[:20]) or "none"
+        remedy = f"Did you mean {', '.join(guesses)}?" if guesses else f"The ids are: {listed}."
+        raise UsageError(f"--only names {', '.join(unknown)}, but no check has that id. {remedy}")
 
 
 def _require(places: Mapping[str, str], environment: Mapping[str, str]) -> None:

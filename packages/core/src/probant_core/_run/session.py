@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from probant_core._evidence import Spool
+from probant_core._run.claims_part import ClaimsPart
 from probant_core._run.execute import Execution
 from probant_core._run.inputs import resolve
 from probant_core._run.save import Run, save
@@ -47,7 +48,7 @@ class Session:
         inputs = resolve(options)
         keep = None if options.out else inputs.plan.keep_runs
         with Spool() as spool:
-            execution = Execution(inputs, spool, self._get_launcher, tell)
+            execution = Execution(inputs, [ClaimsPart(inputs, tell)], spool, self._get_launcher, tell)
 
             def write() -> Run:
                 manifest = execution.manifest()

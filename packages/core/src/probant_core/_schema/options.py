@@ -26,3 +26,7 @@ class RunOptions(Written):
     timeout: float | None = Field(None, gt=0, description="Seconds for the whole run.")
     preview_commit: str | None = Field(None, description="The commit that the app runs, if it does not say.")
     wait: float = Field(0, ge=0, description="Seconds to wait for the app to answer with the expected commit.")
+
+    def selects(self, check_id: str) -> bool:
+        """Whether `only` lets this check run. Case does not count."""
+        return not self.only or check_id.lower() in map(str.lower, self.only)
