@@ -48,8 +48,14 @@ def _ids(_context: click.Context, _flag: click.Parameter, given: tuple[str, ...]
 @click.option("--timeout", type=_SECONDS, metavar="SECONDS", help="End the whole run after this long.")
 @click.option("--preview-commit", metavar="SHA", help="The commit that the app runs, if it does not say so itself.")
 @click.option("--wait", type=_SECONDS, metavar="SECONDS", help="Wait for the app to answer with the expected commit.")
+@click.option("--suite", is_flag=True, help="Run the project's Playwright suite alone, as the next five also do.")
+@click.option("--grep", metavar="PATTERN", help="Run only the tests that match.")
+@click.option("--project", "projects", multiple=True, metavar="NAME", help="Run only this project. Repeatable.")
+@click.option("--config", type=flags.PATH, metavar="FILE", help="The suite's config file.")
+@click.option("--install-browsers", is_flag=True, help="First run the project's own `playwright install`.")
+@click.option("--no-video", is_flag=True, help="Record no video of tests, which is faster.")
 def run(as_json: bool, **given: Any) -> int:
-    """Run the plan, and print the short report."""
+    """Run the plan, or with none the project's Playwright suite, and print the short report."""
     from probant_cli.driving import drive
     from probant_core import RunOptions
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from probant_core._claims.scene import ClaimScene
 from probant_core._claims.venue import Venue
 from probant_core._evidence import encode_video, find_ffmpeg, thumbnail
-from probant_core._schema.manifest import CheckResult, StepResult
+from probant_core._schema.manifest import CheckResult, ClaimDetail, StepResult
 
 _FILM_LAG = 0.03
 _NO_VIDEO = "There is no video, since ffmpeg was not found. Install it to get one for each failure."
@@ -36,7 +36,7 @@ class Keeper:
     ) -> CheckResult:
         """The result, with its frames. `spans` has the times of the steps that ran."""
         venue, tab = self._venue, self._scene.open_tab or next(iter(self._scene.tabs), None)
-        if tab is None or result.detail is None:
+        if tab is None or not isinstance(result.detail, ClaimDetail):
             return result
         last = await tab.camera.picture() or self._scene.film.at(float("inf"))
         if venue.options.trace:

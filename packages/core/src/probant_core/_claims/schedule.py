@@ -11,7 +11,7 @@ from probant_core._claims.script import Script, lines_of
 from probant_core._claims.take import Take
 from probant_core._claims.venue import Venue
 from probant_core._plan import Claim
-from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail
 from probant_core._schema.progress import ChecksFound, CheckStarted
 from probant_core._steps.base import Placed
 from probant_core._verdict.outcome import as_blocker, blocked
@@ -96,7 +96,7 @@ class _Schedule:
 
     def _finish(self, result: CheckResult) -> None:
         self._running.discard(result.id)
-        if result.id in self._overlapped and result.detail and result.detail.app_log:
+        if result.id in self._overlapped and isinstance(result.detail, ClaimDetail) and result.detail.app_log:
             result = result.model_copy(update={"detail": result.detail.model_copy(update={"app_log_shared": True})})
         self._record(result)
 

@@ -16,7 +16,7 @@ from probant_core._evidence.redactor import Redactor
 from probant_core._evidence.retention import mark_prunable, prune, scratch_folder
 from probant_core._evidence.spool import Spool, Spooled
 from probant_core._process import remove_on_death
-from probant_core._schema.manifest import Artifact, CheckResult, Manifest
+from probant_core._schema.manifest import Artifact, CheckResult, ClaimDetail, Manifest
 
 
 class StoreError(ProbantError):
@@ -126,7 +126,7 @@ def _bring_in(entry: Spooled, staging: Path, redactor: Redactor) -> Artifact:
 def _listing(check: CheckResult, artifacts: list[Artifact], notes: list[str], paths: set[str]) -> CheckResult:
     """The check with its evidence, and with no mention of a frame that is not there."""
     detail = check.detail
-    if detail and any(step.frame and step.frame not in paths for step in detail.steps):
+    if isinstance(detail, ClaimDetail) and any(step.frame and step.frame not in paths for step in detail.steps):
         steps = (step if step.frame in paths else step.model_copy(update={"frame": None}) for step in detail.steps)
         detail = detail.model_copy(update={"steps": tuple(steps)})
     frame = check.frame if check.frame in paths else None

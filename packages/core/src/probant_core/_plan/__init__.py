@@ -3,8 +3,18 @@
 from probant_core._plan.find import find_plan, project_root
 from probant_core._plan.load import load_plan
 from probant_core._plan.model import Claim, Plan
-from probant_core._plan.read import read_plan
+from probant_core._plan.read import plan_or_defaults, read_plan
 from probant_core._plan.reading.files import Files
 from probant_core._plan.schema import plan_schema
 
-__all__ = ["Claim", "Files", "Plan", "find_plan", "load_plan", "plan_schema", "project_root", "read_plan"]
+__all__ = [
+    "Claim",
+    "Files",
+    "Plan",
+    "find_plan",
+    "load_plan",
+    "plan_or_defaults",
+    "plan_schema",
+    "project_root",
+    "read_plan",
+]

@@ -1,9 +1,9 @@
 """The keys of a plan and of a claim. A field here is all that validation and the JSON Schema need."""
 
 import re
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from probant_core._plan.reading.mistakes import did_you_mean, quoted
 from probant_core._schema.base import Written
@@ -59,6 +59,28 @@ class Keys(Written):
     """The keys that hold steps or claims. These are read one by one, so that each keeps its line."""
 
 
+class SuiteKeys(Written):
+    """The project's own Playwright tests."""
+
+    runner: Literal["playwright", "pytest"] | None = Field(None, description="By default, what the project has.")
+    folder: Text | None = Field(None, description="Where to run it, from the project root.")
+    config: Text | None = Field(None, description="The runner's config file, from that folder.")
+    grep: Text | None = Field(None, description="Run only the tests that match.")
+    projects: Texts = Field((), description="Run only these Playwright projects.")
+
+
+def _suite_shorthand(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return {"true": {}, "false": None}.get(value.lower(), {"runner": value})
+
+
+Suite = Annotated[
+    SuiteKeys | None,
+    BeforeValidator(_suite_shorthand, json_schema_input_type=bool | Literal["playwright", "pytest"] | SuiteKeys),
+]
+
+
 class ClaimKeys(Keys):
     """A sentence about the app, and the steps that show it."""
 
@@ -94,4 +116,5 @@ class PlanKeys(Keys):
     users: None = Field(None, description="The steps that sign each user in, by the name that `as` takes.")
     waivers: dict[str, Text] = Field(default_factory=dict, description="Why a claim was weakened or removed, by id.")
     include: Texts = Field((), description="Globs, from the plan's folder, of files that hold more claims.")
+    suite: Suite = Field(None, description="Also run the project's Playwright tests: true, a runner, or settings.")
     claims: None = Field(None, description="The claims.")

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
 from probant_core._plan.keys import ID, ID_RULE, VERSION, ClaimKeys, Keys, PlanKeys, screen_of
-from probant_core._plan.model import Claim, Plan
+from probant_core._plan.model import Claim, Plan, bare_plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_null, kind_of
@@ -50,23 +51,11 @@ class _Loader:
         users = _users(top, document)
         self._users = list(users.values)
         steps = StepReader(document, self._users)
-        plan = Plan(
-            path=self._path,
-            root=self._root,
-            base_url=keys.base_url,
-            start=keys.start,
-            start_timeout=keys.start_timeout,
-            reuse_server=keys.reuse_server,
-            headers=keys.headers,
-            parallel=keys.parallel,
-            keep_runs=keys.keep_runs,
-            screen=screen_of(keys.viewport, DESKTOP),
-            timeout=keys.timeout,
-            allow=keys.allow,
+        plan = replace(
+            bare_plan(keys, self._path, self._root),
             setup=steps.read(top, "setup", signs_in=True),
             before_each=steps.read(top, "before_each"),
             users={name: steps.read(users, name, signs_in=True) for name in users.values},
-            waivers=keys.waivers,
             claims=(*self._claims(top, keys, document), *self._included(top, keys, document)),
         )
         if self._mistakes:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from probant_core._plan.keys import PlanKeys, SuiteKeys, screen_of
 from probant_core._schema.base import Source
-from probant_core._schema.viewport import Screen
+from probant_core._schema.viewport import DESKTOP, Screen
 from probant_core._steps.base import Placed
 
 
@@ -28,7 +29,8 @@ class Claim:
 class Plan:
     """The claims of a project, and how to reach its app. `${NAME}` stands as written."""
 
-    path: Path
+    path: Path | None
+    """None for a project that has no plan."""
     root: Path
     """The project root: commands run in it, and paths start at it."""
     base_url: str | None
@@ -45,4 +47,29 @@ class Plan:
     before_each: tuple[Placed, ...]
     users: Mapping[str, tuple[Placed, ...]]
     waivers: Mapping[str, str]
+    suite: SuiteKeys | None
     claims: tuple[Claim, ...]
+
+
+def bare_plan(keys: PlanKeys, path: Path | None, root: Path) -> Plan:
+    """A plan with these settings, and no steps or claims."""
+    return Plan(
+        path=path,
+        root=root,
+        base_url=keys.base_url,
+        start=keys.start,
+        start_timeout=keys.start_timeout,
+        reuse_server=keys.reuse_server,
+        headers=keys.headers,
+        parallel=keys.parallel,
+        keep_runs=keys.keep_runs,
+        screen=screen_of(keys.viewport, DESKTOP),
+        timeout=keys.timeout,
+        allow=keys.allow,
+        setup=(),
+        before_each=(),
+        users={},
+        waivers=keys.waivers,
+        suite=keys.suite,
+        claims=(),
+    )

@@ -4,14 +4,15 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from probant_core._claims.needs import Needs, needs_of
 from probant_core._errors import UsageError
 from probant_core._evidence import Redactor
-from probant_core._plan import Claim, Plan, read_plan
+from probant_core._plan import Claim, Plan, plan_or_defaults
+from probant_core._plan.keys import SuiteKeys
 from probant_core._schema.options import RunOptions
 from probant_core._steps.variables import fill_in, for_shell, names_in
 from probant_core._target import Address, free_port
@@ -46,26 +47,40 @@ def own_runs(root: Path) -> Path:
 
 def resolve(options: RunOptions) -> Inputs:
     """Raises `UsageError` for anything that the user must mend first."""
-    plan = read_plan(options.cwd, options.plan)
+    plan = _narrowed(plan_or_defaults(options.cwd, options.plan), options)
     selected = tuple(claim for claim in plan.claims if options.selects(claim.id))
     needs = needs_of(plan, selected)
     environment = {**os.environ, "PROBANT_PORT": str(free_port())}
     given = options.url or environment.get("PROBANT_BASE_URL") or environment.get("PROVEPR_BASE_URL")
     runs_something = any(claim.steps for claim in selected)
-    wants_app = needs.url or needs.browser or (runs_something and plan.start is not None)
+    wants_app = plan.suite is not None or needs.url or needs.browser or (runs_something and plan.start is not None)
     of_app = [*plan.headers.values(), *([plan.base_url] if plan.base_url and not given else [])] if wants_app else []
     wanted = {name: "the plan" for text in of_app for name in names_in(text)}
     _require({name: str(source) for name, source in needs.variables.items()} | wanted, environment)
 
     address, start = _target(plan, given, environment) if wants_app else (None, None)
-    if address is None and needs.url:
-        raise UsageError("The plan's steps name paths, but there is no URL. Add `base_url` to the plan, or pass --url.")
+    if address is None and plan.path is None:
+        raise UsageError(
+            f"There is no plan in {options.cwd} or above it, and no URL. "
+            "Write .probant/plan.yaml, or pass --url to run the project's Playwright suite against a deployment."
+        )
+    if address is None and (needs.url or plan.suite):
+        raise UsageError("The checks need the app, but there is no URL. Add `base_url` to the plan, or pass --url.")
     headers = {name.lower(): fill_in(value, environment) for name, value in plan.headers.items()} if wants_app else {}
     headers |= {name.lower(): value for name, value in options.headers.items()}
     _check_headers(headers)
     secrets = [*needs.variables, *(name for text in plan.headers.values() for name in names_in(text))]
     redactor = _redactor([environment.get(n, "") for n in secrets if not n.startswith("PROBANT_")], headers, address)
     return Inputs(options, plan, selected, needs, address, start, headers, environment, redactor)
+
+
+def _narrowed(plan: Plan, options: RunOptions) -> Plan:
+    """The plan with only the kinds of check that this run is about."""
+    if options.suite_alone or plan.path is None:
+        return replace(plan, claims=(), suite=plan.suite or SuiteKeys())
+    claim_ids = {claim.id.lower() for claim in plan.claims}
+    only_claims = options.only and all(name.lower() in claim_ids for name in options.only)
+    return replace(plan, suite=None) if only_claims else plan
 
 
 def command_line(inputs: Inputs) -> str:
@@ -77,6 +92,10 @@ def command_line(inputs: Inputs) -> str:
         words += ["--plan", shown(options.cwd / options.plan, options.cwd)]
     if options.url:
         words += ["--url", options.url]
+    if options.suite_alone:
+        words += ["--config", shown(options.cwd / options.config, options.cwd)] if options.config else ["--suite"]
+        words += ["--grep", options.grep] if options.grep else []
+        words += [word for project in options.projects for word in ("--project", project)]
     words += [word for name in options.headers for word in ("--header", f"{name}=***")]
     return shlex.join(words)
 

@@ -7,7 +7,7 @@ from probant_core._evidence import MANIFEST, Redactor, Spool, StoreError, save_r
 from probant_core._render.inert import manifest_json
 from probant_core._render.short import short_report
 from probant_core._run.inputs import shown
-from probant_core._schema.manifest import CheckResult, Manifest
+from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "blocked": 2}
 _NOT_WRITTEN = 4
@@ -78,7 +78,7 @@ def _with_terminals(check: CheckResult, spool: Spool, redactor: Redactor, everyt
     """Draws the `cmd` and `http` steps. Pixels cannot be redacted, so this waits until every secret is known."""
     from probant_core._render.terminal import terminal_frame
 
-    if check.detail is None:
+    if not isinstance(check.detail, ClaimDetail):
         return check
     steps, frame = list(check.detail.steps), check.frame
     told = [index for index, step in enumerate(steps) if step.transcript]

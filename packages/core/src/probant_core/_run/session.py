@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Self
 from probant_core._evidence import Spool
 from probant_core._run.claims_part import ClaimsPart
 from probant_core._run.execute import Execution
-from probant_core._run.inputs import resolve
+from probant_core._run.inputs import Inputs, resolve
+from probant_core._run.part import Part
 from probant_core._run.save import Run, save
 from probant_core._schema.options import RunOptions
 from probant_core._schema.progress import Listener, Progress
@@ -48,7 +49,7 @@ class Session:
         inputs = resolve(options)
         keep = None if options.out else inputs.plan.keep_runs
         with Spool() as spool:
-            execution = Execution(inputs, [ClaimsPart(inputs, tell)], spool, self._get_launcher, tell)
+            execution = Execution(inputs, _parts(inputs, spool, tell), spool, self._get_launcher, tell)
 
             def write() -> Run:
                 manifest = execution.manifest()
@@ -74,3 +75,12 @@ class Session:
 
         self._launcher = self._launcher or Launcher()
         return self._launcher
+
+
+def _parts(inputs: Inputs, spool: Spool, tell: Listener) -> list[Part]:
+    parts: list[Part] = [ClaimsPart(inputs, tell)]
+    if inputs.plan.suite is not None:
+        from probant_core._run.suite_part import SuitePart
+
+        parts.append(SuitePart(inputs, spool, tell))
+    return parts

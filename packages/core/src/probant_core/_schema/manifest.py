@@ -5,11 +5,12 @@ milliseconds from its start.
 """
 
 from datetime import datetime
-from typing import Final, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
 from probant_core._schema.base import Prose, Record, Source
+from probant_core._schema.suite import SuiteDetail
 
 SCHEMA_VERSION: Final = 1
 
@@ -104,7 +105,7 @@ class CheckResult(Record):
     """The verdict on one check, and what it rests on."""
 
     id: str
-    kind: Literal["claim"]
+    kind: Literal["claim", "test"]
     name: Prose
     status: Status
     reason: Prose | None = Field(None, description="One line that says why it did not pass.")
@@ -116,7 +117,7 @@ class CheckResult(Record):
     notes: tuple[Prose, ...] = Field((), description="What a reviewer should know, though it decides nothing.")
     frame: str | None = Field(None, description="The picture that stands for it: its failure, or its last state.")
     evidence: tuple[Artifact, ...] = ()
-    detail: ClaimDetail | None = None
+    detail: Annotated[ClaimDetail | SuiteDetail, Field(discriminator="kind")] | None = None
 
 
 class Checkout(Record):

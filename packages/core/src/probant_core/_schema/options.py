@@ -26,6 +26,19 @@ class RunOptions(Written):
     timeout: float | None = Field(None, gt=0, description="Seconds for the whole run.")
     preview_commit: str | None = Field(None, description="The commit that the app runs, if it does not say.")
     wait: float = Field(0, ge=0, description="Seconds to wait for the app to answer with the expected commit.")
+    suite: bool = Field(False, description="Run the project's Playwright suite alone. So do the next five.")
+    grep: str | None = Field(None, description="Run only the tests that match.")
+    projects: tuple[str, ...] = Field((), description="Run only these Playwright projects.")
+    config: Path | None = Field(None, description="The suite's config file.")
+    install_browsers: bool = Field(False, description="First run the project's own `playwright install`.")
+    no_video: bool = Field(False, description="Record no video of tests, which saves about a third of their time.")
+
+    @property
+    def suite_alone(self) -> bool:
+        """Whether an option that only a suite has was given."""
+        return any(
+            (self.suite, self.grep is not None, self.projects, self.config, self.install_browsers, self.no_video)
+        )
 
     def selects(self, check_id: str) -> bool:
         """Whether `only` lets this check run. Case does not count."""

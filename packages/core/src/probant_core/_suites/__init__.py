@@ -1,0 +1,1 @@
+"""Runs a project's own Playwright tests, and sorts out what their verdicts are about."""
