@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _NEW_WORKER = 1.0
 _SIDE_PATIENCE = 0.5
+_GLANCE = 0.08
 _PENDING = scripts.call("pending")
 
 
@@ -54,28 +55,29 @@ class Settler:
     async def settle(self, settling: Settling) -> bool:
         """Returns whether the page settled. What outlasts the wait is not waited for again."""
         traffic, began = self._tab.watch.traffic, time.monotonic()
-        haste: Haste | None = None if settling.haste else Haste.NONE
-        pause, glanced = 0.004, 0.0
+        haste, pause, glanced = Haste.NONE, 0.004, float("-inf")
         while True:
             changes = traffic.changes
-            requests = self._requests(settling, haste or Haste.NONE)
+            requests = self._requests(settling, haste)
             work = {"request"} if requests else await self._work()
-            left = {kind for kind in work if waits_for_work(kind, haste or Haste.NONE, to_the_end=settling.to_the_end)}
+            left = {kind for kind in work if waits_for_work(kind, haste, to_the_end=settling.to_the_end)}
             if not left and changes == traffic.changes:
-                self.calm = not work and haste in (None, Haste.NONE)
-                self.lingering = bool(work)
+                self.calm = not work and haste is Haste.NONE
+                self.lingering = bool(work) or traffic.lingering()
                 return True
             if time.monotonic() - began > max((self._patience(r, settling) for r in requests), default=PATIENCE):
                 await self._write_off(requests)
                 return False
-            if haste is None and settling.haste:
-                haste = await settling.haste()
-            elif settling.meanwhile and time.monotonic() - glanced > 0.1:
-                await settling.meanwhile()
+            if settling.meanwhile and time.monotonic() - glanced > _GLANCE:
+                haste = await settling.meanwhile() or Haste.NONE
                 glanced = time.monotonic()
             elif left:
                 await asyncio.sleep(0.003 if requests else pause)
                 pause = pause if requests else min(pause * 1.5, 0.03)
+
+    async def timer_due(self) -> bool:
+        """Whether a timer that the last action set is about to fire."""
+        return bool(await self._tab.steadily(lambda: self._tab.current.evaluate(scripts.call("timerDue"))))
 
     def _requests(self, settling: Settling, haste: Haste) -> list[Request]:
         self._tab.watch.forget_detached()

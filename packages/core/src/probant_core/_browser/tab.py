@@ -1,17 +1,18 @@
 """One user's browser: a fresh context, and whichever of its pages is the current one (rule 11)."""
 
 import asyncio
-import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
 from probant_core._browser.camera import Camera
+from probant_core._browser.dialogs import answer
 from probant_core._browser.downloads import Downloads
 from probant_core._browser.errors import page_moved, plain_error
 from probant_core._browser.eyes import Eyes
@@ -19,6 +20,7 @@ from probant_core._browser.film import Film
 from probant_core._browser.hands import Hands
 from probant_core._browser.intercept import Rules
 from probant_core._browser.launch import Chromium
+from probant_core._browser.navigate import navigate
 from probant_core._browser.page import WatchedPage
 from probant_core._browser.settle import Settler
 from probant_core._browser.state import Cookie, SignIn
@@ -86,6 +88,7 @@ class Tab:
             viewport={"width": screen.width, "height": screen.height},
             is_mobile=screen.phone,
             has_touch=screen.phone,
+            permissions=["clipboard-write"],  # As any browser with a window does, without asking.
             storage_state=cast("Any", outfit.sign_in.for_playwright()),
         )
         tab = cls(chromium, context, outfit, watch, film, crashed)
@@ -99,7 +102,7 @@ class Tab:
     async def _start(self) -> None:
         self.watch.listen(self.context)
         self.chromium.browser.on("disconnected", self._on_crash)
-        self.context.on("dialog", lambda dialog: self.watch.spawn(self._answer(dialog)))
+        self.context.on("dialog", lambda dialog: self.watch.spawn(answer(dialog, self.dialogs, self.watch)))
         await self.context.add_init_script(scripts.page_script())
         if self._outfit.trace:
             await self.context.tracing.start(screenshots=True, snapshots=True)
@@ -166,9 +169,7 @@ class Tab:
 
     async def goto(self, url: str, timeout: float) -> None:
         """Opens an address, and ends when its document is ready."""
-        await self._navigate(
-            self.current.page.goto(url, wait_until="domcontentloaded", timeout=timeout * 1000), timeout
-        )
+        await navigate(self, partial(self.current.page.goto, url), timeout)
         if self._restore_script and self.pages:
             script, self._restore_script = self._restore_script, None
             with suppress(pw.Error):
@@ -176,35 +177,20 @@ class Tab:
 
     async def reload(self, timeout: float) -> None:
         """Loads the page again."""
-        await self._navigate(self.current.page.reload(wait_until="domcontentloaded", timeout=timeout * 1000), timeout)
+        await navigate(self, self.current.page.reload, timeout)
 
     async def back(self, timeout: float) -> None:
         """Goes back in the page's history."""
         history = await self.current.cdp.send("Page.getNavigationHistory")
         if all(entry["url"] == "about:blank" for entry in history["entries"][: history["currentIndex"]]):
             raise StepFailedError.saying("there is no earlier page to go back to")
-        await self._navigate(self.current.page.go_back(wait_until="domcontentloaded", timeout=timeout * 1000), timeout)
+        await navigate(self, self.current.page.go_back, timeout)
 
     async def close(self) -> None:
         """Closes the current page."""
         if len(self.pages) < 2:
             raise StepFailedError.saying("only one tab is open")
         await self.current.page.close()
-
-    async def _navigate(self, navigation: Awaitable[object], timeout: float) -> None:
-        self.watch.traffic.loaded()
-        try:
-            await navigation
-        except pw.TimeoutError:
-            waiting = [r.url for r in self.watch.traffic.in_flight() if r.kind in ("document", "script", "stylesheet")]
-            near = tuple(f"still waiting for {url}" for url in waiting[:3])
-            raise StepFailedError.saying(f"the page was not ready within {timeout:g} s", near=near) from None
-        except pw.Error as error:
-            # A download, an error status with no body, and a page that at once leads on are all answers.
-            answered = "Download is starting|ERR_HTTP_RESPONSE_CODE_FAILURE|interrupted by another navigation"
-            if not re.search(answered, error.message):
-                raise StepFailedError.saying(f"the page did not open: {plain_error(error)}") from None
-        await self.land()
 
     async def land(self) -> None:
         """Waits until a navigation or a new tab that was just set off has a document that is ready."""
@@ -295,8 +281,10 @@ class Tab:
             finally:
                 self._adopting -= 1
 
-        self._adopting += 1
         del self._popups_due[:1]
+        if not page.url:  # It led to a download or to no content, and a browser with a window would close it.
+            return
+        self._adopting += 1
         self.watch.traffic.loaded()
         self.watch.spawn(adopt())
 
@@ -308,15 +296,3 @@ class Tab:
 
     def _on_crash(self, _: object) -> None:
         self.crashed.set()
-
-    async def _answer(self, dialog: pw.Dialog) -> None:
-        unused = (plan for plan in self.dialogs if plan.message is None and dialog.type != "beforeunload")
-        plan = next(unused, None) or DialogPlan()
-        plan.message = dialog.message
-        self.watch.remark(
-            "dialog", f'{dialog.type} "{dialog.message}" was {"accepted" if plan.accept else "dismissed"}'
-        )
-        if plan.accept:
-            await dialog.accept(dialog.default_value if plan.answer is None else plan.answer)
-        else:
-            await dialog.dismiss()

@@ -19,6 +19,7 @@ from probant_core._verdict.faults import is_faked, is_troubled
 _MOST_REMARKS = 200
 _MOST_BODIES = 20
 _LONGEST_BODY = 2_000_000
+_REFUSED_SOCKET = re.compile(r"WebSocket connection to 'ws(\S+)' failed: .*Unexpected response code: (\d+)")
 
 
 class Watch:
@@ -39,7 +40,7 @@ class Watch:
         self.recent: deque[Request] = deque(maxlen=1000)
         """The latest requests, whatever came of them."""
         self.abandoned: list[Request] = []
-        """Requests that were meant to outlive their page, and whose answers can no longer be seen."""
+        """Saves that their page left behind, and whose answers can no longer be seen."""
         self.left_out = 0
         self._troubled: dict[str, list[Request]] = {}
         self._remarks: dict[str, list[Remark]] = {}
@@ -96,6 +97,8 @@ class Watch:
         """Notes that it is over."""
         kept = is_troubled(request)
         request.failure = failure
+        if failure == "net::ERR_ABORTED" and any(other.kind == "document" for other in self.traffic.in_flight()):
+            self._abandon(request)
         self.traffic.ended(request, time.monotonic())
         if not kept:
             self._keep_if_troubled(request)
@@ -103,9 +106,9 @@ class Watch:
     def forget(self, page: pw.Page, *, before: float = float("inf")) -> None:
         """Stops waiting for the requests of a document that has gone: Chromium does not always report their end."""
         for request, frame in list(self._open.values()):
-            if frame is not None and frame.page is page and request.at < before:
-                if request in self.traffic.unanswered() and request.method != "GET":
-                    self.abandoned.append(request)
+            first = frame is None and request.kind == "document" and request.url == page.url.partition("#")[0]
+            if (frame.page is page if frame else first) and request.at < before:
+                self._abandon(request)
                 self.traffic.ended(request, time.monotonic())
 
     def forget_detached(self) -> None:
@@ -135,6 +138,10 @@ class Watch:
         """Drops what is still being fetched."""
         for task in self._tasks:
             task.cancel()
+
+    def _abandon(self, request: Request) -> None:
+        if request.method != "GET" and request in self.traffic.unanswered() and len(self.abandoned) < _MOST_REMARKS:
+            self.abandoned.append(request)
 
     def _keep_if_troubled(self, request: Request) -> None:
         if not is_troubled(request):
@@ -187,8 +194,11 @@ class Watch:
         self.remark("page_error", text, *stack_top(error.stack or ""))
 
     def _on_console(self, message: pw.ConsoleMessage) -> None:
-        # Chromium repeats each failed request on the console, and those are listed already.
-        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+        if message.type != "error":
+            return
+        if refusal := _REFUSED_SOCKET.match(message.text):  # Only the console tells a handshake's status.
+            self.answered(self.began("GET", f"http{refusal[1]}", "websocket"), int(refusal[2]))
+        elif not message.text.startswith("Failed to load resource"):  # Such requests are listed already.
             self.remark("console", message.text)
 
 

@@ -12,21 +12,24 @@ from probant_core._browser import scripts
 from probant_core._browser.watch import Watch, stack_top
 from probant_core._verdict.facts import Request
 
+_FORWARDED = ("TypeError: Failed to fetch", "AbortError")
+
 
 class OutsideWorker:
     """A worker that belongs to no page, reached through the browser's own DevTools session."""
 
-    def __init__(self, cdp: pw.CDPSession, session_id: str, watch: Watch) -> None:
+    def __init__(self, cdp: pw.CDPSession, session_id: str, watch: Watch, *, shared: bool) -> None:
         self._cdp = cdp
+        self._shared = shared
         self._session_id = session_id
         self._watch = watch
         self._ids = itertools.count(1)
         self._replies: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self._requests: dict[str, Request] = {}
 
-    async def start(self, *, shared: bool) -> None:
+    async def start(self) -> None:
         """Errors thrown before this are told again, but a shared worker's earlier requests are not."""
-        if shared:
+        if self._shared:
             await self._send("Network.enable")
         await self._send("Runtime.enable")
         await self.evaluate(scripts.worker_script())
@@ -57,7 +60,9 @@ class OutsideWorker:
                 details = params["exceptionDetails"]
                 thrown = details.get("exception", {})
                 stack = str(thrown.get("description") or thrown.get("value") or details["text"])
-                self._watch.remark("page_error", stack.partition("\n")[0], *stack_top(stack))
+                # A service worker that forwards a request hands its failure to the page, and that is judged already.
+                if self._shared or not stack.startswith(_FORWARDED):
+                    self._watch.remark("page_error", stack.partition("\n")[0], *stack_top(stack))
             case "Network.requestWillBeSent" if params["request"]["url"].startswith("http"):
                 if request:
                     self._watch.ended(request)
@@ -111,9 +116,9 @@ class OutsideWorkers:
 
     async def _attach(self, info: dict[str, Any], watch: Watch) -> None:
         attached = await self._cdp.send("Target.attachToTarget", {"targetId": info["targetId"], "flatten": False})
-        worker = OutsideWorker(self._cdp, attached["sessionId"], watch)
+        worker = OutsideWorker(self._cdp, attached["sessionId"], watch, shared=info["type"] == "shared_worker")
         self._workers[attached["sessionId"]] = (info["browserContextId"], worker)
-        await worker.start(shared=info["type"] == "shared_worker")
+        await worker.start()
         self._starting.pop(info["browserContextId"], None)
         for request in watch.traffic.in_flight():
             if request.url == info["url"]:  # The request for a shared worker's script is never seen to end.

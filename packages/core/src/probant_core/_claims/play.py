@@ -14,12 +14,12 @@ from probant_core._steps.base import Action, Check, Deed, Step
 from probant_core._steps.variables import expand
 from probant_core._verdict.faults import error_page
 from probant_core._verdict.mismatch import StepFailedError
-from probant_core._verdict.settling import Haste, Settling, haste_for
+from probant_core._verdict.settling import Haste, Settling, Sightings, haste_for
 
 _LEAST_PATIENCE = 2.0
 _LONGEST_PAUSE = 0.05
 _TOAST_HINT = (
-    "Rule 3: it came with the last action and was there once the page had settled. "
+    "Rule 3: it came with the last action, and did not go when that action's work was done. "
     "To wait for it to go, give the check its own `timeout`."
 )
 
@@ -70,10 +70,11 @@ class Player:
                 found[0] if len(found) == 1 else None,
                 appeared=same_page and index not in self._there_before,
                 after_typing=last is not None and last.types,
+                timer_due=await tab.settler.timer_due(),
             )
 
         if self._last_action is not None:
-            await tab.settler.settle(Settling(tab.patience, haste=haste if isinstance(action, Click) else None))
+            await tab.settler.settle(Settling(tab.patience, meanwhile=haste if isinstance(action, Click) else None))
         self._there_before = {
             later for later, step in self._until_next_action(index) if await self._shows(action, step)
         }
@@ -125,21 +126,23 @@ class Player:
 
     async def _rule_out(self, index: int, check: Check[Any], timeout: float) -> None:
         """Looks once the page has settled, and waits only for what was there before or is meant to pass."""
-        settler = self._scene.tab.settler
+        settler, traffic = self._scene.tab.settler, self._scene.tab.watch.traffic
         may_wait = check.timeout is not None or index in self._there_before or check.subject in self._seen_since
-        flashed = False
+        sightings = Sightings()
 
         async def meanwhile() -> None:
-            nonlocal flashed
-            flashed = flashed or check.judge(await check.observe(self._scene)) is not None
+            seen, now = check.judge(await check.observe(self._scene)), time.monotonic()
+            sightings.add(seen, now, traffic.changes, waiting=bool(traffic.awaited(now)))
 
         settled = await settler.settle(Settling(timeout, timeout, meanwhile=None if may_wait else meanwhile))
+        if sightings.toast and sightings.last:
+            raise StepFailedError(sightings.last.model_copy(update={"hint": _TOAST_HINT}))
         mismatch = await self._look(check)
         if mismatch is None and settler.lingering:
             await settler.settle(Settling(to_the_end=True))
             mismatch = await self._look(check)
         if mismatch is None:
-            if flashed:
+            if sightings.last:
                 line = self._script.lines[index]
                 self.notes.append(f"What step {line.number} rules out was on the page for a moment, before it settled.")
         elif self._error_page(check):

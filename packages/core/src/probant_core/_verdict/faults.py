@@ -8,8 +8,10 @@ from probant_core._verdict.facts import Document, Fake, Remark, Request
 from probant_core._verdict.text import closest
 from probant_core._verdict.urls import glob_matches, path_of
 
+_WITHHELD = "net::ERR_BLOCKED_BY_ORB"
+"""Another origin answered an image, script or style with something else, and the browser hides the status."""
 # The page or a navigation called it off; or an answer came, which the browser then kept from the page.
-_NOT_FAILURES = ("net::ERR_ABORTED", "net::ERR_BLOCKED_BY_ORB", "net::ERR_HTTP_RESPONSE_CODE_FAILURE")
+_NOT_FAILURES = ("net::ERR_ABORTED", _WITHHELD, "net::ERR_HTTP_RESPONSE_CODE_FAILURE")
 
 
 def failed_on_network(request: Request) -> bool:
@@ -21,7 +23,7 @@ def failed_on_network(request: Request) -> bool:
 
 def is_troubled(request: Request) -> bool:
     """Whether the request is worth listing."""
-    return (request.status or 0) >= 400 or failed_on_network(request)
+    return (request.status or 0) >= 400 or failed_on_network(request) or request.failure == _WITHHELD
 
 
 def is_broken(request: Request) -> bool:

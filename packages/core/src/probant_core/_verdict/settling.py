@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum
 
+from probant_core._schema.manifest import Mismatch
 from probant_core._verdict.elements import Element
 from probant_core._verdict.facts import Request
 
@@ -13,6 +14,11 @@ PATIENCE = 3.0
 
 _CALLS_OFF = re.compile(r'^[^"]*"\W*(cancel|stop|abort|pause|skip)\b', re.IGNORECASE)
 _TAKES_BACK = re.compile(r'^[^"]*"\W*(undo|dismiss|close|restore|revert)\b', re.IGNORECASE)
+_LEADS_ON = re.compile(
+    r'^[^"]*"\W*(next|continue|proceed|done|finish|back|go to|check ?out|submit|reload|refresh|(sign|log) ?out)\b',
+    re.IGNORECASE,
+)
+_TOAST = 1.15
 _LONG_WAITS = ("pause", "socket", "stream")
 
 
@@ -36,24 +42,47 @@ class Settling:
     """Seconds for any other request that an action sent."""
     to_the_end: bool = False
     """Also wait for pictures, and for a loop that an action started and that may yet end."""
-    haste: Callable[[], Awaitable[Haste]] | None = None
-    """Asked once, and only if the page is busy."""
-    meanwhile: Callable[[], Awaitable[None]] | None = None
-    """Called now and then while the page is busy."""
+    meanwhile: Callable[[], Awaitable[Haste | None]] | None = None
+    """Called now and then while the page is busy. It may cut the wait short."""
 
 
-def haste_for(target: Element | None, *, appeared: bool, after_typing: bool) -> Haste:
+def haste_for(target: Element | None, *, appeared: bool, after_typing: bool, timer_due: bool) -> Haste:
     """`appeared` means that the last action brought the target up, on the same page.
 
-    A timer after typing is most often a save, and a link would cut one off, so neither is hurried.
+    A timer after typing is most often a save, and leaving the page would cut one off, so neither is hurried.
     """
-    if target is None or not target.visible:
+    if target is None or not target.visible or after_typing:
         return Haste.NONE
-    if _CALLS_OFF.match(target.summary) and not after_typing:
-        return Haste.BEFORE_ANSWERS if appeared else Haste.BEFORE_TIMERS
-    if after_typing or target.leaves:
+    if _TAKES_BACK.match(target.summary) and appeared:
+        return Haste.BEFORE_ANSWERS if timer_due else Haste.BEFORE_TIMERS
+    if _CALLS_OFF.match(target.summary) and appeared:
+        return Haste.BEFORE_ANSWERS
+    if target.leaves or _LEADS_ON.match(target.summary):
         return Haste.NONE
-    return Haste.BEFORE_TIMERS if appeared or _TAKES_BACK.match(target.summary) else Haste.NONE
+    passing = appeared or _TAKES_BACK.match(target.summary) or _CALLS_OFF.match(target.summary)
+    return Haste.BEFORE_TIMERS if passing else Haste.NONE
+
+
+class Sightings:
+    """What was seen, while the page was busy, of something that a negative check rules out (rule 3)."""
+
+    def __init__(self) -> None:
+        self.last: Mismatch | None = None
+        self.toast = False
+        """It stayed for over a second and then went, with no request to account for that, as a spinner's would."""
+        self._since: float | None = None
+        self._changes = 0
+
+    def add(self, seen: Mismatch | None, now: float, changes: int, *, waiting: bool) -> None:
+        """`changes` counts the requests that have begun or ended, and `waiting` says that one is still in flight."""
+        if self._since is not None and changes != self._changes:
+            self._since = now
+        if seen is None:
+            self.toast |= waiting and self._since is not None and now - self._since > _TOAST
+            self._since = None
+        elif self._since is None:
+            self._since = now
+        self.last, self._changes = seen or self.last, changes
 
 
 def waits_for_work(kind: str, haste: Haste, *, to_the_end: bool) -> bool:

@@ -17,10 +17,11 @@
   const AFTERMATH = 50; // What starts this soon after something is taken to be its effect.
 
   const now = performance.now.bind(performance);
-  const { Error, Promise, Proxy, Reflect } = globalThis;
+  const { Error, MessageChannel, Promise, Proxy, Reflect, Set } = globalThis;
   const jobs = new Set();
   const sites = new Map();
   const lastFired = new Map();
+  const deadlines = new Map(); // When each timer that was set since the last input, and is not brief, will fire.
   let inputAt = -Infinity;
   let causeAt = now();
   let activity = 0;
@@ -104,11 +105,19 @@
 
   // --- Timers
 
+  function noteDeadline(id, delay) {
+    if (delay > BRIEF && sinceInput() < LONGEST) deadlines.set(id, now() + delay);
+    return id;
+  }
+
   function timers(set, clear, ids, { delayOf, repeats = false, lingers = true }) {
     wrap(globalThis, set, (call, args) => {
       const callback = args[0];
       const delay = delayOf(args);
-      if (typeof callback !== "function" || delay > SECOND) return call();
+      if (typeof callback !== "function" || delay > SECOND) {
+        if (delay <= SECOND && !repeats) begin("pause", delay + AFTERMATH);
+        return noteDeadline(call(), delay);
+      }
       const site = callSite();
       args[0] = function (...given) {
         fired(site, ids.get(id));
@@ -118,22 +127,33 @@
       };
       const id = call();
       ids.set(id, schedule(site, delay, { lingers }));
-      return id;
+      return site.background ? id : noteDeadline(id, delay);
     });
     wrap(globalThis, clear, (call, args) => {
       const id = typeof args[0] === "string" ? Number(args[0]) : args[0];
       jobs.delete(ids.get(id));
       ids.delete(id);
+      if (ids === timeouts) deadlines.delete(id);
       return call();
     });
   }
 
+  const { setTimeout: nativeTimeout, requestAnimationFrame: nativeFrame } = globalThis;
   const timeouts = new Map();
+  const idlers = new Map();
   const asked = (args) => Math.max(0, Number(args[1]) || 0);
   timers("setTimeout", "clearTimeout", timeouts, { delayOf: asked });
   timers("setInterval", "clearInterval", timeouts, { delayOf: asked, repeats: true });
   timers("requestAnimationFrame", "cancelAnimationFrame", new Map(), { delayOf: () => 16, lingers: false });
-  timers("requestIdleCallback", "cancelIdleCallback", new Map(), { delayOf: () => 50, lingers: false });
+  timers("requestIdleCallback", "cancelIdleCallback", idlers, { delayOf: () => 50, lingers: false });
+
+  // After input, a headless Chromium may begin no idle period until it draws again, so it is made to draw.
+  wrap(globalThis, "requestIdleCallback", (call) => {
+    const id = call();
+    const nudge = () => idlers.get(id) && nativeFrame(() => nativeTimeout(nudge, AFTERMATH));
+    nativeTimeout(nudge, AFTERMATH);
+    return id;
+  });
 
   // The app gets a derived promise, so that a rejection which it ignores is still an unhandled one.
   function promised(call, site, delay, kind) {
@@ -274,6 +294,7 @@
   function input(event) {
     // Playwright chooses options and files with events of its own making.
     if (!event.isTrusted && !event.target?.matches?.("select, input")) return;
+    if (sinceInput() > AFTERMATH) deadlines.clear();
     inputAt = causeAt = now();
   }
 
@@ -282,7 +303,7 @@
     for (const name of events) addEventListener(name, input, { capture: true, passive: true });
   }
 
-  // Colour fades on hover and focus change neither what can be seen nor where it is.
+  // Brief colour fades on hover and focus change neither what can be seen nor where it is.
   const COSMETIC = /color|shadow|outline|background|border|fill|stroke|decoration|filter/;
   const animations = new WeakSet();
 
@@ -290,8 +311,9 @@
     for (const animation of document.getAnimations()) {
       if (animations.has(animation) || animation.playState !== "running") continue;
       animations.add(animation);
-      const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
-      if (!(left <= SECOND) || COSMETIC.test(animation.transitionProperty ?? "")) continue;
+      const length = animation.effect?.getComputedTiming().endTime;
+      const left = length - animation.currentTime;
+      if (!(left <= SECOND) || (length < BRIEF && COSMETIC.test(animation.transitionProperty ?? ""))) continue;
       const site = siteOf(`animation ${animation.transitionProperty ?? animation.animationName}`);
       const job = schedule(site, left, { kind: "animation", lingers: false });
       if (job) job.until = now() + left + 250;
@@ -306,6 +328,13 @@
     if (!timing.domContentLoadedEventEnd) return "document";
     const held = now() - timing.domContentLoadedEventEnd > SECOND || document.querySelector("audio, video");
     return held ? null : "load";
+  }
+
+  // A refresh that leads elsewhere is a timer like any other, counted from the end of loading.
+  function refreshing() {
+    const [, seconds] = document.querySelector("meta[http-equiv=refresh i]")?.content.match(/^\s*([01])\s*[;,]\s*\S/) ?? [];
+    const loaded = seconds && performance.getEntriesByType("navigation")[0]?.loadEventEnd;
+    return loaded && now() < loaded + seconds * SECOND + BRIEF;
   }
 
   // --- The question
@@ -336,8 +365,11 @@
     const kinds = new Set([...jobs].map((job) => job.kind));
     if (activity !== before) kinds.add("work");
     if (globalThis.document && !writtenOff && loading()) kinds.add(loading());
+    if (globalThis.document && refreshing()) kinds.add("pause");
     return [...kinds];
   };
+
+  probant.timerDue = () => [...deadlines.values()].some((time) => time > now() && time < now() + BRIEF);
 
   // A form is sent in a task of its own, so that has to run before anyone can tell that the page is leaving.
   probant.ready = async () => {

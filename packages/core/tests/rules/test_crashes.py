@@ -1,0 +1,99 @@
+"""Rule 13: whatever dies or freezes takes one claim with it, and no more."""
+
+import json
+import sys
+import threading
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from support.cases import button
+
+HEALTHY = "- {id: next, says: It works, steps: [goto: /, expect_text: Home]}"
+
+
+def children(process, mark):
+    found = []
+    for child in process.children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child] * (mark in " ".join(child.cmdline()))
+    return found
+
+
+def verdicts(project):
+    (manifest,) = {path.resolve() for path in project.root.glob(".probant/runs/*/manifest.json")}
+    return {check["id"]: check for check in json.loads(manifest.read_text(encoding="utf-8"))["checks"]}
+
+
+VICTIMS = {
+    "renderer": lambda run: children(run, "--type=renderer"),
+    "browser": lambda run: children(run, "--remote-debugging-pipe"),
+    "driver": lambda run: children(run, "run-driver"),
+}
+
+
+@pytest.mark.parametrize("victim", VICTIMS)
+def test_a_crash_blocks_the_running_claim_only(victim, project, site):
+    arrived = threading.Event()
+    site["/here"] = lambda _: arrived.set() or ""
+    site["/waits"] = "<script>setTimeout(() => fetch('/here'), 300)</script>"
+    waits = "- {id: hit, says: It waits, timeout: 30, steps: [goto: /waits, expect_text: Never]}"
+    project.plan(f"base_url: {site.url}\nclaims:\n{waits}\n{HEALTHY}\n")
+    with project.start("run") as run:
+        assert arrived.wait(60)
+        for process in VICTIMS[victim](psutil.Process(run.pid)):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        _, stderr = run.communicate(timeout=90)
+    found = verdicts(project)
+    assert [check["status"] for check in found.values()] == ["blocked", "passed"], [c["reason"] for c in found.values()]
+    assert found["hit"]["blocker"]["cause"] == "browser_crashed"
+    assert "Traceback" not in stderr
+
+
+def test_a_page_that_freezes_fails_and_is_not_left_spinning(project, site):
+    site["/now"] = button("for (;;);")
+    site["/later"] = button("await sleep(600); for (;;);")
+    site["/loading"] = "<p>Done<script>onload = () => { for (;;); }</script>"
+    claims = [
+        f"- {{id: {name}, says: It works, timeout: 2, steps: [goto: /{name}, click: Go, expect_text: Done]}}"
+        for name in ("now", "later", "loading")
+    ]
+    project.plan("\n".join(["parallel: 3", "claims:", *claims, HEALTHY]))
+    *frozen, healthy = project.run(url=site.url).manifest.checks
+    assert [(check.status, "froze" in check.reason) for check in frozen] == [("failed", True)] * 3, frozen
+    assert healthy.status == "passed"
+
+    def spins(renderer):
+        with suppress(psutil.Error):
+            return all(renderer.cpu_percent(0.2) > 5 for _ in range(50))
+        return False
+
+    assert not any(map(spins, children(psutil.Process(), "--type=renderer")))
+
+
+def test_an_app_that_dies_fails_its_claim_and_blocks_the_rest(project):
+    project.write(
+        "app.py",
+        """
+        import http.server, os, sys
+
+        class Handler(http.server.SimpleHTTPRequestHandler):
+            def do_POST(self):
+                os._exit(7)
+
+        http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+        """,
+    )
+    project.write("index.html", "<form method=post><button>Go</button></form>")
+    project.plan(f"""
+        base_url: http://127.0.0.1:${{PROBANT_PORT}}
+        start: '"{sys.executable}" app.py ${{PROBANT_PORT}}'
+        claims:
+        - {{id: fatal, says: It works, steps: [goto: /, click: Go, expect_no_text: Error]}}
+        {HEALTHY}
+    """)
+    fatal, rest = project.run().manifest.checks
+    assert (fatal.status, rest.status) == ("failed", "blocked")
+    assert "7" in fatal.reason

@@ -1,0 +1,74 @@
+"""Rule 3: a negative check looks once the page has settled, and outwaits no error."""
+
+import pytest
+
+from support.cases import Case, button
+
+NO_ERROR = "click: Go | expect_no_text: Refused"
+STEP = "expect_no_text"
+TOAST = "say('Refused'); setTimeout(() => say(''), {})"
+
+CASES = {
+    "after a slow answer": Case(button("await post('/invalid?ms=900'); say('Refused')"), NO_ERROR, STEP),
+    "after a very slow answer": Case(button("await post('/invalid?ms=3600'); say('Refused')"), NO_ERROR, STEP),
+    "after xhr and a timer": Case(
+        button(
+            "const x = new XMLHttpRequest(); x.onload = () => setTimeout(say, 400, 'Refused');"
+            "x.open('GET', '/invalid?ms=200'); x.send()"
+        ),
+        NO_ERROR,
+        STEP,
+    ),
+    "after a job that is asked after": Case(
+        button("for (const _ of '12345') { await fetch('/ok?ms=100'); await sleep(30) } say('Refused')"), NO_ERROR, STEP
+    ),
+    "after a socket's reply": Case(
+        button(
+            "ws.send('save')",
+            "<script>const ws = new WebSocket(`ws://${location.host}/socket`); ws.onmessage = () => say('Refused')"
+            "</script>",
+        ),
+        NO_ERROR,
+        STEP,
+    ),
+    "short toast": Case(button(TOAST.format(1500)), NO_ERROR, STEP),
+    "long toast, as an element": Case(
+        button(TOAST.format(4000)), "click: Go | expect_hidden: {text: Refused}", "expect_hidden"
+    ),
+    "toast with a countdown": Case(
+        button("say('Refused'); let n = 20; const id = setInterval(() => --n || (clearInterval(id), say('')), 100)"),
+        NO_ERROR,
+        STEP,
+    ),
+    "toast beside a slow request": Case(button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"), NO_ERROR, STEP),
+    "toast while loading": Case(
+        f"<script>fetch('/invalid').then(() => {{ {TOAST.format(2500)} }})</script>", f"{STEP}: Refused", STEP
+    ),
+    "a flash is noted": Case(button(TOAST.format(900)), NO_ERROR, lists="for a moment"),
+    "its own timeout waits": Case(
+        button(TOAST.format(1500)), "click: Go | expect_no_text: {text: Refused, timeout: 15}"
+    ),
+    "spinner of a slow request": Case(
+        button("say('Saving'); await post('/ok?ms=1500'); say('')"), "click: Go | expect_no_text: Saving"
+    ),
+    "spinner beside a long timer": Case(
+        button("say('Saving'); const t = setTimeout(say, 5000); await post('/ok?ms=500'); clearTimeout(t); say('')"),
+        "click: Go | expect_no_text: Saving",
+    ),
+    "what was there may take its time": Case(
+        button("await sleep(1500); row.remove()", "<p id=row>Old row"), "click: Go | expect_no_text: Old row"
+    ),
+    "a positive check sees what is passing": Case(
+        button("say('Saving'); await post('/ok?ms=1500'); say('Saved')"),
+        "click: Go | expect_text: Saving | expect_no_text: Saving | expect_text: Saved",
+    ),
+    "a held request is not waited for": Case(
+        button("await post('/ok'); say('Saved')"),
+        "mock: {path: /ok, delay: 20000} | click: Go | expect_no_text: Saved | expect_text: Done",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_verdict(name, results):
+    CASES[name].check(results[name])
