@@ -1,0 +1,63 @@
+"""What a test runner saw, in terms that are the same for every runner. Nothing here is judged or redacted yet."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from probant_core._schema.suite import AttemptStatus
+
+
+@dataclass(frozen=True)
+class Case:
+    """One test in one project. It compares equal whether it came from a list or from a run."""
+
+    project: str
+    """The Playwright project, or pytest's browser; may be empty."""
+    file: str
+    """From the runner's own root, with forward slashes, so the same on every machine."""
+    titles: tuple[str, ...]
+    """The groups around it, then its own title."""
+    repeat: int = 0
+    """Tells apart the copies of a test that is repeated on purpose."""
+    path: Path | None = field(default=None, compare=False)
+    """The absolute path of the file that declares it."""
+    line: int = field(default=0, compare=False)
+    handle: str = field(default="", compare=False)
+    """Whatever else the runner needs to select it, such as pytest's node id."""
+
+
+@dataclass(frozen=True)
+class Error:
+    """What went wrong. The text may hold terminal codes."""
+
+    message: str
+    """Without the stack, but with Playwright's `page.goto: net::ERR_…` line and call log, which the rules read."""
+    path: Path | None = None
+    line: int = 0
+    snippet: str = ""
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file, or its content. The names `screenshot`, `video`, `trace` and `error-context` have their usual meaning."""
+
+    name: str
+    content_type: str
+    content: Path | bytes
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at a test, with its set-up and teardown."""
+
+    status: AttemptStatus
+    """What really happened: an expected failure is `failed`, and an unexpected pass is `passed`."""
+    duration_ms: int = 0
+    expected_to_fail: bool = False
+    """Marked `test.fail()` or `xfail`. If such an attempt passes the test fails, so leave it off for a lax xpass."""
+    skip_reason: str | None = None
+    """Set, if only to "", when the test asked to be skipped. None with `skipped` means that it was never run."""
+    errors: tuple[Error, ...] = ()
+    output: str = ""
+    attachments: tuple[Attachment, ...] = ()
+    origins: tuple[str, ...] = ()
+    """Of the http and https pages that its tabs showed, such as `https://a.example:8443`."""

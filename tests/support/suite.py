@@ -1,0 +1,49 @@
+"""Temporary Playwright projects that use the demo's locked `@playwright/test` and this machine's Chromium."""
+
+import json
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+from probant_core._browser.find import find_browser
+from probant_core._evidence import find_ffmpeg
+
+NODE_MODULES = Path(__file__).parents[2] / "apps/demo/node_modules"
+
+_ASK_FOR_PATHS = """
+const core = require("path").dirname(require.resolve("playwright-core/package.json"));
+const bundled = require("fs").existsSync(`${core}/lib/coreBundle.js`);
+const { registry } = bundled ? require(`${core}/lib/coreBundle.js`).registry : require(`${core}/lib/server/registry`);
+const names = ["chromium", "chromium-headless-shell", "ffmpeg"];
+console.log(JSON.stringify(Object.fromEntries(names.map((n) => [n, registry.findExecutable(n)?.executablePath()]))));
+"""
+
+
+def make_project(folder: Path, files: dict[str, str]) -> Path:
+    """Writes the files, dedented, and links the demo's packages in. The folder is a repository's root."""
+    assert (NODE_MODULES / "@playwright/test").is_dir(), "Run scripts/setup, which installs the demo's packages."
+    (folder / ".git").mkdir(parents=True, exist_ok=True)
+    for name, text in {"package.json": "{}", **files}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+    (folder / "node_modules").symlink_to(NODE_MODULES, target_is_directory=True)
+    return folder
+
+
+def lay_out_browsers(folder: Path, *, ffmpeg: bool = True, core: Path | None = None) -> Path:
+    """Makes a `PLAYWRIGHT_BROWSERS_PATH` in which a `playwright-core`, by default the demo's, finds what it wants.
+
+    For the Python package, pass `playwright_package()` as `core`.
+    """
+    environment = {**os.environ, "PLAYWRIGHT_BROWSERS_PATH": str(folder)}
+    asked = subprocess.check_output(
+        ["node", "-e", _ASK_FOR_PATHS], cwd=core or NODE_MODULES / "playwright-core", env=environment
+    )
+    for name, wanted in json.loads(asked).items():
+        program = (find_ffmpeg() if ffmpeg else None) if name == "ffmpeg" else find_browser()
+        if program is not None:
+            Path(wanted).parent.mkdir(parents=True, exist_ok=True)
+            Path(wanted).symlink_to(program)
+            (folder / Path(wanted).relative_to(folder).parts[0] / "INSTALLATION_COMPLETE").touch()
+    return folder
