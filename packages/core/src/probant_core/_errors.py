@@ -12,6 +12,10 @@ class UsageError(ProbantError):
     """A flag, file or setting is wrong, so nothing ran and no report was written."""
 
 
+class NoModelError(UsageError):
+    """Agent checks have no provider, model or key to run with."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """One mistake in a file that a person wrote. Lines and columns count from 1."""

@@ -9,7 +9,10 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
+from probant_core._schema.agent import AgentDetail
 from probant_core._schema.base import Prose, Record, Source
+from probant_core._schema.event import Event as Event
+from probant_core._schema.event import EventKind as EventKind
 from probant_core._schema.suite import SuiteDetail
 
 SCHEMA_VERSION: Final = 1
@@ -17,7 +20,6 @@ SCHEMA_VERSION: Final = 1
 Status = Literal["passed", "failed", "blocked", "not_tested"]
 Outcome = Literal["passed", "failed", "blocked"]
 ArtifactKind = Literal["frame", "video", "trace", "outline", "log", "attachment"]
-EventKind = Literal["request", "page_error", "console", "dialog", "pending"]
 
 
 class Artifact(Record):
@@ -76,19 +78,6 @@ class StepResult(Record):
         return f"{'before-' * (self.phase == 'before_each')}step-{self.number:02}"
 
 
-class Event(Record):
-    """Something that the app did during a claim and that is worth listing."""
-
-    kind: EventKind
-    text: Prose = Field(description="One line, such as `POST /api/notes answered 500` or `TypeError: x is null`.")
-    detail: Prose = Field("", description="The start of a response's body, or the top of an error's stack.")
-    fault: bool = Field(False, description="Whether it fails the claim.")
-    excuse: Literal["allow", "mock", "expected"] | None = Field(None, description="Why it is not a fault after all.")
-    step: int | None = Field(None, description="The index in `steps` of the step that was running or ran last.")
-    at_ms: int = 0
-    count: int = Field(1, description="How often it happened.")
-
-
 class ClaimDetail(Record):
     """What was seen while a claim ran."""
 
@@ -105,7 +94,7 @@ class CheckResult(Record):
     """The verdict on one check, and what it rests on."""
 
     id: str
-    kind: Literal["claim", "test"]
+    kind: Literal["claim", "test", "agent"]
     name: Prose
     status: Status
     reason: Prose | None = Field(None, description="One line that says why it did not pass.")
@@ -117,7 +106,7 @@ class CheckResult(Record):
     notes: tuple[Prose, ...] = Field((), description="What a reviewer should know, though it decides nothing.")
     frame: str | None = Field(None, description="The picture that stands for it: its failure, or its last state.")
     evidence: tuple[Artifact, ...] = ()
-    detail: Annotated[ClaimDetail | SuiteDetail, Field(discriminator="kind")] | None = None
+    detail: Annotated[ClaimDetail | SuiteDetail | AgentDetail, Field(discriminator="kind")] | None = None
 
 
 class Checkout(Record):

@@ -1,0 +1,72 @@
+"""Agent checks: what one asks for, and what is kept of it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from probant_core._schema.base import Prose, Record, Source
+from probant_core._schema.event import Event
+
+
+@dataclass(frozen=True)
+class AgentCheck:
+    """Something to try in the app, and what must then be so."""
+
+    id: str
+    name: str
+    intent: str
+    pass_condition: str
+    source: Source
+    observe_only: bool = False
+    path: str = "/"
+    secrets: tuple[str, ...] = ()
+    """The `${NAME}`s that its own text names, and so the only ones that the model may use."""
+
+
+class Call(Record):
+    """One line of the action log."""
+
+    tool: Prose
+    text: Prose = Field(description="The call on one line, such as `click {role: button, name: Add}`.")
+    problem: Prose | None = Field(None, description="Why it was refused or did not work.")
+    at_ms: int = 0
+
+
+class Assertion(Record):
+    """A check that the model asked for and probant ran."""
+
+    id: str
+    text: Prose = Field(description='As a claim\'s step, such as `expect_text "Saved"`.')
+    passed: bool
+    problem: Prose | None = Field(None, description="Expected against actual, if it failed.")
+    changed: bool = Field(False, description="Whether it held on the model's page and not on the untouched twin.")
+    cited: bool = False
+    frame: str | None = None
+
+
+class Usage(Record):
+    """Tokens, summed over a check's requests. `input` includes what was read from a cache."""
+
+    input: int = 0
+    cached: int = 0
+    output: int = 0
+    requests: int = 0
+
+
+class AgentDetail(Record):
+    """What a model did, and what probant saw."""
+
+    kind: Literal["agent"] = "agent"
+    intent: Prose
+    pass_condition: Prose
+    observe_only: bool = False
+    model: Prose | None = Field(None, description="Such as `anthropic/MODEL`. Absent if the caller did the driving.")
+    usage: Usage = Field(default_factory=Usage)
+    calls: tuple[Call, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
+    verdict: Literal["pass", "fail"] | None = Field(None, description="What the model said. The rules may overrule it.")
+    summary: Prose = Field("", description="The model's own words, which nothing has checked.")
+    events: tuple[Event, ...] = Field((), description="Here `step` is absent.")
+    app_log: Prose = ""
+    promoted: bool = Field(False, description="Whether it was written into the plan as a claim.")
