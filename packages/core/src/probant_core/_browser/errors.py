@@ -13,7 +13,8 @@ _OBSTACLE = re.compile(r"- (<.+ intercepts pointer events|element is (?:not \w+|
 
 def page_moved(error: pw.Error) -> bool:
     """Whether the call failed only because its document or tab was replaced."""
-    return _MOVED.search(error.message.partition("\n")[0]) is not None
+    first = error.message.partition("\n")[0]
+    return _MOVED.search(first) is not None and "selector" not in first  # It may quote one, such as `.navigation[`.
 
 
 def plain_error(error: pw.Error) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
-from probant_core._browser.matching import Matches, Need, frame_is_seen, match, query_for, scope_of
+from probant_core._browser.matching import Matches, Need, frame_is_seen, match, part_of, query_for, scope_of
 from probant_core._schema.locator import Locator
 from probant_core._verdict.elements import Element
 from probant_core._verdict.mismatch import StepFailedError, quote
@@ -67,8 +67,7 @@ class Eyes:
     async def _text(self, scope: Locator) -> PageText | None:
         watched = self._tab.current
         if scope.way is not None:
-            matches = await match(watched.page, scope, "any", choose=True)
-            frame, part = matches.frame, matches.together()
+            frame, part = await part_of(watched.page, scope, hidden_too=False)
         else:
             frame, found = await scope_of(watched.page, scope)
             part = found if isinstance(found, pw.Locator) else None
@@ -110,6 +109,8 @@ class Eyes:
         every = (await match(page, locator.model_copy(update={"nth": None}), "see")).elements
         if shown := sum(element.visible for element in every):
             return () if locator.nth is None else (f"{shown} visible without nth, which counts from 0",)
+        if every and locator.has_text:
+            return (f"{every[0].summary} has that text, but it is hidden",)
         if every or (locator.role and await query_for(scope, locator, hidden=True).count()):
             return (f"{every[0].summary if every else 'a match'} is there, but hidden",)
         for other in page.frames:

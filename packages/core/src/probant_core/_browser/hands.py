@@ -64,13 +64,21 @@ class Hands:
         """Replaces a field's text."""
         matches, target = await self._find(locator, "fill", timeout)
         watched = self._tab.current
-        async with self._acting(target):
-            if matches.frame is watched.page.main_frame and await watched.evaluate(
-                scripts.call("selectAll", target.index)
-            ):
-                await (watched.page.keyboard.insert_text(value) if value else watched.page.keyboard.press("Delete"))
-            else:
-                await (await _related(matches, target, "controlOf")).fill(value, timeout=self._left_ms)
+        while True:
+            ready: bool | str = False
+            async with self._acting(target):
+                holder = matches.frame if matches.frame and matches.frame.parent_frame else watched
+                ready = await holder.evaluate(scripts.call("selectAll", target.index, value))
+                if ready is True:
+                    keyboard = watched.page.keyboard
+                    await (keyboard.insert_text(value) if value else keyboard.press("Delete"))
+                elif not ready:
+                    await (await _related(matches, target, "controlOf")).fill(value, timeout=self._left_ms)
+            if not isinstance(ready, str):
+                return
+            if not await self._wait():
+                raise StepFailedError.saying(f"{target.summary} {ready}")
+            matches, target = await self._find(locator, "fill", self._deadline - time.monotonic())
 
     async def type(self, locator: Locator, value: str, timeout: float) -> None:
         """Types key by key, after what is there."""
@@ -103,7 +111,8 @@ class Hands:
         async with self._acting(target):
             await (await _related(matches, target, "tickTarget")).click(timeout=self._left_ms, no_wait_after=True)
         # The click may take the box away, as in a list of what is left to do.
-        while stuck := [e for e in await self._tab.eyes.best(locator, "check") if e.summary == target.summary]:
+        same = (target.summary, target.context)
+        while stuck := [e for e in await self._tab.eyes.best(locator, "check") if (e.summary, e.context) == same]:
             if wanted in stuck[0].states:
                 return
             if not await self._wait():

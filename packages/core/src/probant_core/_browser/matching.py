@@ -17,6 +17,7 @@ Need = Literal["see", "any", "point", "fill", "check", "select", "upload", "valu
 Scope = pw.Frame | pw.Locator
 
 _MOST_SCOPES = 30
+_MUTED = '[aria-hidden="true"], [aria-hidden="true"] *'
 _PUNCTUATION = r"[\s:*.!?…]*"
 
 
@@ -47,10 +48,22 @@ async def match(
     """Every match, or with `choose` only those of the first rank."""
     frame, scope = await scope_of(page, locator)
     if frame is None or scope is None:
+        if locator.css is not None:
+            await page.locator(locator.css).count()  # A broken selector must fail, not pass for an absent element.
         return Matches([])
     query = query_for(scope, locator)
-    found = await query.evaluate_all(scripts.on_elements("describe"), {"need": need, "attribute": attribute})
-    elements = [_element(description) for description in found]
+    # A role leaves out what is `aria-hidden`, which a person still sees: the page behind a dialog, or a dialog
+    # whose script forgot the attribute. Such matches count when there is no other. Images so marked are decoration.
+    muted_too = need == "see" and locator.role not in (None, "img")
+    if muted_too:
+        query = query.or_(scope.locator(_MUTED).and_(query_for(scope, locator, hidden=True)))
+    words = [text for text in (locator.text if locator.way == "text" else None, locator.has_text) if text]
+    question = {"need": need, "attribute": attribute, "words": words}
+    elements = [_element(found) for found in await query.evaluate_all(scripts.on_elements("describe"), question)]
+    if not elements and locator.label is not None and need in ("check", "state"):
+        return await _box_named(page, locator, need, choose=choose)
+    if muted_too and any(element.visible and not element.muted for element in elements):
+        elements = [element for element in elements if not element.muted]
     if elements and frame.parent_frame and not await frame_is_seen(frame):
         elements = [replace(element, visible=False, rendered=False) for element in elements]
     if locator.nth is not None:
@@ -62,14 +75,29 @@ async def match(
     return Matches(elements, query, frame)
 
 
+async def _box_named(page: pw.Page, locator: Locator, need: Need, *, choose: bool) -> Matches:
+    """A box whose words are its name but not a label to Playwright, as when a web component slots them in."""
+    for role in ("checkbox", "switch", "radio"):
+        by_role = locator.model_copy(update={"label": None, "role": role, "name": locator.label})
+        if (matches := await match(page, by_role, need, choose=choose)).elements:
+            return matches
+    return Matches([])
+
+
 async def scope_of(page: pw.Page, locator: Locator) -> tuple[pw.Frame | None, Scope | None]:
     """The frame that the locator looks in, and the part of it. Either is None if the page has no such thing."""
     if locator.within is None:
         frame = page.main_frame if locator.frame is None else await _frame(page, locator.frame)
         return frame, frame
     outer = locator.within.model_copy(update={"frame": locator.within.frame or locator.frame})
-    matches = await match(page, outer, "any", choose=True)
-    return matches.frame, matches.together()
+    return await part_of(page, outer, hidden_too=outer.has_text is None)
+
+
+async def part_of(page: pw.Page, locator: Locator, *, hidden_too: bool) -> tuple[pw.Frame | None, pw.Locator | None]:
+    """The part of the page that the locator's best matches make up, and its frame."""
+    matches = await match(page, locator, "see", choose=True)
+    kept = [element for element in matches.elements if element.visible or hidden_too]
+    return matches.frame, replace(matches, elements=kept).together()
 
 
 def query_for(scope: Scope, locator: Locator, exactness: int = 0, *, hidden: bool = False) -> pw.Locator:
@@ -114,13 +142,22 @@ async def _best(scope: Scope, locator: Locator, elements: list[Element]) -> list
 async def _frame(page: pw.Page, wanted: str) -> pw.Frame | None:
     quoted = json.dumps(wanted, ensure_ascii=False)
     by_attribute = ", ".join(f"{tag}[{key}={quoted}]" for tag in ("iframe", "frame") for key in ("name", "title", "id"))
+    frames: list[pw.Frame] = []
     for selector in (by_attribute, wanted):
         for parent in page.frames:
             with suppress(pw.Error):  # A title need not be a sound selector.
-                for owner in await parent.query_selector_all(selector) if parent.url else ():
-                    if frame := await owner.content_frame():
-                        return frame
+                owners = await parent.query_selector_all(selector) if parent.url else ()
+                frames += [frame for owner in owners if (frame := await owner.content_frame())]
+            if frames:
+                return await _first_seen(frames)
     return None
+
+
+async def _first_seen(frames: list[pw.Frame]) -> pw.Frame:
+    for frame in frames[:-1]:
+        if await frame_is_seen(frame):
+            return frame
+    return frames[-1]
 
 
 def _element(description: dict[str, Any]) -> Element:

@@ -148,6 +148,9 @@ class ClaimScene:
         sign_in = self._script.users[user]
         self._user = self._users.setdefault(user, _User(sign_in, sign_in.cookies))
 
+    async def pause(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
     async def settle(self) -> None:
         if tab := self.open_tab:
             await tab.settler.settle(Settling(slow_saves=tab.patience))

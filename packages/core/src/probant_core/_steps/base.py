@@ -70,6 +70,9 @@ class Scene(Protocol):
     def at_end(self, judge: Callable[[], Mismatch | None]) -> None:
         """Leaves a part of the running step's verdict until the page has settled for the last time."""
 
+    async def pause(self, seconds: float) -> None:
+        """Sleeps. Steps leave that to the scene, so that reading a plan need not import asyncio."""
+
     async def settle(self) -> None:
         """Waits for what the last action set off, if there is a page."""
 

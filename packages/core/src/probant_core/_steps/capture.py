@@ -1,6 +1,5 @@
 """The step that names a value for later steps."""
 
-import asyncio
 import json
 import re
 import time
@@ -64,10 +63,11 @@ class Capture(Deed, Locator):
         while True:
             try:
                 scene.remember(self.variable, self._narrow(await self._read(scene)), secret=self.secret)
-            except StepFailedError:
+            except StepFailedError as error:
                 if not self.uses_page or time.monotonic() > deadline:
-                    raise
-                await asyncio.sleep(0.05)
+                    near = error.mismatch.near or (await scene.tab.eyes.near(self) if self.way else ())
+                    raise StepFailedError(error.mismatch.model_copy(update={"near": near})) from None
+                await scene.pause(0.05)
             else:
                 return
 

@@ -47,6 +47,10 @@ class ExpectVisible(ElementCheck):
     example = "expect_visible: { role: heading, name: Admin }"
     main = "text"
 
+    async def missed(self, scene: Scene) -> None:
+        if words := self.text or self.name or self.has_text:
+            await scene.tab.eyes.scroll_to_text(words)
+
     def judge(self, seen: list[Element]) -> Mismatch | None:
         return None if seen else Mismatch(message="nothing visible matches")
 

@@ -1,6 +1,5 @@
 """Steps that move between pages, tabs and users."""
 
-import asyncio
 from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, Field
@@ -102,4 +101,4 @@ class Wait(Errand):
     ms: Milliseconds = Field(description="Milliseconds.")
 
     async def perform(self, scene: Scene, timeout: float) -> None:
-        await asyncio.sleep(self.ms / 1000)
+        await scene.pause(self.ms / 1000)

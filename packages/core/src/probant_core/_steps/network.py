@@ -14,6 +14,7 @@ from probant_core._verdict.bodies import body_contains, gist, json_difference
 from probant_core._verdict.facts import Fake
 from probant_core._verdict.faults import unused_mock
 from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._verdict.text import around
 
 
 def _given(model: Written, *fields: str) -> list[str]:
@@ -69,8 +70,7 @@ class Http(Errand):
     def _status_problem(self, answer: Answer) -> Mismatch | None:
         if answer.status == self.expect_status or (self.expect_status is None and answer.status < 400):
             return None
-        body = f" {quote(gist(answer.text))}" if answer.text.strip() else ""
-        return Mismatch(expected=f"status {self.expect_status or '2xx or 3xx'}", actual=f"{answer.status}{body}")
+        return Mismatch(expected=f"status {self.expect_status or '2xx or 3xx'}", actual=str(answer.status))
 
     def _header_problem(self, answer: Answer) -> Mismatch | None:
         for name, wanted in self.expect_headers.items():
@@ -83,7 +83,8 @@ class Http(Errand):
     def _body_problem(self, answer: Answer) -> Mismatch | None:
         if self.expect_body is not None and not body_contains(answer.text, self.expect_body):
             message = "the body was too long or too slow, and only its start was searched" if answer.cut else ""
-            return Mismatch(message=message, expected=quote(self.expect_body), actual=quote(gist(answer.text)))
+            actual = quote(around(self.expect_body, gist(answer.text), 60))  # The transcript has more.
+            return Mismatch(message=message, expected=quote(self.expect_body), actual=actual)
         return json_difference(self.expect_json, answer.text) if _given(self, "expect_json") else None
 
     def _content(self) -> tuple[str | None, bytes | None]:

@@ -10,7 +10,7 @@ from probant_core._steps.base import Check, Scene
 from probant_core._verdict.bodies import body_contains, json_difference
 from probant_core._verdict.facts import Download, Request
 from probant_core._verdict.mismatch import quote
-from probant_core._verdict.urls import glob_matches, path_of, url_mismatch
+from probant_core._verdict.urls import glob_matches, holds, path_of, url_mismatch
 
 
 class ExpectUrl(Check[tuple[str, str]]):
@@ -75,7 +75,7 @@ class ExpectDownload(Check[list[Download]]):
         return await scene.tab.downloads.look(with_text=self.contains is not None)
 
     def judge(self, seen: list[Download]) -> Mismatch | None:
-        named = [file for file in seen if glob_matches(f"*{self.name}*", file.name)]
+        named = [file for file in seen if holds(file.name, self.name)]
         if not named:
             actual = ", ".join(quote(file.name) for file in seen) or "no download"
             return Mismatch(expected=f"a file named like {quote(self.name)}", actual=actual)

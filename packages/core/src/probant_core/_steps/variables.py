@@ -8,8 +8,10 @@ from pydantic import BaseModel
 
 from probant_core._steps.base import Step
 from probant_core._steps.shell import Cmd
+from probant_core._verdict.mismatch import StepFailedError
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_SOUGHT = ("text", "name", "label", "has_text", "url", "contains", "expect_body", "expect_output")
 
 AnyStep = TypeVar("AnyStep", bound=Step)
 
@@ -59,6 +61,10 @@ def expand(step: AnyStep, values: Mapping[str, str]) -> AnyStep:
     command = {"run": for_shell(step.run)} if isinstance(step, Cmd) else {}
     rest = step.model_copy(update={"run": ""}) if command else step
     expanded: AnyStep = _map_text(rest, lambda text: fill_in(text, values))
+    # An empty text satisfies any check that seeks it, and a negative one fails without help.
+    for field in _SOUGHT if step.is_check and not getattr(step, "negative", False) else ():
+        if getattr(step, field, None) and not getattr(expanded, field).strip():
+            raise StepFailedError.saying(f"{getattr(step, field)} is empty", hint="Anything would satisfy the check.")
     return expanded.model_copy(update=command) if command else expanded
 
 

@@ -40,13 +40,18 @@ def _canonical(text: str) -> str:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return _NOT_JSON
 
 
+def _dump(value: Any) -> str:
+    """JSON may hold half a character, which only an escape can carry."""
+    return json.dumps(value, ensure_ascii=False).encode("utf-8", "backslashreplace").decode()
+
+
 def _show(value: Any) -> str:
-    return shorten(json.dumps(value, ensure_ascii=False), 160)
+    return shorten(_dump(value), 160)
 
 
 def json_difference(wanted: Any, body: str) -> Mismatch | None:
@@ -117,4 +122,4 @@ def gist(body: str) -> str:
     if re.match(r"\s*<(!doctype|html|head|body|h1|p|div|title|meta)\b", start, re.I):
         return " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", _UNSEEN_HTML.sub(" ", start))).split())
     value = _parse(start)
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else start.strip()
+    return _dump(value) if isinstance(value, dict | list) else start.strip()

@@ -12,6 +12,8 @@ class Element:
 
     summary: str = ""
     """Such as `button "Save"`."""
+    context: str = ""
+    """The words around it, which tell it from others with the same summary."""
     index: int = 0
     """Its place among all the locator's matches."""
     visible: bool = True
@@ -20,6 +22,8 @@ class Element:
     """It has a box, though it may be transparent or clipped."""
     proxied: bool = False
     """What is seen is only its label, or a drawing in its place."""
+    muted: bool = False
+    """`aria-hidden` keeps it from screen readers, whether or not it is on the screen."""
     usable: bool = True
     """It is the kind of element that the step needs."""
     enabled: bool = True
@@ -59,6 +63,13 @@ def only_one(candidates: Sequence[Element], noun: str) -> Mismatch | None:
         return Mismatch(message=f"no visible {noun} matches")
     return Mismatch(
         message=f"{len(candidates)} {noun}s match equally well",
-        near=tuple(element.summary for element in candidates[:5]),
+        near=_told_apart(candidates[:5]),
         hint="Narrow it with within, has_text or nth.",
     )
+
+
+def _told_apart(elements: Sequence[Element]) -> tuple[str, ...]:
+    def needs_context(element: Element) -> bool:
+        return any(other.summary == element.summary and other.context != element.context for other in elements)
+
+    return tuple(f'{e.summary} in "{e.context}"' if e.context and needs_context(e) else e.summary for e in elements)

@@ -15,6 +15,7 @@ SEAM = "\x01"
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\u2066\u2067\u2068\u2069\ufeff"))
 _EXCERPT = 160
+_LONGEST_WORD = 20
 
 
 def squeeze(text: str) -> str:
@@ -36,15 +37,7 @@ class PageText:
 
     def excerpt(self, text: str) -> str:
         """A short stretch of the page: around what is most like the text, or else from the top."""
-        lines = self.lines()
-        whole = " / ".join(lines)
-        if len(whole) <= _EXCERPT:
-            return whole
-        like = closest(text, lines, 1)
-        found = max(whole.find(squeeze(text)), 0) or (whole.find(like[0]) if like else 0)
-        start = max(0, min(found - _EXCERPT // 3, len(whole) - _EXCERPT))
-        end = start + _EXCERPT
-        return CUT * (start > 0) + whole[start:end] + CUT * (end < len(whole))
+        return around(text, " / ".join(self.lines()), _EXCERPT)
 
     def near(self, text: str) -> tuple[str, ...]:
         """What on the page is most like the text, unless the excerpt is the whole page."""
@@ -56,6 +49,34 @@ class PageText:
     def lines(self) -> list[str]:
         """The blocks, as a person would copy them."""
         return [line for raw in self.written.split("\n") if (line := squeeze(raw.replace(SEAM, " ")))]
+
+
+def around(wanted: str, text: str, limit: int) -> str:
+    """Up to `limit` characters of the text, cut between words, around the part that is most like what is wanted."""
+    if len(text) <= limit:
+        return text
+    at = _likest_place(squeeze(wanted), text)
+    start = max(0, min(at - limit // 3, len(text) - limit))
+    end = start + limit
+    if start > 0:
+        start = text.find(" ", start - 1, min(at, start + _LONGEST_WORD)) + 1 or start
+    if end < len(text) and (space := text.rfind(" ", end - _LONGEST_WORD, end + 1)) > max(at, start):
+        end = space
+    return CUT * (start > 0) + text[start:end] + CUT * (end < len(text))
+
+
+def _likest_place(wanted: str, text: str) -> int:
+    """Where the longest piece of what is wanted begins, or 0 if no piece of some length is there."""
+    wanted, size = wanted[:200], min(len(wanted), 200)
+    folded = text[:2_000_000].lower()
+    if (at := text.find(wanted)) >= 0:
+        return at
+    while size >= 4:
+        for offset in range(0, len(wanted) - size + 1, max(size // 4, 1)):
+            if (at := folded.find(wanted[offset : offset + size].lower())) >= 0:
+                return max(at - offset, 0)
+        size = size * 3 // 4
+    return 0
 
 
 def closest(wanted: str, choices: Iterable[str], limit: int, cutoff: float = 0.6) -> list[str]:

@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote, urlsplit
+from itertools import starmap
+from urllib.parse import unquote, unquote_plus, urlsplit
 
 from probant_core._schema.manifest import Mismatch
 from probant_core._verdict.mismatch import quote
@@ -31,35 +32,52 @@ def url_mismatch(wanted: str, url: str, home: str) -> Mismatch | None:
     return Mismatch(expected=quote(wanted), actual=quote(shown), hint=hint)
 
 
-def _wildcards(text: str, anything: str) -> str:
-    return anything.join(map(re.escape, re.split(r"\*+", text)))
+def _wildcards(text: str, character: str) -> str:
+    """A pattern in which `*` is any run of that character. Only the last one backtracks, so it takes linear time."""
+    first, *rest = map(re.escape, re.split(r"\*+", text))
+    middle = "".join(f"(?>{character}*?{part})" for part in rest[:-1])
+    return first + middle + "".join(f"{character}*{part}" for part in rest[-1:])
 
 
-def _found(wanted: str, text: str) -> bool:
-    return any(re.search(_wildcards(wanted, ".*"), form) for form in (text, unquote(text)))
+def holds(text: str, wanted: str) -> bool:
+    """Whether the text holds what is wanted, in which `*` stands for anything."""
+    return re.match(_wildcards(f"*{wanted}", "."), text, re.DOTALL) is not None
+
+
+def _found(wanted: str, url: str) -> bool:
+    return any(holds(form, wanted) for form in _forms(url))
+
+
+def _forms(url: str) -> tuple[str, ...]:
+    """As it is sent, and as a person would write it: a form sends the spaces of a query as `+`."""
+    path, mark, query = url.partition("?")
+    return tuple(dict.fromkeys((url, unquote(url), unquote(path) + mark + unquote_plus(query))))
 
 
 def _path_found(wanted: str, url: str) -> bool:
     """The match starts in the path or in a hash route, and a number at its end is the whole number."""
     path, *rest = re.split(r"(?=[?#])", wanted, maxsplit=1)
-    pattern = r"[^?]*?" + _wildcards(path, "[^?]*") + _wildcards("".join(rest), ".*")
-    pattern += r"(?!\d)" * wanted[-1].isdigit()
+    pattern = _wildcards(f"*{path}", "[^?]") + _wildcards("".join(rest), ".") + r"(?!\d)" * wanted[-1].isdigit()
     places = (path_of(url), urlsplit(url).fragment)
-    return any(re.match(pattern, form) for place in places for form in (place, unquote(place)))
+    return any(re.match(pattern, form) for place in places for form in _forms(place))
 
 
 def glob_matches(pattern: str, url: str, *, any_query: bool = False) -> bool:
     """Whether the whole address fits. `*` stays within a segment, though it takes in a query; `**` does not."""
     url = url.partition("#")[0]
     forms = (url, url.partition("?")[0]) if any_query and "?" not in pattern else (url,)
-    return any(_glob(pattern).fullmatch(text) for form in forms for text in (form, unquote(form)))
+    return any(_glob(pattern).fullmatch(text) for form in forms for text in _forms(form))
 
 
 @lru_cache(maxsize=256)
 def _glob(pattern: str) -> re.Pattern[str]:
     path, mark, query = pattern.partition("?")
-    parts = [
-        ".*" if part.startswith("**") else r"[^/?]*(?:\?.*)?" if part == "*" else re.escape(part)
-        for part in re.split(r"(\*+)", path)
-    ]
-    return re.compile("".join(parts) + re.escape(mark) + _wildcards(query, ".*"), re.DOTALL)
+    parts = re.split(r"(\*+)", path)
+
+    def translate(place: int, part: str) -> str:
+        if part != "*":
+            return ".*" if part.startswith("**") else re.escape(part)
+        in_last_segment = "/" not in "".join(parts[place:])
+        return r"[^/?]*(?:\?.*)?" if in_last_segment else "[^/?]*"
+
+    return re.compile("".join(starmap(translate, enumerate(parts))) + re.escape(mark) + _wildcards(query, "."), re.S)

@@ -8,6 +8,13 @@
   const NOT_TYPED = /^(button|submit|reset|image|checkbox|radio|file|hidden)$/;
   const PLAIN_TEXT = /^(text|search|email|password|tel|url|textarea)$/;
   const TICKED_ROLES = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
+  const SAMPLES = {
+    date: "2026-01-31",
+    time: "17:30",
+    "datetime-local": "2026-01-31T17:30",
+    month: "2026-01",
+    week: "2026-W05",
+  };
   let held = [];
 
   const isBox = (element) => element.matches("input[type=checkbox], input[type=radio]");
@@ -37,7 +44,11 @@
     return values.length ? values : null;
   }
 
-  const isEnabled = (element) => !element.matches(":disabled") && !element.closest('[aria-disabled="true"]');
+  // The words of a button are as disabled as the button, and a custom element says so with an attribute.
+  const isEnabled = (element) =>
+    !element.matches(":disabled") &&
+    !element.closest('button:disabled, [aria-disabled="true"]') &&
+    !(shadowOf(element) && element.hasAttribute("disabled"));
 
   function statesOf(element) {
     const aria = (name) => element.getAttribute(`aria-${name}`);
@@ -86,13 +97,19 @@
     return document.getAnimations().some((a) => moving(a) && !/color|shadow/.test(a.transitionProperty)) ? null : centre;
   }
 
+  // From the top down, through shadow roots.
+  function layersAt(root, x, y) {
+    const own = root.elementsFromPoint(x, y).filter((layer) => layer.getRootNode() === root);
+    return own.flatMap((layer) => (shadowOf(layer) ? [...layersAt(shadowOf(layer), x, y), layer] : [layer]));
+  }
+
   // Whether a modal dialog, or a backdrop that fills the window, lies over the element.
   function isInert(element) {
     const modal = [...document.querySelectorAll(":modal")].at(-1);
     if (element.closest("[inert]") || (modal && !within(element, modal))) return true;
     const [x, y] = centreOf(element) ?? [0, 0];
     const clamp = (value, size) => Math.min(Math.max(value, 0), size - 1);
-    for (const layer of document.elementsFromPoint(clamp(x, innerWidth), clamp(y, innerHeight))) {
+    for (const layer of layersAt(document, clamp(x, innerWidth), clamp(y, innerHeight))) {
       if (within(element, layer)) return false;
       const { width, height } = layer.getBoundingClientRect();
       const fills = width >= 0.95 * innerWidth && height >= 0.95 * innerHeight;
@@ -107,17 +124,39 @@
     return element.type === "submit" && Boolean(element.form?.hasAttribute("action"));
   }
 
+  function brief(text) {
+    const words = (text ?? "").replace(/[\s\x01]+/g, " ").trim();
+    return words.length > 50 ? `${words.slice(0, 49)}…` : words;
+  }
+
   function summaryOf(element, sight) {
-    const brief = (text, limit) => {
-      const words = (text ?? "").replace(/[\s\x01]+/g, " ").trim();
-      return words.length > limit ? `${words.slice(0, limit - 1)}…` : words;
-    };
-    const textOf = (node) => sight.text(node)[0].trim() || node.textContent;
     const label = element.getAttribute("aria-label") ?? element.labels?.[0]?.textContent;
-    const name = brief(label || textOf(element) || element.getAttribute("placeholder"), 50);
+    const name = brief(label || sight.text(element)[0].trim() || element.textContent || element.getAttribute("placeholder"));
     const kind = element.getAttribute("role") ?? (element.localName === "a" ? "link" : element.localName);
-    const around = brief(element.parentElement?.closest("tr, li, p, form, dialog, article, section")?.innerText, 50);
-    return `${kind}${name && ` "${name}"`}${around && around !== name ? ` in "${around}"` : ""}`;
+    return `${kind}${name && ` "${name}"`}`;
+  }
+
+  // The nearest words around the element that are not its own.
+  function contextOf(element) {
+    const own = brief(element.labels?.[0]?.innerText || element.innerText);
+    let outer = parentOf(element)?.closest("tr, li") ?? parentOf(element);
+    while (outer && ["", own].includes(brief(outer.innerText))) outer = parentOf(outer);
+    return outer && !outer.matches("html, body") ? brief(outer.innerText) : "";
+  }
+
+  // Playwright finds an element by hidden text too, such as a badge that is switched off or an option that is not chosen.
+  function holds(text, words) {
+    const bare = (some) => some.replace(/[\s\x01\u200b\u00ad]+/g, "").toLowerCase();
+    return words.every((wanted) => bare(text).includes(bare(wanted)));
+  }
+
+  // Whether it can be used though it is not seen: it is only transparent, or lies unseen within something that is not.
+  function isWithinReach(element, words) {
+    const { width, height } = element.getBoundingClientRect();
+    if (!element.checkVisibility({ visibilityProperty: true }) || width * height === 0) return false;
+    if (words.length && !holds(element.innerText ?? element.textContent, words)) return false;
+    const sight = new Sight({ faded: true });
+    return sight.sees(element) || sight.sees(parentOf(element) ?? element);
   }
 
   // Styled checkboxes and drop-downs hide the input, and show its label or a drawing beside it.
@@ -127,20 +166,22 @@
     return label ?? (element.checkVisibility() && sight.sees(parentOf(element)) ? parentOf(element) : null);
   }
 
-  probant.describe = (elements, { need, attribute }) => {
+  probant.describe = (elements, { need, attribute, words }) => {
     const sight = new Sight();
     const controls = need in USABLE || need === "state";
     held = elements;
     return elements.map((match, index) => {
       const element = controls ? controlOf(match) : match;
-      const { width, height } = element.getBoundingClientRect();
-      const visible = sight.sees(element) || standIn(element, sight) !== null;
-      const rendered = visible || (element.checkVisibility({ visibilityProperty: true }) && width * height > 0);
-      const found = { index, visible, rendered, proxied: visible && !sight.sees(element), summary: index < 30 ? summaryOf(element, sight) : "" };
-      if (need === "see") return found;
+      const wanted = match.matches("option") || element !== match ? [] : words;
+      const seen = sight.sees(element);
+      const visible = seen ? !wanted.length || holds(sight.text(element)[0], wanted) : standIn(element, sight) !== null;
+      const found = { index, visible, rendered: visible || isWithinReach(element, wanted), proxied: visible && !seen };
+      if (index < 30) found.summary = summaryOf(element, sight);
+      if (need === "see") return { ...found, muted: Boolean(match.closest('[aria-hidden="true"]')) };
+      if (index < 30 && (elements.length > 1 || need === "check")) found.context = contextOf(element);
       const values = valuesOf(element);
       const readable = attribute ? element.hasAttribute(attribute) : visible || values !== null;
-      const usable = { read: readable, state: rendered }[need] ?? USABLE[need]?.(element) ?? true;
+      const usable = { read: readable, state: found.rendered }[need] ?? USABLE[need]?.(element) ?? true;
       Object.assign(found, { usable, enabled: isEnabled(element), inert: elements.length > 1 && isInert(element) });
       if (need === "value") return { ...found, values: values ?? [], password: element.type === "password" };
       if (need === "state" || need === "check") return { ...found, states: statesOf(element) };
@@ -154,14 +195,18 @@
   // Which of the elements last described these are.
   probant.placesOf = (elements) => elements.map((element) => held.indexOf(element));
 
-  // Readies a plain text field to be typed over. False if it takes more than that.
-  probant.selectAll = (index) => {
+  // Readies a plain text field to be typed over. False if it takes more than that, and why if it cannot be done.
+  probant.selectAll = (index, value) => {
     const field = held[index] && controlOf(held[index]);
+    const example = value && SAMPLES[field?.type];
+    if (example && !Object.assign(document.createElement("input"), { type: field.type, value: value.trim() }).value) {
+      return `takes a value such as ${example}`;
+    }
     if (!field?.isConnected || !PLAIN_TEXT.test(field.type) || !statesOf(field).includes("editable")) return false;
     field.scrollIntoViewIfNeeded();
     field.select();
     field.focus();
-    return field.getRootNode().activeElement === field;
+    return field.getRootNode().activeElement === field || (isInert(field) && "is behind a dialog");
   };
 
   probant.focus = (match, caretAtEnd) => {

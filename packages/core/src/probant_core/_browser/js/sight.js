@@ -25,7 +25,13 @@
     return assigned?.length ? assigned : (shadowOf(element) ?? element).childNodes;
   }
 
-  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+  function slotOf(node) {
+    const root = closedRoots.get(node.parentElement);
+    if (root?.mode !== "closed") return node.assignedSlot;
+    return [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node));
+  }
+
+  const parentOf = (node) => slotOf(node) ?? node.parentElement ?? node.parentNode?.host ?? null;
 
   const overlap = (a, b) => ({
     left: Math.max(a.left, b.left),
@@ -42,11 +48,27 @@
   }
 
   function shapeClip(element, style) {
-    if (/^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return NOWHERE;
+    if (/^(circle\(0(px|%)|polygon\((0(px|%) 0(px|%)(, )?)+\))/.test(style.clipPath)) return NOWHERE;
+    const inset = /^inset\(([-\d.px% ]+)(\)|round)/.exec(style.clipPath)?.[1].trim().split(" ");
     const edges = /absolute|fixed/.test(style.position) && style.clip.match(/-?[\d.]+(?=px)/g);
-    if (edges?.length !== 4) return EVERYWHERE;
-    const { left, top } = element.getBoundingClientRect();
-    return { top: top + +edges[0], right: left + +edges[1], bottom: top + +edges[2], left: left + +edges[3] };
+    if (!inset && edges?.length !== 4) return EVERYWHERE;
+    const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+    if (!inset) return { top: top + +edges[0], right: left + +edges[1], bottom: top + +edges[2], left: left + +edges[3] };
+    const [t, r = t, b = t, l = r] = inset;
+    const px = (length, size) => parseFloat(length) * (length.endsWith("%") ? size / 100 : 1);
+    return { top: top + px(t, height), right: right - px(r, width), bottom: bottom - px(b, height), left: left + px(l, width) };
+  }
+
+  // The far side of a card that flips.
+  function facesAway(element, style) {
+    if (style.backfaceVisibility !== "hidden") return false;
+    let matrix = new DOMMatrix(style.transform);
+    for (let outer = parentOf(element); outer; outer = parentOf(outer)) {
+      const { transformStyle, transform } = getComputedStyle(outer);
+      if (transformStyle !== "preserve-3d") break;
+      matrix = new DOMMatrix(transform).multiply(matrix);
+    }
+    return matrix.m33 < 0;
   }
 
   // Where the element's content can be, given where the element itself can be seen.
@@ -56,15 +78,15 @@
     if (open || isPage || style.display === "inline" || style.display === "contents") return clip;
     const rect = element.getBoundingClientRect();
     const inner = { ...clip };
-    for (const [overflow, from, to] of [
-      [style.overflowX, "left", "right"],
-      [style.overflowY, "top", "bottom"],
+    for (const [overflow, from, to, travel] of [
+      [style.overflowX, "left", "right", element.scrollWidth - element.clientWidth],
+      [style.overflowY, "top", "bottom", element.scrollHeight - element.clientHeight],
     ]) {
       if (overflow === "visible") continue;
       inner[from] = Math.max(clip[from], rect[from]);
       inner[to] = Math.min(clip[to], rect[to]);
       if (inner[to] - inner[from] <= 1) return NOWHERE;
-      if (overflow === "auto" || overflow === "scroll") [inner[from], inner[to]] = [-Infinity, Infinity];
+      if (overflow === "auto" || overflow === "scroll") [inner[from], inner[to]] = [inner[from] - travel, inner[to] + travel];
     }
     return inner;
   }
@@ -103,6 +125,12 @@
   // One look at the page. It remembers what it has measured, so make a new one for each look.
   class Sight {
     #boxes = new Map();
+    #faded;
+
+    // With `faded`, what is only transparent is seen too: a hover or a scroll often brings it out.
+    constructor({ faded = false } = {}) {
+      this.#faded = faded;
+    }
 
     // Null if nothing of the element or within it can be seen.
     #box(element) {
@@ -115,6 +143,11 @@
       const rtl = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
       const scrolled = { x: scrollX + (document.body?.scrollLeft ?? 0), y: scrollY + (document.body?.scrollTop ?? 0) };
       const reach = { ...EVERYWHERE, top: -scrolled.y, left: rtl ? -Infinity : -scrolled.x };
+      // Pages hide sideways overflow to park a drawer there. Downwards it is only a lock while a dialog is open.
+      const sideways = [document.documentElement, document.body].map((part) => part && getComputedStyle(part).overflowX);
+      if (/hidden|clip/.test(sideways.find((overflow) => overflow !== "visible"))) {
+        Object.assign(reach, { left: 0, right: document.documentElement.clientWidth });
+      }
       return { flow: reach, absolute: reach, fixed: view };
     }
 
@@ -123,9 +156,10 @@
       let outer = parent ? this.#box(parent) : this.#page();
       const style = getComputedStyle(element);
       if (style.position === "fixed" && element.matches(":modal, :popover-open")) outer = this.#page();
-      if (!outer || style.display === "none") return null;
+      if (!outer || style.display === "none" || /^(defs|symbol)$/.test(element.localName)) return null;
       if (style.display === "contents") return { ...outer, style, own: outer.flow };
-      if (style.opacity === "0" || !element.checkVisibility()) return null;
+      if (!this.#faded && (style.opacity < 0.02 || style.filter.includes("opacity(0)"))) return null;
+      if (!element.checkVisibility() || facesAway(element, style)) return null;
       const shape = shapeClip(element, style);
       const own = overlap(outer[style.position] ?? outer.flow, shape);
       const flow = contentClip(element, style, own);
@@ -140,6 +174,7 @@
       const box = this.#box(element);
       if (!box) return false;
       if (box.style.visibility === "visible" && shows(element.getBoundingClientRect(), box.own)) return true;
+      if (element.localName === "select") return false; // Its options are seen only if it is.
       return [...childrenOf(element)].some((child) =>
         child.nodeType === Node.ELEMENT_NODE ? this.sees(child) : this.#textRects(child, element, box).length > 0,
       );

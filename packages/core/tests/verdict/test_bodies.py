@@ -1,0 +1,75 @@
+"""Rule 12: looking into bodies."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from probant_core._verdict.bodies import body_contains, gist, json_at, json_difference
+from probant_core._verdict.mismatch import StepFailedError, one_line
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text('a é"\\\n/', max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text("ab ", max_size=2), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "text", "found"),
+    [
+        ('{"ok":true}', '"ok": true', True),
+        ('\ufeff{"ok":true}', '"ok": true', True),
+        ('{"a": "Z\\u00fcrich \\/"}', "Zürich /", True),
+        ('{"a": "buy milk"}', '"buymilk"', False),
+        ('{"a": "buymilk"}', "buy milk", False),
+        ('{"a": 12}', "1 2", False),
+        ("ok:true", "ok: true", False),
+    ],
+)
+def test_layout_and_escapes_count_only_outside_json(body, text, found):
+    assert body_contains(body, text) is found
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(VALUES)
+def test_a_value_is_found_in_itself_however_it_is_laid_out(value):
+    body = json.dumps({"key": value}, indent=2)
+    assert body_contains(body, json.dumps({"key": value}, ensure_ascii=False, separators=(",", ":")))
+    assert json_difference({"key": value}, body) is None
+
+
+@pytest.mark.parametrize(
+    ("wanted", "body", "why"),
+    [
+        ({"a": 1}, '{"a": 1.0, "b": 2}', None),
+        ([{}, {"a": 1}], '[{"a": 1}, {"a": 2}]', None),
+        ({"a": {"b": True}}, '{"a": {"b": 1}}', "expected a.b: true, got 1"),
+        ({"a": None}, "{}", 'expected the key "a", got {}'),
+        ([1, 1], "[1, 2]", "expected a list with [1, 1], got [1, 2]"),
+        ([], "[1]", "expected [], got [1]"),
+        ({}, "<h1>Sign in</h1>", 'expected JSON, got "Sign in"'),
+    ],
+)
+def test_subsets(wanted, body, why):
+    mismatch = json_difference(wanted, body)
+    assert (mismatch and one_line(mismatch)) == why
+
+
+def test_half_a_character_can_still_be_reported():
+    assert "cut" in json_difference("a", '"cut \\ud83d"').model_dump_json()
+    assert gist('["cut \\ud83d"]').encode().startswith(b'["cut')
+
+
+def test_paths():
+    assert json_at('{"a": [{"id": 7}]}', "a.0.id") == json_at('{"a": [{"id": 7}]}', "$.a[-1].id") == 7
+    with pytest.raises(StepFailedError, match="a is null"):
+        json_at('{"a": null}', "a")
+
+
+@pytest.mark.parametrize("unit", ["[", '"\\', "<p><script ", "<p><!--", " "])
+def test_big_and_broken_bodies_end(unit):
+    body = unit * 200_000
+    assert not body_contains(body, '"a": 1')
+    assert json_difference({}, body).expected == "JSON"

@@ -1,0 +1,37 @@
+"""Rule 12: all of a command's output is searched."""
+
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from probant_core._verdict.output import Output
+
+RAW = "\x1b[1;32mZürich\x1b[0m 🙂\r\nok".encode()
+
+
+def fed(wanted, *pieces):
+    output = Output(wanted)
+    for piece in pieces:
+        output.feed(piece)
+    output.close()
+    return output
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.sets(st.integers(0, len(RAW))))
+def test_where_the_pieces_are_cut_does_not_matter(cuts):
+    edges = [0, *sorted(cuts), len(RAW)]
+    output = fed("rich 🙂\no", *(RAW[start:end] for start, end in pairwise(edges)))
+    assert (output.found, output.end) == (True, "Zürich 🙂\nok")
+
+
+def test_the_start_is_searched_though_only_the_end_is_kept():
+    output = fed("needle", b"needle", *[b"x" * 100_000] * 30)
+    assert output.found
+    assert output.end == "…" + "x" * 999_999
+
+
+def test_bytes_that_are_not_text_match_nothing():
+    output = fed("ab", b"a\xffb\xc3")
+    assert (output.found, output.end) == (False, "a\ufffdb\ufffd")
