@@ -108,7 +108,8 @@ def test_setup_leaves_its_storage_and_users_keep_their_own(project, site):
         const store = (mode) => opening.result.transaction("s", mode).objectStore("s")"""
     site["/in"] = f"""<script>{database}; const who = location.hash.slice(1)
         document.cookie = `who=${{who}}`; localStorage.who = sessionStorage.who = who
-        opening.onsuccess = () => store("readwrite").put(who, "who").transaction.oncomplete = () => say("in")</script>"""
+        opening.onsuccess = () => store("readwrite").put(who, "who").transaction.oncomplete = () => say("in")
+        </script>"""
     site["/me"] = f"""<script>{database}
         opening.onsuccess = () => store("readonly").get("who").onsuccess = (e) =>
         say([document.cookie, localStorage.who, sessionStorage.who, e.target.result, "end"])</script>"""
