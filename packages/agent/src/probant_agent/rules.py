@@ -1,0 +1,182 @@
+"""The evidence rules: pure functions from what happened in a trial to its verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from probant_core.ports import Conclusion, Sight, StepData
+
+
+@dataclass(frozen=True)
+class Acted:
+    """An action, and the step that repeats it. One that did not work has no step."""
+
+    tool: str
+    step: StepData | None
+
+
+@dataclass(frozen=True)
+class Asserted:
+    """An assertion that probant ran. `repeats` is the id of a cited one that it made again at the finish."""
+
+    id: str
+    step: StepData
+    sight: Sight
+    repeats: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether it held on the model's page."""
+        return self.sight.problem is None
+
+    @property
+    def changed(self) -> bool:
+        """Whether it held there, and not on the untouched twin."""
+        return self.passed and not self.sight.holds_on_twin
+
+    @property
+    def of_url(self) -> bool:
+        """Whether it looks at the address, and not at the page."""
+        return "expect_url" in self.step
+
+    @property
+    def of_nothing(self) -> bool:
+        """Whether it finds something absent that the twin does not show either. A blank page would pass it."""
+        ((key, fields),) = self.step.items()
+        absent = key in ("expect_hidden", "expect_no_text") or (key == "expect_count" and fields["count"] == 0)
+        return absent and self.sight.holds_on_twin
+
+
+@dataclass(frozen=True)
+class Finish:
+    """What the model said at the end."""
+
+    verdict: Literal["pass", "fail"]
+    cited: tuple[str, ...] = ()
+    summary: str = ""
+
+
+History = Sequence[Acted | Asserted]
+
+_RUN_AGAIN = "Run the check again; if this repeats, try a stronger model."
+_NAME_A_CHANGE = "Name in the pass condition something that the action makes appear or go."
+_OBSERVE = "If the check only reads a page, set its `path` and `observeOnly`."
+_LOOK = "Read that assertion in the report: the app may be broken."
+
+_REMEDIES = {
+    "no_verdict": "Call finish with a verdict, and the ids of the assertions that show it.",
+    "nothing_cited": _RUN_AGAIN,
+    "unknown_assertion": _RUN_AGAIN,
+    "cited_failure": _LOOK,
+    "url_only": "Name in the pass condition something that the page shows.",
+    "never_there": "Name in the pass condition something that must be visible too.",
+    "no_action": _OBSERVE,
+    "own_typing": "Name in the pass condition what the app does with the input, or ask for a reload first.",
+    "no_change": f"{_NAME_A_CHANGE} {_OBSERVE}",
+    "undone": "Read the action log: the app may have lost the change. If not, end the intent where the result shows.",
+    "uncited_failure": _LOOK,
+    "unproven_fail": "Read the model's summary, and word the pass condition as something that can be asserted.",
+}
+
+
+def judge(history: History, finish: Finish | None, *, observe_only: bool, faults: Sequence[str] = ()) -> Conclusion:
+    """The status that the evidence supports, whatever the model said."""
+    if finish is None:
+        return _blocked("no_verdict", "The check ended without a verdict.")
+    if faults:
+        return Conclusion("failed", faults[0])
+    if finish.verdict == "fail":
+        return _judge_fail(history, finish)
+    return _unsound_citation(history, finish) or _judge_pass(history, finish, observe_only=observe_only)
+
+
+def overtaken(history: History, finish: Finish) -> list[Asserted]:
+    """The cited assertions about the last state that a pass vouches for, if an action has followed them.
+
+    These have to be made again, since that action may have undone what they saw.
+    """
+    if finish.verdict == "fail" or _unsound_citation(history, finish):
+        return []
+    last: list[Asserted] = []
+    moved_on = False
+    for entry in history:
+        if isinstance(entry, Acted):
+            moved_on = moved_on or entry.step is not None
+        elif entry.id in finish.cited:
+            last, moved_on = [entry] if moved_on else [*last, entry], False
+    return last if moved_on else []
+
+
+def _judge_fail(history: History, finish: Finish) -> Conclusion:
+    for one in _cited(history, finish):
+        if not one.passed:
+            return Conclusion("failed", f"{one.id}, {one.sight.text}: {one.sight.problem}")
+    return _blocked("unproven_fail", "The model said fail, but cited no failed assertion, and no fault was recorded.")
+
+
+def _unsound_citation(history: History, finish: Finish) -> Conclusion | None:
+    cited = _cited(history, finish)
+    if not finish.cited:
+        return _refused("nothing_cited", "it cited no assertion")
+    if unknown := [name for name in finish.cited if name not in {one.id for one in cited}]:
+        return _refused("unknown_assertion", f"it cited {', '.join(unknown[:5])}, which never ran")
+    if failed := [one for one in cited if not one.passed]:
+        return _refused("cited_failure", f"it cited {_named(failed[0])}, which failed")
+    return None
+
+
+def _judge_pass(history: History, finish: Finish, *, observe_only: bool) -> Conclusion:
+    """Sets aside each kind of assertion that proves nothing. The pass stands on what is left."""
+    proof = _cited(history, finish)
+    if not (proof := [one for one in proof if not one.of_url]):
+        return _refused("url_only", "it cited only the URL, which does not show that the page works")
+    if not (proof := [one for one in proof if not one.of_nothing]):
+        return _refused("never_there", "it showed only the absence of what the untouched page does not have either")
+    if not (proof := [one for one in proof if observe_only or _follows_input(history, one)]):
+        return _refused("no_action", "no click, fill or press came before what it cited")
+    if not (proof := [one for one in proof if observe_only or one.changed]):
+        return _refused("no_change", "what it cited is also true of the untouched page")
+    if not (proof := [one for one in proof if not one.sight.own_typing]):
+        return _refused("own_typing", "its only evidence is its own typing, still standing in the field")
+    return _later_failure(history, proof[-1]) or Conclusion("passed", steps=_steps(history, finish))
+
+
+def _later_failure(history: History, last_proof: Asserted) -> Conclusion | None:
+    # From the last proof and not the last citation, or citing any idle assertion would bury the failure.
+    for entry in history[history.index(last_proof) :]:
+        if isinstance(entry, Acted) or entry.passed:
+            continue
+        if entry.repeats:
+            return _refused("undone", f"{entry.repeats} ({entry.sight.text}) no longer held after its later actions")
+        return _refused("uncited_failure", f"it left out {_named(entry)}, which failed after its evidence")
+    return None
+
+
+def _follows_input(history: History, assertion: Asserted) -> bool:
+    before = history[: history.index(assertion)]
+    return any(isinstance(entry, Acted) and entry.step and entry.tool != "navigate" for entry in before)
+
+
+def _cited(history: History, finish: Finish) -> list[Asserted]:
+    return [entry for entry in history if isinstance(entry, Asserted) and is_cited(entry, finish)]
+
+
+def is_cited(assertion: Asserted, finish: Finish | None) -> bool:
+    """Whether the model cited it. One made at the finish had not run by then, so its id can only be a guess."""
+    return finish is not None and assertion.id in finish.cited and assertion.repeats is None
+
+
+def _steps(history: History, finish: Finish) -> tuple[StepData, ...]:
+    return tuple(one.step for one in history if one.step and (isinstance(one, Acted) or is_cited(one, finish)))
+
+
+def _named(assertion: Asserted) -> str:
+    return f"{assertion.id} ({assertion.sight.text})"
+
+
+def _refused(cause: str, why: str) -> Conclusion:
+    return _blocked(cause, f"The model said pass, but {why}.")
+
+
+def _blocked(cause: str, reason: str) -> Conclusion:
+    return Conclusion("blocked", reason, cause, _REMEDIES[cause])

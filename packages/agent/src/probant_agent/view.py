@@ -1,0 +1,96 @@
+"""What a model is shown of the page: bounded, fenced as data, and only what is new when that is much shorter."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from typing import Final
+
+from probant_agent.outline import compact
+
+PART: Final = 6000
+"""The most characters of a page in one reply."""
+
+_MOST_TO_COMPARE: Final = 3000
+# The fence's own tag, and those with which chat templates mark a turn or a tool's result.
+_MARKUP: Final = re.compile(r"<(?=[|\uff5c]|\W{0,20}(?:page|tool|function|system))", re.IGNORECASE)
+_NAMED: Final = re.compile(r' *(\w+) "')
+
+
+def fence(lines: Iterable[str]) -> str:
+    """Text from the app. It cannot spell the closing tag, and only probant's own lines start at the margin."""
+    inert = _MARKUP.sub("\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}", "\n".join(lines))
+    inert = inert.encode(errors="replace").decode()
+    return "\n".join(["<page>", *(f" {line}" for line in inert.splitlines()), "</page>"])
+
+
+class View:
+    """Remembers the page as it last was."""
+
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self.named: set[str] = set()
+        """The roles that have been listed with a name."""
+
+    def whole(self, outline: str, part: int = 1) -> str:
+        """One part of the page. `outline` is the address, and then the tree."""
+        self._read(outline)
+        return self._part(part)
+
+    def changes(self, outline: str) -> str:
+        """What differs from the last look, or the page itself if that is not much longer."""
+        before = self._lines
+        self._read(outline)
+        if before == self._lines:
+            return "The page has not changed."
+        changed = _difference(before, self._lines)
+        if changed is None or _size(changed) > min(PART, _size(self._lines) * 0.6):
+            return self._part(1)
+        return f"Changes:\n{fence(changed)}"
+
+    def _read(self, outline: str) -> None:
+        address, _, tree = outline.partition("\n")
+        self._lines = [address[:300], *compact(tree)]
+        self.named.update(match[1] for line in self._lines if (match := _NAMED.match(line)))
+
+    def _part(self, number: int) -> str:
+        parts = _parts(self._lines)
+        number = max(1, min(number, len(parts)))
+        text = fence(parts[number - 1])
+        return text if len(parts) == 1 else f"{text}\nThat is part {number} of {len(parts)}; snapshot reads any part."
+
+
+def _size(lines: list[str]) -> int:
+    return sum(len(line) + 2 for line in lines)
+
+
+def _parts(lines: list[str]) -> list[list[str]]:
+    parts: list[list[str]] = [[]]
+    room = PART
+    for line in lines:
+        if (size := _size([line])) > room:
+            parts.append([])
+            room = PART
+        parts[-1].append(line)
+        room -= size
+    return parts
+
+
+def _difference(old: list[str], new: list[str]) -> list[str] | None:
+    """The lines that went and came, or None if there is too much to compare quickly."""
+    start = _alike(old, new)
+    end = _alike(old[start:][::-1], new[start:][::-1])
+    old, new = old[start : len(old) - end], new[start : len(new) - end]
+    if min(len(old), len(new)) > _MOST_TO_COMPARE:
+        return None
+    changed: list[str] = []
+    for kind, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        if kind != "equal":
+            changed += [f"- {line.lstrip()}" for line in old[old_from:old_to]]
+            changed += [f"+ {line.lstrip()}" for line in new[new_from:new_to]]
+    return changed
+
+
+def _alike(old: list[str], new: list[str]) -> int:
+    """How many lines they share at the start."""
+    differing = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
