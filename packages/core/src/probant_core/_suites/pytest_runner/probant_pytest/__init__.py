@@ -1,0 +1,69 @@
+"""probant's pytest plugin: points the tests at the target, and writes what happens to a journal.
+
+A copy of this package is loaded by the project's own Python, which may be as old as 3.9, with pytest 7. So it
+imports nothing of probant, and its hook wrappers are of the older style.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from . import browsers
+from .link import SETTINGS, tell
+from .recorder import Recorder
+
+# The options by which pytest and its common plugins write reports, which would land in the project.
+_REPORTS = ("xmlpath", "htmlpath", "allure_report_dir", "json_report", "report_log")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
+    early_config.known_args_namespace.cov_source = []  # pytest-cov starts here, and would write its data file.
+    browsers.install()  # Before a conftest can start a browser.
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, None]:
+    """Options are set here and not on the command line, where they would add to the project's and not replace them."""
+    if not hasattr(config, "workerinput"):  # xdist hands them on to its workers.
+        _choose_tests(config.option)
+        _choose_workers(config.option)
+        vars(config.option).update(dict.fromkeys(_REPORTS), **SETTINGS["options"])
+    yield
+
+
+def _choose_tests(option: Any) -> None:
+    if grep := SETTINGS["grep"]:
+        option.keyword = f"({option.keyword}) and ({grep})" if option.keyword else grep
+    if projects := SETTINGS["projects"]:
+        others = [] if SETTINGS["filtered"] else getattr(option, "browser", None) or ["chromium"]
+        option.browser = list(dict.fromkeys([*others, *projects]))
+
+
+def _choose_workers(option: Any) -> None:
+    workers = SETTINGS["workers"] or 0
+    if workers and hasattr(option, "numprocesses"):
+        option.numprocesses = workers if workers > 1 else 0
+    elif workers > 1:
+        tell("warned", text="The tests ran one at a time. Install pytest-xdist to run several at once.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Recorder(config), "probant-recorder")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, None]:
+    """A project's own fixtures outrank `--base-url`, and often name a local server or start one."""
+    base_url = SETTINGS["options"]["base_url"]
+    if fixturedef.argname == "base_url" and not hasattr(request, "param"):
+        fixturedef.func = lambda *_, **__: base_url
+    outcome = yield
+    if fixturedef.argname == "browser_context_args" and not outcome.excinfo:
+        arguments = outcome.get_result()
+        if isinstance(arguments, dict):
+            arguments["base_url"] = base_url

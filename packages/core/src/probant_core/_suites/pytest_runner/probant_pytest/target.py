@@ -1,0 +1,58 @@
+"""What goes to the target's origin and to no other: its headers, and its query on a first visit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from .link import SETTINGS
+
+ORIGIN: str = SETTINGS["origin"]
+HEADERS: dict[str, str] = SETTINGS["headers"]
+QUERY: str = SETTINGS["query"]
+
+_PORTS = {"http": 80, "https": 443}
+
+
+def origin_of(url: str) -> str | None:
+    """As a browser writes it, for an http or https URL."""
+    try:
+        parts = urlsplit(url.replace("\\", "/"))  # A browser reads a backslash as a slash.
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in _PORTS or not host:
+        return None
+    origin = f"{parts.scheme}://[{host}]" if ":" in host else f"{parts.scheme}://{host}"
+    return origin if port in (None, _PORTS[parts.scheme]) else f"{origin}:{port}"
+
+
+def with_headers(url: str, headers: Mapping[str, str]) -> dict[str, str]:
+    """A request's headers, with ours in place of any of the same name if it is for the target."""
+    if origin_of(url) != ORIGIN:
+        return dict(headers)
+    ours = {name.lower() for name in HEADERS}
+    return {**{name: value for name, value in headers.items() if name.lower() not in ours}, **HEADERS}
+
+
+@dataclass
+class Visitor:
+    """A browser context or a request context."""
+
+    base_url: str = ""
+    has_visited: bool = False
+
+    def resolve(self, url: str) -> str:
+        return urljoin(self.base_url, url)
+
+    def visit(self, url: str) -> str:
+        """The URL to ask for. The first that is the target's gets the query, which overrides no name."""
+        if self.has_visited or not QUERY or origin_of(self.resolve(url)) != ORIGIN:
+            return url
+        self.has_visited = True
+        rest, hash_sign, fragment = url.partition("#")
+        page, _, own = rest.partition("?")
+        taken = {pair.partition("=")[0] for pair in own.split("&")}
+        added = [pair for pair in QUERY.split("&") if pair.partition("=")[0] not in taken]
+        return f"{page}?{'&'.join(filter(None, [own, *added]))}{hash_sign}{fragment}"
