@@ -29,6 +29,11 @@ CASES = {
     "timer given as text": late(f'setTimeout("{FAULT}", 400)'),
     "shared sleep helper": late(f"await sleep(500); await sleep(500); await sleep(500); {FAULT}"),
     "sleeps while loading": late("", f"<script>sleep(800).then(() => sleep(800)).then(() => {FAULT})</script>"),
+    "three sleeps while loading": late(
+        "", f"<script type=module>await sleep(600); await sleep(600); await sleep(600); {FAULT}</script>"
+    ),
+    "view transition": late(f"await document.startViewTransition(() => {{}}).finished; {FAULT}"),
+    "picture made from a canvas": late(f"document.createElement('canvas').toBlob(() => {FAULT})"),
     "chain of requests": late(f"for (const n of [1, 2, 3]) await (await fetch('/ok?ms=150&n=' + n)).json(); {FAULT}"),
     "job that is asked after until it fails": late(
         "for (let n = 0; (await fetch('/job?ms=120', {headers: {'x-turn': n}})).ok; n++) await sleep(50)"

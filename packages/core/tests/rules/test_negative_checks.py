@@ -44,6 +44,15 @@ CASES = {
     "toast while loading": Case(
         f"<script>fetch('/invalid').then(() => {{ {TOAST.format(2500)} }})</script>", f"{STEP}: Refused", STEP
     ),
+    "toast beside a long poll": Case(
+        f"<script>fetch('/ok?ms=20000'); {TOAST.format(4000)}</script>", f"{STEP}: Refused", STEP
+    ),
+    "spinner of a very slow load": Case(
+        "<script>say('Loading'); fetch('/ok?ms=3600').then(() => say(''))</script>", f"{STEP}: Loading"
+    ),
+    "spinner of several short timers": Case(
+        button("say('Saving'); await sleep(700); await sleep(700); say('')"), "click: Go | expect_no_text: Saving"
+    ),
     "a flash is noted": Case(button(TOAST.format(900)), NO_ERROR, lists="for a moment"),
     "its own timeout waits": Case(
         button(TOAST.format(1500)), "click: Go | expect_no_text: {text: Refused, timeout: 15}"

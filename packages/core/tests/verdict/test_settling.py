@@ -49,7 +49,7 @@ LOOKS = {
     "a toast goes by itself": ([(0, True, 1), (1.4, True, 1), (1.5, False, 1)], True),
     "a spinner goes with its request": ([(0, True, 1), (1.4, True, 1), (1.5, False, 2)], False),
     "or a moment after it": ([(0, True, 1), (1.4, True, 2), (2, False, 2)], False),
-    "a flash could be either": ([(0, True, 1), (0.9, False, 1)], False),
+    "an early answer accounts for nothing": ([(0, True, 1), (0.1, True, 2), (1.5, False, 2)], True),
     "nothing was seen": ([(0, False, 1), (2, False, 1)], False),
 }
 
@@ -57,6 +57,6 @@ LOOKS = {
 @pytest.mark.parametrize(("looks", "toast"), LOOKS.values(), ids=LOOKS)
 def test_telling_a_toast_from_a_spinner(looks, toast):
     sightings = Sightings()
-    for now, there, changes in looks:
-        sightings.add(Mismatch(message="there") if there else None, now, changes, waiting=True)
-    assert sightings.toast is toast
+    seen = Mismatch(message="there")
+    gone = [sightings.went_by_itself(seen if there else None, now, changes) for now, there, changes in looks]
+    assert any(gone) is toast

@@ -35,7 +35,7 @@ class Settler:
         self._tab = tab
         self._workers: dict[pw.Worker, float] = {}
         self.calm = False
-        """Whether the last wait ended with nothing left, so that what is on the page will stay put."""
+        """Whether to act on the page as it is: nothing is left to change it, or a click cannot wait."""
         self.lingering = False
         """Whether the last wait left something that a wait `to_the_end` would have waited for."""
 
@@ -62,7 +62,7 @@ class Settler:
             work = {"request"} if requests else await self._work()
             left = {kind for kind in work if waits_for_work(kind, haste, to_the_end=settling.to_the_end)}
             if not left and changes == traffic.changes:
-                self.calm = not work and haste is Haste.NONE
+                self.calm = not work or haste is not Haste.NONE
                 self.lingering = bool(work) or traffic.lingering()
                 return True
             if time.monotonic() - began > max((self._patience(r, settling) for r in requests), default=PATIENCE):
@@ -77,7 +77,14 @@ class Settler:
 
     async def timer_due(self) -> bool:
         """Whether a timer that the last action set is about to fire."""
-        return bool(await self._tab.steadily(lambda: self._tab.current.evaluate(scripts.call("timerDue"))))
+        return await self._ask("timerDue")
+
+    async def long_timer_fired(self) -> bool:
+        """Whether one that was too long to wait for has just fired."""
+        return await self._ask("longTimerFired")
+
+    async def _ask(self, question: str) -> bool:
+        return bool(await self._tab.steadily(lambda: self._tab.current.evaluate(scripts.call(question))))
 
     def _requests(self, settling: Settling, haste: Haste) -> list[Request]:
         self._tab.watch.forget_detached()

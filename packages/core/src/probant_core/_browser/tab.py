@@ -119,11 +119,24 @@ class Tab:
         """Closes the context, and with it any page that has frozen."""
         self.watch.stop()
         self.chromium.browser.remove_listener("disconnected", self._on_crash)
+        for watched in self._pages:
+            watched.page.remove_listener("crash", self._on_crash)
         self.chromium.workers.leave(self.rules.context_id)
         with suppress(Exception):  # The browser or its driver may be gone.
             async with asyncio.timeout(10):
                 await self.context.close()
         self.chromium.interceptor.leave(self.rules)
+
+    async def sound_out(self) -> None:
+        """Returns once the page has answered, or its crash is known. News of a crash can be slow to come."""
+        tasks = [asyncio.ensure_future(wait) for wait in (self.current.evaluate("0"), self.crashed.wait())]
+        try:
+            await next(asyncio.as_completed(tasks, timeout=self.patience))
+        except (pw.Error, TimeoutError):
+            self.crashed.set()
+        finally:
+            for task in tasks:
+                task.cancel()
 
     @property
     def pages(self) -> list[WatchedPage]:

@@ -131,13 +131,21 @@ class Player:
         sightings = Sightings()
 
         async def meanwhile() -> None:
-            seen, now = check.judge(await check.observe(self._scene)), time.monotonic()
-            sightings.add(seen, now, traffic.changes, waiting=bool(traffic.awaited(now)))
+            seen = check.judge(await check.observe(self._scene))
+            gone = sightings.went_by_itself(seen, time.monotonic(), traffic.changes)
+            # Had nothing else kept the page busy, it would have settled with this toast still there.
+            if gone and sightings.last and await settler.long_timer_fired():
+                raise StepFailedError(sightings.last.model_copy(update={"hint": _TOAST_HINT}))
 
         settled = await settler.settle(Settling(timeout, timeout, meanwhile=None if may_wait else meanwhile))
-        if sightings.toast and sightings.last:
-            raise StepFailedError(sightings.last.model_copy(update={"hint": _TOAST_HINT}))
         mismatch = await self._look(check)
+        if not (settled or may_wait):
+            # What outlasted the wait may be a slow load with a spinner, or a long poll beside a toast.
+            await meanwhile()
+            if mismatch and not self._error_page(check):
+                await self._confirm(check, timeout)
+                await meanwhile()
+                return
         if mismatch is None and settler.lingering:
             await settler.settle(Settling(to_the_end=True))
             mismatch = await self._look(check)
@@ -147,7 +155,7 @@ class Player:
                 self.notes.append(f"What step {line.number} rules out was on the page for a moment, before it settled.")
         elif self._error_page(check):
             raise StepFailedError(mismatch)
-        elif may_wait or not settled:
+        elif may_wait:
             await self._confirm(check, timeout)
         else:
             raise StepFailedError(mismatch.model_copy(update={"hint": _TOAST_HINT}))

@@ -105,6 +105,7 @@ class Take:
         if self._warming is not None:
             with suppress(Exception):  # The first step that needs a page meets the same error, if it lasts.
                 await asyncio.shield(self._warming)
+                await self.scene.tab.sound_out()
             await self.scene.drop_crashed_tab()
 
     async def result(self) -> CheckResult:

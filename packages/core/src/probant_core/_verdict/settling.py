@@ -18,7 +18,7 @@ _LEADS_ON = re.compile(
     r'^[^"]*"\W*(next|continue|proceed|done|finish|back|go to|check ?out|submit|reload|refresh|(sign|log) ?out)\b',
     re.IGNORECASE,
 )
-_TOAST = 1.15
+_SPINNER_LINGERS = 1.1
 _LONG_WAITS = ("pause", "socket", "stream")
 
 
@@ -68,21 +68,20 @@ class Sightings:
 
     def __init__(self) -> None:
         self.last: Mismatch | None = None
-        self.toast = False
-        """It stayed for over a second and then went, with no request to account for that, as a spinner's would."""
-        self._since: float | None = None
+        self._there = False
         self._changes = 0
+        self._changed_at = float("-inf")
 
-    def add(self, seen: Mismatch | None, now: float, changes: int, *, waiting: bool) -> None:
-        """`changes` counts the requests that have begun or ended, and `waiting` says that one is still in flight."""
-        if self._since is not None and changes != self._changes:
-            self._since = now
-        if seen is None:
-            self.toast |= waiting and self._since is not None and now - self._since > _TOAST
-            self._since = None
-        elif self._since is None:
-            self._since = now
-        self.last, self._changes = seen or self.last, changes
+    def went_by_itself(self, seen: Mismatch | None, now: float, changes: int) -> bool:
+        """Takes a look, and says whether it has just gone with no request to account for that, as a spinner has.
+
+        `changes` counts the requests that have begun or ended.
+        """
+        if self._there and changes != self._changes:
+            self._changed_at = now
+        gone = self._there and seen is None
+        self.last, self._there, self._changes = seen or self.last, seen is not None, changes
+        return gone and now - self._changed_at > _SPINNER_LINGERS
 
 
 def waits_for_work(kind: str, haste: Haste, *, to_the_end: bool) -> bool:

@@ -21,7 +21,7 @@
   const jobs = new Set();
   const sites = new Map();
   const lastFired = new Map();
-  const deadlines = new Map(); // When each timer that was set since the last input, and is not brief, will fire.
+  const deadlines = new Map(); // The timers, brief ones aside, that the last input or the load has set.
   let inputAt = -Infinity;
   let causeAt = now();
   let activity = 0;
@@ -74,7 +74,9 @@
       .split("\n")
       .slice(4)
       .filter((frame) => !frame.includes("at async "));
-    return siteOf(frames.join(), frames[0]);
+    // Every caller of a `sleep` helper shares the innermost frames, so the family is its caller's line.
+    const promise = frames.findIndex((frame) => frame.includes("new Promise"));
+    return siteOf(frames.join(), frames.slice(0, promise === 1 ? 4 : 1).join());
   }
 
   // Decides whether work that this site schedules for `delay` ms from now is waited for.
@@ -106,7 +108,7 @@
   // --- Timers
 
   function noteDeadline(id, delay) {
-    if (delay > BRIEF && sinceInput() < LONGEST) deadlines.set(id, now() + delay);
+    if (delay > BRIEF && now() - Math.max(0, inputAt) < 2 * LONGEST) deadlines.set(id, { at: now() + delay, delay });
     return id;
   }
 
@@ -179,6 +181,23 @@
   for (const [owner, ...names] of background) {
     for (const name of names) wrap(owner?.prototype, name, (call) => promised(call, callSite(), 0, "work"));
   }
+
+  wrap(globalThis.HTMLCanvasElement?.prototype, "toBlob", (call, args) => {
+    const [callback, site] = [args[0], callSite()];
+    if (typeof callback !== "function") return call();
+    args[0] = (blob) => {
+      fired(site, job);
+      callback(blob);
+    };
+    call();
+    const job = schedule(site, 0, { kind: "work" });
+  });
+
+  // Its animations begin some frames later, and are noted then.
+  wrap(globalThis.Document?.prototype, "startViewTransition", (call) => {
+    begin("animation", BRIEF);
+    return call();
+  });
 
   function untilEvent(source, site, ...events) {
     const job = schedule(site, 0, { kind: "work" });
@@ -294,6 +313,8 @@
   function input(event) {
     // Playwright chooses options and files with events of its own making.
     if (!event.isTrusted && !event.target?.matches?.("select, input")) return;
+    // A headless Chromium moves the pointer to the corner by itself when a page has loaded.
+    if (event.type === "pointermove" && !event.clientX && !event.clientY) return;
     if (sinceInput() > AFTERMATH) deadlines.clear();
     inputAt = causeAt = now();
   }
@@ -369,7 +390,9 @@
     return [...kinds];
   };
 
-  probant.timerDue = () => [...deadlines.values()].some((time) => time > now() && time < now() + BRIEF);
+  probant.timerDue = () => [...deadlines.values()].some(({ at }) => at > now() && at < now() + BRIEF);
+  probant.longTimerFired = () =>
+    [...deadlines.values()].some(({ at, delay }) => delay > SECOND && at <= now() && at > now() - SECOND);
 
   // A form is sent in a task of its own, so that has to run before anyone can tell that the page is leaving.
   probant.ready = async () => {
