@@ -1,4 +1,4 @@
-"""What probant asks of a test runner. A runner only observes: ids, verdicts and evidence are made from what it tells."""
+"""What probant asks of a test runner, which only observes: ids, verdicts and evidence come from what it tells."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from typing import Literal, Protocol
 
 from probant_core._schema.suite import RunnerName
 from probant_core._target import Address
+from probant_core._verdict.suite import OTHER_BROWSER as OTHER_BROWSER
 from probant_core._verdict.suite_facts import Attempt, Case, Error
 
 
@@ -98,9 +99,6 @@ class Warned:
 
 
 News = Planned | Began | Ended | Broke | Secret | Warned
-
-OTHER_BROWSER = "probant can keep a header to one origin only in Chromium"
-"""With headers, a runner makes the launch of any other browser fail with this text. The rules block such a test."""
 
 
 class Runner(Protocol):

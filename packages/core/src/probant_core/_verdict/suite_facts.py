@@ -61,3 +61,5 @@ class Attempt:
     attachments: tuple[Attachment, ...] = ()
     origins: tuple[str, ...] = ()
     """Of the http and https pages that its tabs showed, such as `https://a.example:8443`."""
+    unanswered: tuple[str, ...] = ()
+    """The origins at which a navigation failed, if known. After a redirect, an error names only the first URL."""

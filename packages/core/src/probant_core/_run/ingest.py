@@ -1,0 +1,111 @@
+"""Makes a run folder from the JSON report of a Playwright run that has already happened."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from probant_core import __version__
+from probant_core._errors import UsageError
+from probant_core._evidence import Redactor, Spool, new_run_id
+from probant_core._plan import plan_or_defaults
+from probant_core._run.inputs import own_runs
+from probant_core._run.save import Run, save
+from probant_core._schema.manifest import Manifest, TargetInfo
+from probant_core._suites.keep import Keeper
+from probant_core._suites.ledger import Ledger
+from probant_core._suites.playwright_runner.shapes import Report
+from probant_core._target import Address
+from probant_core._verdict.outcome import outcome_of, run_blocker
+from probant_core._verdict.suite_facts import Attachment
+
+_LARGEST = 100 << 20
+_REMEDY = "Write one with `PLAYWRIGHT_JSON_OUTPUT_FILE=report.json playwright test --reporter=json`."
+_UNSEEN = (
+    "This run was made from a report, which shows neither the commit that was tested, nor the origins that the "
+    "tests visited, nor the tests that a filter or `.only` left out."
+)
+
+
+def ingest_playwright_report(
+    report: Path, *, cwd: Path | None = None, out: Path | None = None, url: str | None = None
+) -> Run:
+    """Judges a report as a run would be judged, and writes its run folder. Raises `UsageError` for a bad report.
+
+    `cwd` is the project, at which relative paths start. With `url`, a test that could not reach that origin is blocked
+    and not failed. Attachments are taken only from Playwright's output folders within the project or the report's folder.
+    """
+    cwd = Path(cwd or Path.cwd()).resolve()
+    plan, address, path = plan_or_defaults(cwd, None), Address.parse(url) if url else None, cwd / report
+    parsed, redactor = _read(path), Redactor()
+    redactor.add_url(url or "")
+    folders = _output_folders(parsed, (plan.root, path.resolve().parent))
+    with Spool() as spool:
+        ledger = Ledger("playwright", Keeper(spool, redactor, plan.root), address.owns if address else None)
+        ledger.broke(error.fact() for error in parsed.errors)
+        refused = 0
+        for case, attempts in parsed.tests().items():
+            ledger.add([case], selected=True)
+            for attempt in attempts:
+                allowed = tuple(attachment for attachment in attempt.attachments if _may_take(attachment, folders))
+                refused += len(attempt.attachments) - len(allowed)
+                ledger.record(case, replace(attempt, attachments=allowed))
+        checks = tuple(ledger.results())
+        blocker = ledger.blocker() or run_blocker(checks, None, strict=False)
+        left_out = f"Attachments that are missing or lie outside the project's output folders were left out: {refused}."
+        manifest = Manifest(
+            run_id=new_run_id(),
+            outcome=outcome_of(checks, blocker),
+            blocker=blocker,
+            started_at=datetime.now(UTC),
+            duration_ms=max(round(parsed.stats.duration), 0) if parsed.stats else 0,
+            project=plan.root.name,
+            command="probant run --suite",
+            target=TargetInfo(url=address.base, started=False) if address else None,
+            versions={"probant": __version__},
+            warnings=(_UNSEEN, left_out) if refused else (_UNSEEN,),
+            checks=checks,
+        )
+        runs, keep = (cwd / out, None) if out else (own_runs(plan.root), plan.keep_runs)
+        return save(manifest, spool, redactor, runs=runs, keep=keep, everything=False)
+
+
+def _read(path: Path) -> Report:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST + 1)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"The report {path} cannot be read ({error}). {_REMEDY}") from None
+    if len(data) > _LARGEST:
+        raise UsageError(f"The report {path} is over the limit of {_LARGEST >> 20} MB. Attach large files by path.")
+    # PowerShell's `>` writes UTF-16.
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+    try:
+        return Report.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        raise UsageError(f"{path} is not a Playwright JSON report ({where}: {first['msg']}). {_REMEDY}") from None
+
+
+def _output_folders(report: Report, homes: tuple[Path, ...]) -> list[Path]:
+    """A report can name any path, so its word is taken only for folders strictly inside ones that the caller chose."""
+    named = filter(None, (_real(project.output_dir) for project in report.config.projects))
+    return [folder for folder in named if any(home in folder.parents for home in homes)]
+
+
+def _may_take(attachment: Attachment, folders: list[Path]) -> bool:
+    if isinstance(attachment.content, bytes):
+        return True
+    file = _real(attachment.content)
+    return file is not None and os.path.isfile(file) and any(map(file.is_relative_to, folders))  # noqa: PTH113
+
+
+def _real(path: str | Path) -> Path | None:
+    """With its links followed. Playwright writes only absolute paths."""
+    with suppress(OSError, ValueError, RuntimeError):
+        return Path(path).resolve() if Path(path).is_absolute() else None
+    return None

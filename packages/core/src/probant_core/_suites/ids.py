@@ -1,0 +1,20 @@
+"""A test's id: readable, safe as a folder's name, and the same whichever other tests there are."""
+
+import hashlib
+import json
+import re
+import unicodedata
+
+from probant_core._verdict.suite_facts import Case
+
+_LONGEST_SLUG = 36
+
+
+def id_of(case: Case, title: str, digits: int = 6) -> str:
+    """Such as `a-note-is-saved-3f9c1e`. The title comes apart from the case, since an id must hold no secret."""
+    plain = unicodedata.normalize("NFKD", re.sub(r"(?<!\S)@\S+", "", title)).encode("ascii", "ignore").decode()
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain.lower().replace("'", "")))
+    if len(slug) > _LONGEST_SLUG:
+        slug = slug[: _LONGEST_SLUG + 1].rsplit("-", 1)[0][:_LONGEST_SLUG]
+    digest = hashlib.sha256(json.dumps([case.project, case.file, case.titles, case.repeat]).encode()).hexdigest()
+    return f"{slug or 'test'}-{digest[:digits]}"

@@ -1,0 +1,167 @@
+"""What a test's attempts say about the preview. The runner's verdict on an assertion stands."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from probant_core._schema.base import shorten
+from probant_core._schema.manifest import Blocker, Status
+from probant_core._verdict.suite_facts import Attempt, Error
+
+OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium"
+"""With headers, a runner makes the launch of any other browser fail with this text."""
+
+Owns = Callable[[str], bool]
+"""Whether a URL is on the preview's origin."""
+
+_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_CALL = r"^(?:[\w.]+: ){0,3}?"
+"""An error's class and the call that raised it. Anchored, since an assertion may quote any text."""
+_NO_BROWSER = re.compile(
+    _CALL + r"(?:browser_?type\.(?:launch|connect)\w*: |Executable doesn't exist|Timeout .* setting up \"browser\")",
+    re.I,
+)
+_NO_ANSWER = re.compile(
+    _CALL
+    + r"(?P<code>net::ERR_(?:CONNECTION_\w+|EMPTY_RESPONSE|NAME_\w+|ADDRESS_UNREACHABLE|TIMED_OUT|SSL_\w+|CERT_\w+)"
+    r"|NS_ERROR_(?:CONNECTION_REFUSED|UNKNOWN_HOST|NET_(?:RESET|TIMEOUT))|Could not connect|socket hang up"
+    r"|(?:connect|read|getaddrinfo) E[A-Z_]+)"
+)
+_WHERE = re.compile(r'(?: at |navigating to "|(?:→|->) [A-Z]+ )(https?://[^\s"]+)')
+_LONGEST_REASON = 300
+
+
+@dataclass(frozen=True)
+class Tried:
+    """An attempt, and what the preflight found when it was repeated after its failure."""
+
+    attempt: Attempt
+    outage: Blocker | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is said of one test."""
+
+    status: Status
+    reason: str | None = None
+    blocker: Blocker | None = None
+    flaky: bool = False
+    never_ran: bool = False
+    """It was meant to run and did not, which blocks the run."""
+
+
+def judge_test(tries: Sequence[Tried], owns: Owns | None, stopped: Blocker | None) -> Verdict:
+    """`owns` is None if the preview is not known, and `stopped` is set if the run was cut short or could not begin."""
+    verdicts = [_judge(tried, owns) for tried in tries if tried.attempt.status not in ("skipped", "interrupted")]
+    statuses = [verdict.status for verdict in verdicts]
+    if "passed" in statuses:
+        return Verdict("passed", flaky=len(set(statuses)) > 1)
+    if verdicts:
+        return next((verdict for verdict in reversed(verdicts) if verdict.status == "failed"), verdicts[-1])
+    last = tries[-1].attempt if tries else None
+    if last and last.skip_reason is not None:
+        return Verdict("not_tested", f"It was skipped: {last.skip_reason}" if last.skip_reason else "It was skipped.")
+    if stopped:
+        return _blocked(stopped)
+    if last and last.status == "interrupted":
+        reason, remedy = "The runner stopped before the test had ended.", "Mend what stopped it, and run it again."
+        return _blocked(Blocker(cause="interrupted", reason=reason, remedy=remedy))
+    return Verdict("not_tested", "It was listed but never ran.", never_ran=True)
+
+
+def _judge(tried: Tried, owns: Owns | None) -> Verdict:
+    attempt = tried.attempt
+    if attempt.status != "passed" and (blocker := _no_browser(attempt) or tried.outage or _unreached(attempt, owns)):
+        return _blocked(blocker)
+    if not went_as_expected(attempt):
+        return Verdict("failed", _failure(attempt))
+    if owns and attempt.origins and not any(map(owns, attempt.origins)):
+        reason = f"It opened pages only on {', '.join(attempt.origins[:3])}, so it says nothing about the preview."
+        remedy = "Have it open paths, not whole URLs, and take out any baseURL of its own."
+        return _blocked(Blocker(cause="other_origin", reason=reason, remedy=remedy))
+    return Verdict("passed")
+
+
+def went_as_expected(attempt: Attempt) -> bool:
+    """Whether the runner counts it as a pass. A time-out is never an expected failure."""
+    return attempt.status == ("failed" if attempt.expected_to_fail else "passed")
+
+
+def _blocked(blocker: Blocker) -> Verdict:
+    return Verdict("blocked", blocker.reason, blocker)
+
+
+def _failure(attempt: Attempt) -> str:
+    if attempt.status == "passed":
+        return "It is marked as expected to fail, but it passed."
+    # A time-out comes first, and then the call that was waiting.
+    lines = [headline(error) for error in attempt.errors[: 2 if attempt.status == "timed_out" else 1]]
+    if len(lines) == 2 and lines[0] in lines[1]:
+        del lines[0]
+    return " ".join(lines).strip() or ("It timed out." if attempt.status == "timed_out" else "It failed.")
+
+
+def _no_browser(attempt: Attempt) -> Blocker | None:
+    for error in attempt.errors:
+        if OTHER_BROWSER in (line := headline(error)):
+            reason = f"{OTHER_BROWSER}, so choose that browser with --project."
+            return Blocker(cause="header_needs_chromium", reason=reason, remedy="Or run without --header.")
+        if _NO_BROWSER.match(line):
+            return Blocker(
+                cause="no_browser",
+                reason=f"The browser could not start: {line}",
+                remedy="Pass --install-browsers, or set PROBANT_BROWSER to the path of a Chromium.",
+            )
+    return None
+
+
+def _unreached(attempt: Attempt, owns: Owns | None) -> Blocker | None:
+    """A dead third party gives the same errors, so the whole origin is compared."""
+    if owns is None:
+        return None
+    for error in attempt.errors:
+        if not (fault := _NO_ANSWER.match(headline(error))):
+            continue
+        urls = _WHERE.findall(without_codes(error.message))[-1:]
+        if any(map(owns, urls)) and (not attempt.unanswered or any(map(owns, attempt.unanswered))):
+            return Blocker(
+                cause="unreachable",
+                reason=f"The test could not reach the preview: {fault['code']}.",
+                remedy="Check that the preview stays up, and run it again.",
+            )
+    return None
+
+
+def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focused: bool = False) -> Blocker | None:
+    """What keeps a suite from passing, whatever its single tests say. `verdicts` are those of the selected tests."""
+    if errors:
+        texts = (f"{error.message.strip()}\n{error.snippet}".rstrip() for error in errors[:5])
+        return Blocker(
+            cause="suite_error",
+            reason=f"The suite had an error outside its tests: {headline(errors[0])}",
+            remedy="Mend that, and run it again.",
+            log=shorten(without_codes("\n\n".join(texts)), 4000),
+        )
+    if not verdicts:
+        reason, remedy = "No test was selected.", "Check --grep, --project and the folder in which the runner looks."
+        return Blocker(cause="nothing_ran", reason=reason, remedy=remedy)
+    if missed := sum(verdict.never_ran for verdict in verdicts):
+        tests = "1 test was" if missed == 1 else f"{missed} tests were"
+        if focused:
+            return Blocker(cause="stray_only", reason=f"{tests} left out by a `.only`.", remedy="Take the `.only` out.")
+        remedy = "Mend what ran before: a setup project, a beforeAll or an earlier test of a serial group."
+        return Blocker(cause="not_run", reason=f"{tests} listed but never ran.", remedy=remedy)
+    return None
+
+
+def headline(error: Error) -> str:
+    """The error's first line."""
+    line = without_codes(error.message).strip().partition("\n")[0]
+    return shorten(line.removeprefix("Error: ").strip(), _LONGEST_REASON)
+
+
+def without_codes(text: str) -> str:
+    """The text without the colours that runners put in it."""
+    return _CODES.sub("", text)
