@@ -1,6 +1,6 @@
 """What a fake model sees and what it may do, in no provider's format.
 
-A turn is a text, a list of `(tool, arguments)` calls, `Calls`, or a `Mishap`. Arguments given as text go out as they are.
+A turn is a text, a list of `(tool, arguments)` calls, `Calls`, or a `Mishap`. Arguments may be text, sent as it is.
 """
 
 from collections import Counter

@@ -1,0 +1,102 @@
+"""A conversation in no provider's format, and what an adapter does with one."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Protocol
+
+from probant_agent.models.endpoint import Endpoint
+from probant_core.ports import Reply, Usage
+
+Json = dict[str, Any]
+Meter = Callable[[Usage], None]
+
+
+class ToolSpec(Protocol):
+    """What a model is told of a tool."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def schema(self) -> Mapping[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A call as the model made it. Arguments that came as text may not be JSON."""
+
+    id: str
+    tool: str
+    arguments: Mapping[str, Any] | str
+
+
+@dataclass(frozen=True)
+class Said:
+    """Words for the model: the task, or a nudge."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A model's whole reply."""
+
+    text: str
+    calls: Sequence[ToolCall]
+    echo: Sequence[Json]
+    """The reply in the provider's own format, thinking included, to be sent back as it is."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """The reply to every call of an answer, by the call's id."""
+
+    replies: Mapping[str, Reply]
+
+
+Message = Said | Answer | Results
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """`messages` only ever grows: an edit loses the provider's cache, and some models refuse one."""
+
+    system: str
+    tools: Sequence[ToolSpec]
+    messages: list[Message] = field(default_factory=list)
+
+
+class CallIds:
+    """Keeps a conversation's call ids unique, since some servers repeat them or give none."""
+
+    def __init__(self, conversation: Conversation) -> None:
+        answers = (message for message in conversation.messages if isinstance(message, Answer))
+        self._taken = {call.id for answer in answers for call in answer.calls}
+        # Nine letters and digits, which is the only shape that Mistral's templates take.
+        self._spare: Iterator[str] = (f"call{n:05}" for n in count(1))
+
+    def claim(self, offered: object) -> str:
+        """The id on offer if it will do, or else a new one."""
+        while not isinstance(offered, str) or not offered or offered in self._taken:
+            offered = next(self._spare)
+        self._taken.add(offered)
+        return offered
+
+
+class Model(Protocol):
+    """An adapter. It holds no conversation, tries each request once, and raises `ModelError`."""
+
+    endpoint: Endpoint
+
+    async def ask(self, conversation: Conversation, meter: Meter) -> Answer:
+        """The next reply. `meter` is told its cost, even if the reply then proves to be of no use."""
+
+    async def ids(self) -> list[str]:
+        """The models on offer."""
+
+    async def close(self) -> None:
+        """Closes its connections."""

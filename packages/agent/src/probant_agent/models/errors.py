@@ -1,0 +1,123 @@
+"""Every way in which a request can come to nothing: its words, its remedy, and whether to try again."""
+
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+
+from probant_agent.models.endpoint import Endpoint
+from probant_core.ports import KEY_VARIABLES, BlockedError
+
+_LATER = "Try again later, or choose another model."
+_ADDRESS = "Check the address (--model-url, or the provider's BASE_URL variable)."
+_CONTEXT = "Choose a model with a larger context, or raise the local server's."
+_OVERFLOW = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
+
+
+class ModelError(BlockedError):
+    """A request that came to nothing. `tries` is how many such a trouble is worth, and `wait` what the server asked."""
+
+    def __init__(
+        self, reason: str, remedy: str, *, cause: str = "model_error", tries: int = 1, wait: float | None = None
+    ) -> None:
+        super().__init__(cause, reason, remedy)
+        self.tries = tries
+        self.wait = wait
+
+
+def rejected(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, str]) -> ModelError:
+    """An error status, or the same inside a 200."""
+    code, message = _details(body)
+    # What a provider says of a wrong key often holds a part of it.
+    reason = f"{endpoint.name} answered {status}{_saying(endpoint, '' if status == 401 else message)}"
+    if status == 402 or code == "insufficient_quota":
+        return ModelError(reason, f"Add credit to the {endpoint.provider} account, or raise its spending limit.")
+    if status == 413 or (status != 429 and _OVERFLOW.search(f"{code} {message}")):
+        return ModelError(reason, _CONTEXT)
+    if status in (408, 409, 429) or status >= 500:
+        remedy = "Try again later, or run fewer checks at once." if status == 429 else _LATER
+        return ModelError(reason, remedy, tries=5, wait=retry_after(headers))
+    return ModelError(reason, _remedy(endpoint, status))
+
+
+def unreachable(endpoint: Endpoint, error: BaseException) -> ModelError:
+    """No answer came."""
+    remedy = "Start the server, or check --model-url." if endpoint.is_loopback else f"Check the network. {_ADDRESS}"
+    return ModelError(f"{endpoint.name} gave no answer{_saying(endpoint, str(error))}", remedy, tries=3)
+
+
+def garbled(endpoint: Endpoint, body: str) -> ModelError:
+    """A 200 that is not a reply, such as a proxy's page or JSON that stops short."""
+    return ModelError(f"{endpoint.name} sent what is not a model's reply{_saying(endpoint, body)}", _ADDRESS, tries=3)
+
+
+def unfinished(endpoint: Endpoint, why: object) -> ModelError:
+    """A reply whose calls cannot be trusted."""
+    return ModelError(f"{endpoint.name} did not finish its reply{_saying(endpoint, str(why))}", _LATER, tries=3)
+
+
+def cut_off(endpoint: Endpoint) -> ModelError:
+    """A reply that ran out of room, so that its last call may be half of one."""
+    remedy = f"Choose a model that thinks at less length{', or raise its context' * (endpoint.provider == 'local')}."
+    return ModelError("The model's reply was cut off at its length limit.", remedy, cause="model_cut_off", tries=2)
+
+
+def overflowed() -> ModelError:
+    """A conversation that no longer fits."""
+    return ModelError("The conversation outgrew the model's context.", _CONTEXT)
+
+
+def refused(endpoint: Endpoint, why: str | None) -> ModelError:
+    """The model, or a filter in front of it, would not go on."""
+    reason = f"The model refused{_saying(endpoint, why or '')}"
+    return ModelError(reason, "Reword the check, or choose another model.", cause="model_refused")
+
+
+def gave_up(endpoint: Endpoint, last_words: str) -> ModelError:
+    """The model talks, and no longer acts."""
+    remedy = "Choose a model that can call tools"
+    remedy += ", and turn on the server's tool calling." if endpoint.provider == "local" else ", or reword the check."
+    reason = f"The model stopped calling tools before it had finished{_saying(endpoint, last_words)}"
+    return ModelError(reason, remedy, cause="model_gave_up")
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a server asks for, which it may give as a number or as a date."""
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", headers.get(name, "")):
+            return float(headers[name]) / per_second
+    try:
+        return max(0.0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
+
+
+def _remedy(endpoint: Endpoint, status: int) -> str:
+    provider = endpoint.provider
+    if status == 401:
+        return f"Put a key that it accepts in {KEY_VARIABLES[provider]}, or run `probant auth set {provider}`."
+    if status == 403:
+        return "Check that the key may use this model, and that the provider's moderation allows the page."
+    if status == 404 and endpoint.model:
+        return f"Check the model's id against `probant models {provider}`, and the address if you gave one."
+    if status in (404, 405) or status < 400:
+        return _ADDRESS
+    return "Check that the model can call tools, or choose another."
+
+
+def _details(body: object) -> tuple[str, str]:
+    """An error's code and message, from any provider's shape."""
+    if not isinstance(body, dict):
+        return "", str(body or "")
+    if body.get("error"):
+        return _details(body["error"])
+    # OpenRouter keeps the words of the provider behind it in `metadata`.
+    metadata = body.get("metadata")
+    words = (body.get("message") or body.get("detail"), metadata.get("raw") if isinstance(metadata, dict) else None)
+    return str(body.get("code") or body.get("type") or ""), " ".join(str(part) for part in words if part)
+
+
+def _saying(endpoint: Endpoint, words: str) -> str:
+    """The end of a sentence, with the server's words if it had any."""
+    quoted = endpoint.quote(words)
+    return f': "{quoted}".' if quoted else "."

@@ -1,0 +1,44 @@
+"""What the two adapters that use OpenAI's SDK share."""
+
+from typing import Any
+
+import openai
+
+from probant_agent.models.endpoint import Endpoint
+from probant_agent.models.wire import Shape, client_options, receive
+
+_NEUTRAL_HEADERS = frozenset({"accept", "accept-encoding", "content-length", "content-type", "host", "user-agent"})
+
+
+class _Listed(Shape):
+    id: str
+
+
+class _Listing(Shape):
+    data: list[_Listed] | None
+    """Ollama says null when it has none."""
+
+
+class OpenAiSdkModel:
+    """A client for any host that speaks one of OpenAI's APIs."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        # Given no key, the SDK would send OPENAI_API_KEY.
+        self._key = endpoint.key or "no-key"
+        hooks = [] if endpoint.provider == "openai" else [self._keep_openai_account_out]
+        http = openai.DefaultAsyncHttpxClient(**client_options(endpoint), event_hooks={"request": hooks})
+        self._client = openai.AsyncOpenAI(api_key=self._key, base_url=endpoint.url, max_retries=0, http_client=http)
+
+    async def ids(self) -> list[str]:
+        listing = await receive(openai, self.endpoint, self._client.models.with_raw_response.list(), _Listing)
+        return sorted(model.id for model in listing.data or ())
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _keep_openai_account_out(self, request: Any) -> None:
+        """The SDK sends OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS to whatever host it is given."""
+        for name in set(request.headers) - _NEUTRAL_HEADERS:
+            del request.headers[name]
+        request.headers["Authorization"] = f"Bearer {self._key}"

@@ -1,0 +1,110 @@
+"""OpenAI's Responses API."""
+
+from typing import Any
+
+import openai
+
+from probant_agent.models import errors
+from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall
+from probant_agent.models.openai_sdk import OpenAiSdkModel
+from probant_agent.models.wire import CacheDetails, Count, Shape, receive
+from probant_core.ports import Usage
+
+_REPLY_TOKENS = 16_000
+
+
+class _Part(Shape):
+    text: str | None = None
+    refusal: str | None = None
+
+
+class _Item(Shape):
+    type: str
+    content: list[_Part] | None = None
+    call_id: Any = None
+    name: str = ""
+    arguments: Json | str = ""
+
+
+class _Usage(Shape):
+    input_tokens: Count = 0
+    input_tokens_details: CacheDetails | None = None
+    output_tokens: Count = 0
+
+
+class _Incomplete(Shape):
+    reason: str | None = None
+
+
+class _Reply(Shape):
+    output: list[_Item]
+    status: str | None = None
+    incomplete_details: _Incomplete | None = None
+    usage: _Usage | None = None
+
+    @property
+    def parts(self) -> list[_Part]:
+        return [part for item in self.output if item.type == "message" for part in item.content or ()]
+
+
+class ResponsesModel(OpenAiSdkModel):
+    """The `openai` provider."""
+
+    async def ask(self, conversation: Conversation, meter: Meter) -> Answer:
+        function = {"type": "function", "strict": False}
+        body: Json = {
+            "model": self.endpoint.model,
+            "max_output_tokens": _REPLY_TOKENS,
+            "store": False,
+            "include": ["reasoning.encrypted_content"],
+            "prompt_cache_key": "probant",
+            "instructions": conversation.system,
+            "tools": [
+                {**function, "name": tool.name, "description": tool.description, "parameters": tool.schema}
+                for tool in conversation.tools
+            ],
+            "input": [item for message in conversation.messages for item in _render(message)],
+        }
+        reply = await receive(openai, self.endpoint, self._client.responses.with_raw_response.create(**body), _Reply)
+        meter(_cost(reply.usage or _Usage()))
+        self._require_whole(reply)
+        return _read(reply, CallIds(conversation))
+
+    def _require_whole(self, reply: _Reply) -> None:
+        why = reply.incomplete_details.reason if reply.incomplete_details else None
+        refusal = next((part.refusal for part in reply.parts if part.refusal is not None), None)
+        if refusal is not None or why == "content_filter":
+            raise errors.refused(self.endpoint, refusal)
+        if why == "max_output_tokens":
+            raise errors.cut_off(self.endpoint)
+        if reply.status not in ("completed", None):
+            raise errors.unfinished(self.endpoint, why or reply.status)
+
+
+def _render(message: Message) -> list[Json]:
+    if isinstance(message, Said):
+        return [{"role": "user", "content": message.text}]
+    if isinstance(message, Answer):
+        return list(message.echo)
+    return [
+        {"type": "function_call_output", "call_id": call_id, "output": reply.text}
+        for call_id, reply in message.replies.items()
+    ]
+
+
+def _read(reply: _Reply, ids: CallIds) -> Answer:
+    items = list(reply.output)
+    # Reasoning that led to nothing is not taken back.
+    while items and items[-1].type == "reasoning":
+        items.pop()
+    calls = []
+    for item in items:
+        if item.type == "function_call":
+            item.call_id = ids.claim(item.call_id)
+            calls.append(ToolCall(item.call_id, item.name, item.arguments or {}))
+    return Answer(" ".join(part.text for part in reply.parts if part.text), calls, [item.as_sent() for item in items])
+
+
+def _cost(usage: _Usage) -> Usage:
+    cached = usage.input_tokens_details.cached_tokens if usage.input_tokens_details else 0
+    return Usage(input=usage.input_tokens, cached=cached, output=usage.output_tokens)
