@@ -9,9 +9,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from probant_core._errors import BlockedError, NoModelError
+from probant_core._process.model_keys import KEY_VARIABLES
 from probant_core._schema.agent import AgentCheck, Assertion, Call, Usage
 
 __all__ = [
@@ -36,14 +37,6 @@ __all__ = [
     "Trial",
     "Usage",
 ]
-
-KEY_VARIABLES: Final[Mapping[str, str]] = {
-    "anthropic": "ANTHROPIC_API_KEY",
-    "openai": "OPENAI_API_KEY",
-    "openrouter": "OPENROUTER_API_KEY",
-    "local": "PROBANT_LOCAL_API_KEY",
-}
-"""Each provider, and the variable that holds its key. `local` needs none."""
 
 StepData = Mapping[str, Any]
 """A step as a plan would hold it, such as `{"click": {"role": "button", "name": "Add"}}`."""

@@ -56,6 +56,15 @@ class Camera:
         tab = self._tab
         return bool(tab.pages) and not (tab.frozen or tab.crashed.is_set()) and tab.current.page.url != "about:blank"
 
+    async def cut(self) -> None:
+        """Stops filming, so that taking the last picture sets off no more frames."""
+        if self._has_page:
+            self._tab.watch.spawn(self._send("Page.stopScreencast"))
+            await asyncio.sleep(0)
+
+    async def _send(self, method: str) -> None:
+        await self._tab.current.cdp.send(method)
+
     async def picture(self) -> bytes | None:
         """The page as it is now, as a JPEG."""
         for _ in range(2 * self._has_page):

@@ -15,9 +15,11 @@ from probant_core._browser.find import find_browser, install_command, install_re
 from probant_core._browser.intercept import Interceptor
 from probant_core._browser.workers import OutsideWorkers
 from probant_core._errors import BlockedError
+from probant_core._process.model_keys import keys_hidden
 from probant_core._schema.base import tail
 
 _DOWNLOAD_SECONDS = 600
+_TURNS_TO_SPAWN = 10
 
 
 @dataclass
@@ -86,7 +88,7 @@ class Launcher:
 
     async def _launch(self, path: Path, headed: bool) -> Chromium:
         try:
-            self._driver = self._driver or await pw.async_playwright().start()
+            self._driver = self._driver or await _start_driver()
             browser = await self._driver.chromium.launch(
                 executable_path=path, headless=not headed, handle_sigint=False, timeout=60_000
             )
@@ -100,6 +102,14 @@ class Launcher:
             log = tail("\n".join(dict.fromkeys(said)), 600)
             raise BlockedError("no_browser", f"The browser at {path} did not start.", remedy, log=log) from None
         return Chromium(browser, Interceptor(cdp), workers, cdp)
+
+
+async def _start_driver() -> pw.Playwright:
+    starting = asyncio.create_task(pw.async_playwright().start())
+    with keys_hidden():
+        for _ in range(_TURNS_TO_SPAWN):
+            await asyncio.sleep(0)
+    return await starting
 
 
 async def _find(headed: bool, notify: Callable[[str], None], download: bool) -> Path:

@@ -22,6 +22,11 @@ def page_script() -> str:
     return "\n".join(map(_source, ("pending", "sight", "elements")))
 
 
+def typing_script() -> str:
+    """Remembers what is typed into a page, for an agent check."""
+    return f"{page_script()}\n{_source('typing')}"
+
+
 def call(function: str, *arguments: object) -> str:
     """An expression that calls one of their functions. It is undefined where they have not run."""
     return f"{PROBANT}?.{function}({', '.join(json.dumps(argument) for argument in arguments)})"

@@ -1,14 +1,21 @@
 """Keeps the evidence that a verdict calls for: all of it for a failure, and one small picture for a pass."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from probant_core._claims.scene import ClaimScene
+from probant_core._claims.script import Script
 from probant_core._claims.venue import Venue
 from probant_core._evidence import encode_video, find_ffmpeg, thumbnail
 from probant_core._schema.manifest import CheckResult, ClaimDetail, StepResult
+
+if TYPE_CHECKING:
+    from probant_core._browser.tab import Tab
 
 _FILM_LAG = 0.03
 _NO_VIDEO = "There is no video, since ffmpeg was not found. Install it to get one for each failure."
@@ -17,8 +24,10 @@ _NO_VIDEO = "There is no video, since ffmpeg was not found. Install it to get on
 class Keeper:
     """Pictures of terminals are not its job: they are drawn at the end, when every secret is known."""
 
-    def __init__(self, check_id: str, scene: ClaimScene, venue: Venue) -> None:
-        self._id = check_id
+    def __init__(self, script: Script, scene: ClaimScene, venue: Venue) -> None:
+        self._id = script.id
+        self._traced = script.trace
+        self._thumbnail: Path | None = None
         self._scene = scene
         self._venue = venue
         self._exact: dict[int, bytes] = {}
@@ -35,18 +44,14 @@ class Keeper:
         self, result: CheckResult, spans: Sequence[tuple[float, float]], action_times: Sequence[float]
     ) -> CheckResult:
         """The result, with its frames. `spans` has the times of the steps that ran."""
-        venue, tab = self._venue, self._scene.open_tab or next(iter(self._scene.tabs), None)
-        if tab is None or not isinstance(result.detail, ClaimDetail):
+        venue, passed = self._venue, result.status == "passed"
+        if self._tab is None or not isinstance(result.detail, ClaimDetail):
             return result
-        last = await tab.camera.picture() or self._scene.film.at(float("inf"))
-        if venue.options.trace:
-            for each in self._scene.tabs:
-                await each.camera.save_trace(venue.spool.reserve(self._id, "trace.zip", "trace")[0])
-        if result.status == "passed" and not venue.options.keep_evidence:
-            return result.model_copy(update={"frame": last and self._thumbnail(last)})
-        if result.status != "passed" and (outline := await tab.camera.outline()):
-            venue.spool.put(self._id, "outline.txt", "outline", outline)
-        self._video()
+        if passed and not venue.options.keep_evidence:
+            await self._traces()
+            self._thumbnail, path = venue.spool.reserve(self._id, "end.webp", "frame")
+            return result.model_copy(update={"frame": path})
+        last = await self.keep_ending(passed=passed)
         steps = list(result.detail.steps)
         on_page = [index for index in range(len(spans)) if steps[index].transcript is None]
         for index in on_page:
@@ -59,6 +64,37 @@ class Keeper:
             update={"frame": frame, "detail": result.detail.model_copy(update={"steps": tuple(steps)})}
         )
 
+    async def keep_ending(self, *, passed: bool) -> bytes | None:
+        """Keeps the traces, and the outline and video if they are called for. Returns the last picture."""
+        if (tab := self._tab) is None:
+            return None
+        last = await self._last_picture(tab)
+        await self._traces()
+        if not passed and (outline := await tab.camera.outline()):
+            self._venue.spool.put(self._id, "outline.txt", "outline", outline)
+        if not passed or self._venue.options.keep_evidence:
+            self._video()
+        return last
+
+    async def take_thumbnail(self) -> None:
+        """The picture of a pass, which the next claim need not wait for."""
+        if self._thumbnail and self._tab and (last := await self._last_picture(self._tab)):
+            file = self._thumbnail
+            with suppress(OSError):  # The claim then has no picture.
+                await asyncio.to_thread(lambda: file.write_bytes(thumbnail(last)))
+
+    @property
+    def _tab(self) -> Tab | None:
+        return self._scene.open_tab or next(iter(self._scene.tabs), None)
+
+    async def _last_picture(self, tab: Tab) -> bytes | None:
+        await tab.camera.cut()
+        return await tab.camera.picture() or self._scene.film.at(float("inf"))
+
+    async def _traces(self) -> None:
+        for tab in self._scene.tabs if self._traced else ():
+            await tab.camera.save_trace(self._venue.spool.reserve(self._id, "trace.zip", "trace")[0])
+
     def _filmed(self, index: int, spans: Sequence[tuple[float, float]], action_times: Sequence[float]) -> bytes | None:
         """What the page showed once the step had had its effect, and before the next action had its own."""
         began, ended = spans[index]
@@ -70,16 +106,6 @@ class Keeper:
         if picture not in self._paths:
             self._paths[picture] = self._venue.spool.put(self._id, f"{step.file_name}.jpg", "frame", picture)
         return self._paths[picture]
-
-    def _thumbnail(self, picture: bytes) -> str:
-        file, path = self._venue.spool.reserve(self._id, "end.webp", "frame")
-
-        def write() -> None:
-            with suppress(OSError):  # The claim then has no picture.
-                file.write_bytes(thumbnail(picture))
-
-        self._venue.later(asyncio.to_thread(write))
-        return path
 
     def _video(self) -> None:
         if not (frames := self._scene.film.frames()):

@@ -97,7 +97,7 @@ class ClaimScene:
                 origin=venue.address.origin if venue.address else None,
                 headers={**(venue.address.auth_headers if venue.address else {}), **venue.headers},
                 will_mock=any(isinstance(line.step, Mock) for line in self._script.lines),
-                trace=venue.options.trace,
+                trace=self._script.trace,
             )
             watch = Watch(
                 self._fakes,

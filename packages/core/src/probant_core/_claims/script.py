@@ -22,9 +22,9 @@ class Line:
     number: int
 
 
-def lines_of(steps: Iterable[Placed], phase: Phase = "claim") -> tuple[Line, ...]:
+def lines_of(steps: Iterable[Placed], phase: Phase = "claim") -> list[Line]:
     """The steps, numbered from 1."""
-    return tuple(Line(placed.step, placed.source, phase, number) for number, placed in enumerate(steps, 1))
+    return [Line(placed.step, placed.source, phase, number) for number, placed in enumerate(steps, 1)]
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,12 @@ class Script:
     id: str
     name: str
     source: Source
-    lines: tuple[Line, ...]
+    lines: list[Line]
+    """An agent check adds to them as it goes."""
     screen: Screen
     timeout: float
     allow: tuple[str, ...]
+    trace: bool = False
     sign_in: SignIn = field(default_factory=SignIn)
     users: Mapping[str, SignIn] = field(default_factory=dict)
     captured: Mapping[str, str] = field(default_factory=dict)

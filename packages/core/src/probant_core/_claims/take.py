@@ -1,19 +1,24 @@
 """One claim, from its first step to its result."""
 
 import asyncio
+import os
 import time
 import traceback
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
+from typing import Any
 
 from probant_core._browser.state import SignIn
 from probant_core._claims.keep import Keeper
 from probant_core._claims.play import Player
 from probant_core._claims.scene import ClaimScene
-from probant_core._claims.script import Script
+from probant_core._claims.script import Line, Script
 from probant_core._claims.venue import Venue
 from probant_core._errors import BlockedError
 from probant_core._schema.base import tail
+from probant_core._schema.event import Event
 from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail, Mismatch, Status, StepResult
+from probant_core._steps.base import Step
 from probant_core._steps.moves import As
 from probant_core._target import tracebacks
 from probant_core._verdict.claim import list_events, why_failed
@@ -37,10 +42,10 @@ class Take:
         self.scene = ClaimScene(script, venue)
         self.sign_in = SignIn()
         """With `signs_in`, what the steps left behind."""
-        self._venue = venue
+        self.venue = venue
         self._signs_in = signs_in
         self._player = Player(script, self.scene)
-        self._keeper = Keeper(script.id, self.scene, venue)
+        self.keeper = Keeper(script, self.scene, venue)
         self._warming: asyncio.Task[object] | None = None
         self._began = time.monotonic()
         self._log_mark = 0
@@ -59,12 +64,12 @@ class Take:
         if first is not None and first.uses_page and self._warming is None:
             self._warming = asyncio.create_task(self.scene.ensure_tab())
 
-    async def run(self) -> None:
-        """Plays the steps, until they end or the browser or the app does."""
+    async def run(self, improvise: Callable[[], Coroutine[Any, Any, None]] | None = None) -> None:
+        """Plays the script, or lets `improvise` attempt steps, until that ends or the browser or the app does."""
         await self._warmed_up()
-        self._began, self._log_mark = time.monotonic(), self._venue.target.log.mark()
-        steps = asyncio.create_task(self._play())
-        watchers = [asyncio.create_task(self._venue.target.died()), asyncio.create_task(self.scene.crashed.wait())]
+        self._began, self._log_mark = time.monotonic(), self.venue.target.log.mark()
+        steps = asyncio.create_task((improvise or self._play)())
+        watchers = [asyncio.create_task(self.venue.target.died()), asyncio.create_task(self.scene.crashed.wait())]
         try:
             await asyncio.wait([steps, *watchers], return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -72,11 +77,28 @@ class Take:
                 task.cancel()
             await asyncio.wait([steps])
         error = None if steps.cancelled() else steps.exception()
-        self._death = self._venue.target.death()
+        self._death = self.venue.target.death()
         if self.scene.crashed.is_set() or ((error or self._mismatches) and not await self.scene.browser_is_alive()):
             self._void(_CRASHED)
         elif error is not None:
             self.block(as_blocker(error if isinstance(error, BlockedError) else _own_error(error)))
+
+    async def attempt(self, step: Step) -> Mismatch | None:
+        """Plays one more step, whose failure decides nothing."""
+        lines = self.script.lines
+        lines.append(Line(step, self.script.source, "claim", len(lines) + 1))
+        try:
+            await self._player.play(len(lines) - 1)
+        except StepFailedError as failure:
+            return failure.mismatch
+        return None
+
+    async def let_faults_land(self) -> None:
+        """Ends a run of attempts as a script ends."""
+        try:
+            await self._player.finish()
+        except StepFailedError as failure:
+            self._mismatches[len(self.script.lines) - 1] = failure.mismatch
 
     def block(self, blocker: Blocker) -> None:
         """The claim could not be seen through."""
@@ -91,7 +113,7 @@ class Take:
                     await self._player.play(index)
                 finally:
                     self._spans[index] = (began, time.monotonic())
-                await self._keeper.after_step(index)
+                await self.keeper.after_step(index)
             await self._player.finish()
             self._mismatches |= {index: found for index, judge in self.scene.last_words if (found := judge())}
             if self._signs_in:
@@ -108,9 +130,9 @@ class Take:
                 await self.scene.tab.sound_out()
             await self.scene.drop_crashed_tab()
 
-    async def result(self) -> CheckResult:
-        """Judges what was seen, keeps the evidence that the verdict calls for, and lets go of everything."""
-        duration_ms = self._ms(time.monotonic())
+    async def judge(self) -> CheckResult:
+        """The result, without its evidence."""
+        duration_ms = self.elapsed_ms
         if not self._signs_in:
             await self.scene.stop_commands()
         if self._mismatches or self.scene.doomed():
@@ -118,9 +140,8 @@ class Take:
             await self._ask_whether_the_app_is_there()
         detail = self._detail()
         status, reason = self._verdict(detail)
-        log = self._venue.target.log.since(self._log_mark)
-        log = tracebacks(log) if status == "passed" else log or (self._death.log if self._death else "")
-        result = CheckResult(
+        log = tracebacks(self.app_log()) if status == "passed" else self.app_log()
+        return CheckResult(
             id=self.script.id,
             kind="claim",
             name=self.script.name,
@@ -132,8 +153,12 @@ class Take:
             notes=tuple(self._player.notes),
             detail=detail.model_copy(update={"app_log": log}),
         )
-        if status != "passed" or not self._signs_in:
-            result = await self._keeper.keep(result, self._spans, self._player.action_times)
+
+    async def result(self) -> CheckResult:
+        """Judges what was seen, keeps the evidence that the verdict calls for, and lets go of everything."""
+        result = await self.judge()
+        if result.status != "passed" or not self._signs_in:
+            result = await self.keeper.keep(result, self._spans, self._player.action_times)
         self.discard()
         return result
 
@@ -141,19 +166,35 @@ class Take:
         """Closes its contexts, in the background."""
 
         async def close() -> None:
-            if self._warming is not None:
-                await asyncio.gather(self._warming, return_exceptions=True)
-            await self.scene.close()
+            try:
+                await asyncio.gather(*filter(None, [self._warming]), return_exceptions=True)
+                await self.keeper.take_thumbnail()
+            finally:
+                await self.scene.close()
 
-        self._venue.later(close())
+        self.venue.later(close())
+
+    @property
+    def elapsed_ms(self) -> int:
+        """The time since it began."""
+        return self._ms(time.monotonic())
+
+    def app_log(self) -> str:
+        """What the app has logged meanwhile, with paths from the project root."""
+        log = self.venue.target.log.since(self._log_mark) or (self._death.log if self._death else "")
+        return log.replace(f"{self.venue.plan.root}{os.sep}", "")
+
+    def events(self) -> tuple[Event, ...]:
+        """What the app has done so far that is worth listing."""
+        return self._detail().events
 
     async def _ask_whether_the_app_is_there(self) -> None:
         """A claim that never reached the app says nothing about it. One that the app died under has failed."""
         gone = [status in _GONE for status in self.scene.contact()]
         if self._blocker or self._death or not any(gone):
             return
-        obstacle = await self._venue.target.probe()
-        self._death = self._venue.target.death()
+        obstacle = await self.venue.target.probe()
+        self._death = self.venue.target.death()
         if obstacle and not self._death and all(gone):
             self._void(obstacle)
 
@@ -174,7 +215,7 @@ class Take:
         return "passed", None
 
     def _detail(self) -> ClaimDetail:
-        watches, address = [tab.watch for tab in self.scene.tabs], self._venue.address
+        watches, address = [tab.watch for tab in self.scene.tabs], self.venue.address
         events, left_out = list_events(
             (request for watch in watches for request in watch.troubled),
             (remark for watch in watches for remark in watch.remarks),
@@ -209,6 +250,26 @@ class Take:
 
     def _ms(self, moment: float) -> int:
         return round((moment - self._began) * 1000)
+
+
+async def see_through(
+    take: Take,
+    playing: Awaitable[None],
+    result: Callable[[], Coroutine[Any, Any, CheckResult]],
+    record: Callable[[CheckResult], None],
+) -> None:
+    """Even when cancelled, the take is judged as far as it got and lets go of what it holds."""
+    try:
+        await playing
+    except asyncio.CancelledError:
+        take.block(take.venue.why_stopped())
+        raise
+    finally:
+        judging = asyncio.create_task(result())
+        try:
+            await asyncio.shield(judging)
+        finally:
+            record(await judging)
 
 
 def _own_error(error: BaseException) -> BlockedError:

@@ -16,6 +16,7 @@ from probant_core._target import Address
 
 if TYPE_CHECKING:
     from probant_core._browser.launch import Chromium
+    from probant_core._claims.groundwork import Groundwork
     from probant_core._target.http import Client
     from probant_core._target.target import Target
 
@@ -33,6 +34,7 @@ class Venue:
     client: Client
     target: Target
     browser: Callable[[], Awaitable[Chromium]]
+    groundwork: Groundwork
     spool: Spool
     redactor: Redactor
     tell: Listener
@@ -43,6 +45,11 @@ class Venue:
     encoding: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a video is made, so that many failures do not starve the claims that are running."""
     _chores: set[asyncio.Task[None]] = field(default_factory=set)
+
+    @property
+    def parallel(self) -> int:
+        """How many checks run at once."""
+        return self.options.parallel or self.plan.parallel
 
     def later(self, chore: Coroutine[Any, Any, None]) -> None:
         """Does what the next claim need not wait for, such as closing a context or encoding a video."""

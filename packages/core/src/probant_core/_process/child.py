@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from probant_core._process import keeper, system
+from probant_core._process.model_keys import environment_without_keys
 from probant_core._process.pipe import OutputPipe
 from probant_core._process.tree import GRACE, Tree, end
 
@@ -158,7 +159,7 @@ def _spawn(
 ) -> Child:
     # The name differs for each child, so that a probant run by probant adds a marker and replaces none.
     tree = Tree(f"PROBANT_CHILD_{uuid.uuid4().hex[:16].upper()}")
-    environment = {**(os.environ if env is None else env), tree.marker: "1"}
+    environment = {**(environment_without_keys() if env is None else env), tree.marker: "1"}
     pipes: list[OutputPipe] = []
     with ExitStack() as child_ends, ExitStack() as on_failure:
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from probant_core._errors import BlockedError
+from probant_core._process.model_keys import environment_without_keys
 
 if sys.platform == "win32":
     import _winapi
@@ -91,6 +92,7 @@ def start_detached(script: str, *, stdout: int = subprocess.DEVNULL) -> int:
             stdout=stdout,
             stderr=subprocess.DEVNULL,
             cwd=Path(sys.executable).anchor,
+            env=environment_without_keys(),
             **_DETACHED,
         )
     except OSError:

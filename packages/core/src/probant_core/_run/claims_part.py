@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
-from probant_core._claims.needs import needs_app, needs_of
+from probant_core._claims.needs import needs_app
 from probant_core._plan import Claim
 from probant_core._run.inputs import Inputs
-from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail
+from probant_core._schema.manifest import Blocker, CheckResult
 from probant_core._schema.progress import CheckFinished, ChecksFound, Listener
 from probant_core._verdict.outcome import blocked
 
@@ -48,21 +47,16 @@ class ClaimsPart:
     async def run(self, venue: Venue) -> None:
         from probant_core._claims.schedule import run_claims
 
-        claims = self._waiting()
-        await run_claims(venue, claims, needs_of(self._inputs.plan, claims), self._record)
+        await run_claims(venue, self._waiting(), self._record)
 
     def results(self, stopped: Blocker) -> list[CheckResult]:
         selected = {claim.id for claim in self._inputs.selected}
-        preparations = [result for result in self._results.values() if result.id not in selected]
-        return [*preparations, *(self._result(c, c.id in selected, stopped) for c in self._inputs.plan.claims)]
+        return [self._result(claim, claim.id in selected, stopped) for claim in self._inputs.plan.claims]
 
     def _waiting(self) -> list[Claim]:
         return [claim for claim in self._inputs.selected if claim.steps and claim.id not in self._results]
 
     def _record(self, result: CheckResult) -> None:
-        if isinstance(detail := result.detail, ClaimDetail) and detail.app_log:
-            log = detail.app_log.replace(f"{self._inputs.plan.root}{os.sep}", "")
-            result = result.model_copy(update={"detail": detail.model_copy(update={"app_log": log})})
         self._results[result.id] = result
         self._tell(CheckFinished(result.id, result.status, result.duration_ms))
 

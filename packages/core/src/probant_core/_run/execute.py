@@ -16,7 +16,7 @@ from probant_core._evidence import Spool, new_run_id
 from probant_core._run.inputs import Inputs, check_only, command_line, shown
 from probant_core._run.part import Part
 from probant_core._run.save import warm_up
-from probant_core._schema.manifest import Blocker, Checkout, Manifest, TargetInfo
+from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo
 from probant_core._schema.progress import Listener, Notice
 from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
 
@@ -41,6 +41,7 @@ class Execution:
         self._tell = tell
         self._run_id, self._started_at, self._began = new_run_id(), datetime.now(UTC), time.monotonic()
         self._warnings: list[str] = []
+        self._failed_groundwork: list[CheckResult] = []
         self._versions = {"probant": __version__, "python": platform.python_version()}
         self._checkout: Checkout | None = None
         self._target = inputs.address and TargetInfo(url=inputs.address.base, started=False)
@@ -68,7 +69,7 @@ class Execution:
 
     async def _work(self) -> None:
         async with AsyncExitStack() as stack:
-            if self._inputs.needs.browser:
+            if self._inputs.needs.browser or self._inputs.options.verifies:
                 warming = asyncio.create_task(self._browser())
                 stack.callback(lambda: warming.cancel() or warming.cancelled() or warming.exception())
                 await asyncio.sleep(0.002)  # Lets the driver be spawned, so that it boots during the imports to come.
@@ -98,6 +99,7 @@ class Execution:
 
     async def _open(self, stack: AsyncExitStack) -> Venue:
         """Reaches the app. If that fails, the parts are told, and what does not need it still runs."""
+        from probant_core._claims.groundwork import Groundwork
         from probant_core._claims.venue import Venue
         from probant_core._target.http import Client
         from probant_core._target.target import TargetSpec, open_target
@@ -124,6 +126,8 @@ class Execution:
                 await part.block(as_blocker(error))
             nowhere = TargetSpec(address=None, cwd=spec.cwd, log_path=spec.log_path)
             target = await stack.enter_async_context(open_target(nowhere, client, notify=self._notify))
+        groundwork = Groundwork(self._failed_groundwork)
+        stack.push_async_callback(groundwork.close)
         return Venue(
             plan=plan,
             options=inputs.options,
@@ -133,6 +137,7 @@ class Execution:
             client=client,
             target=target,
             browser=self._browser,
+            groundwork=groundwork,
             spool=self._spool,
             redactor=inputs.redactor,
             tell=self._tell,
@@ -159,7 +164,8 @@ class Execution:
     def manifest(self) -> Manifest:
         """What has been found so far, not yet redacted."""
         inputs, plan = self._inputs, self._inputs.plan
-        checks = tuple(check for part in self._parts for check in part.results(self._stopped or _CANCELLED))
+        stopped = self._stopped or _CANCELLED
+        checks = (*self._failed_groundwork, *(check for part in self._parts for check in part.results(stopped)))
         found = (self._stopped, *(part.blocker for part in self._parts), self._obstacle)
         build = self._target.build if self._target else None
         blocker = next(filter(None, found), None) or run_blocker(checks, build, strict=inputs.options.strict)

@@ -11,8 +11,9 @@ from pathlib import Path
 from probant_core._claims.needs import Needs, needs_of
 from probant_core._errors import UsageError
 from probant_core._evidence import Redactor
-from probant_core._plan import Claim, Plan, plan_or_defaults
+from probant_core._plan import Claim, Plan, load_checks, plan_or_defaults
 from probant_core._plan.keys import SuiteKeys
+from probant_core._process.model_keys import KEY_NAMES, environment_without_keys
 from probant_core._schema.options import RunOptions
 from probant_core._steps.variables import fill_in, for_shell, names_in
 from probant_core._target import Address, free_port
@@ -26,6 +27,9 @@ class Inputs:
 
     options: RunOptions
     plan: Plan
+    """With only the kinds of check that this run is about."""
+    claim_ids: frozenset[str]
+    """Of all the plan's claims, in lower case."""
     selected: tuple[Claim, ...]
     needs: Needs
     address: Address | None
@@ -47,51 +51,85 @@ def own_runs(root: Path) -> Path:
 
 def resolve(options: RunOptions) -> Inputs:
     """Raises `UsageError` for anything that the user must mend first."""
-    plan = _narrowed(plan_or_defaults(options.cwd, options.plan), options)
+    whole = plan_or_defaults(options.cwd, options.plan)
+    plan = _narrowed(whole, options)
     selected = tuple(claim for claim in plan.claims if options.selects(claim.id))
     needs = needs_of(plan, selected)
-    environment = {**os.environ, "PROBANT_PORT": str(free_port())}
+    environment = _environment(plan)
     given = options.url or environment.get("PROBANT_BASE_URL") or environment.get("PROVEPR_BASE_URL")
     runs_something = any(claim.steps for claim in selected)
-    wants_app = plan.suite is not None or needs.url or needs.browser or (runs_something and plan.start is not None)
+    has_others = plan.suite is not None or any(options.selects(check.id) for check in plan.checks)
+    wants_app = has_others or needs.url or needs.browser or (runs_something and plan.start is not None)
     of_app = [*plan.headers.values(), *([plan.base_url] if plan.base_url and not given else [])] if wants_app else []
     wanted = {name: "the plan" for text in of_app for name in names_in(text)}
-    _require({name: str(source) for name, source in needs.variables.items()} | wanted, environment)
+    require_variables({name: str(source) for name, source in needs.variables.items()} | wanted, environment)
 
     address, start = _target(plan, given, environment) if wants_app else (None, None)
-    if address is None and plan.path is None:
+    if address is None and plan.path is None and plan.suite:
         raise UsageError(
             f"There is no plan in {options.cwd} or above it, and no URL. "
             "Write .probant/plan.yaml, or pass --url to run the project's Playwright suite against a deployment."
         )
-    if address is None and (needs.url or plan.suite):
+    if address is None and (needs.url or has_others):
         raise UsageError("The checks need the app, but there is no URL. Add `base_url` to the plan, or pass --url.")
     headers = {name.lower(): fill_in(value, environment) for name, value in plan.headers.items()} if wants_app else {}
     headers |= {name.lower(): value for name, value in options.headers.items()}
     _check_headers(headers)
     secrets = [*needs.variables, *(name for text in plan.headers.values() for name in names_in(text))]
     redactor = _redactor([environment.get(n, "") for n in secrets if not n.startswith("PROBANT_")], headers, address)
-    return Inputs(options, plan, selected, needs, address, start, headers, environment, redactor)
+    for name in KEY_NAMES:
+        redactor.add(os.environ.get(name, ""))
+    for origin in options.allow_origins:
+        Address.parse(origin)
+    claim_ids = frozenset(claim.id.lower() for claim in whole.claims)
+    return Inputs(options, plan, claim_ids, selected, needs, address, start, headers, environment, redactor)
 
 
 def _narrowed(plan: Plan, options: RunOptions) -> Plan:
     """The plan with only the kinds of check that this run is about."""
+    if options.verifies:
+        checks = load_checks(options.cwd / options.checks, plan.root) if options.checks else plan.checks
+        if not options.checks and plan.checks_path is None:
+            raise UsageError("There are no checks to verify. Pass --checks FILE, or add `checks: FILE` to the plan.")
+        return replace(plan, claims=(), suite=None, checks=checks)
     if options.suite_alone or plan.path is None:
-        return replace(plan, claims=(), suite=plan.suite or SuiteKeys())
+        return replace(plan, claims=(), checks=(), suite=plan.suite or SuiteKeys())
     claim_ids = {claim.id.lower() for claim in plan.claims}
-    only_claims = options.only and all(name.lower() in claim_ids for name in options.only)
-    return replace(plan, suite=None) if only_claims else plan
+    # A check that has been promoted is now that claim.
+    checks = tuple(check for check in plan.checks if check.id.lower() not in claim_ids)
+    own_ids = claim_ids | {check.id.lower() for check in checks}
+    no_tests = options.only and all(name.lower() in own_ids for name in options.only)
+    return replace(plan, checks=checks, suite=None if no_tests else plan.suite)
+
+
+def _environment(plan: Plan) -> dict[str, str]:
+    """For the app, the commands and the suite. They get a model's key only if the plan names it."""
+    held = [name for name in KEY_NAMES if name in os.environ]
+    groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in plan.claims)]
+    steps = (placed.step.model_dump_json() for group in groups for placed in group)
+    written = " ".join([plan.start or "", *plan.headers.values(), *steps]) if held else ""
+    named = {name: os.environ[name] for name in held if name in written}
+    return {**environment_without_keys(), **named, "PROBANT_PORT": str(free_port())}
 
 
 def command_line(inputs: Inputs) -> str:
     """The command that runs the same plan against the same app, from where this one was run."""
-    options, words = inputs.options, ["probant", "run"]
+    options, words = inputs.options, ["probant", "verify" if inputs.options.verifies else "run"]
     if options.cwd.resolve() != Path.cwd().resolve():
         words += ["--cwd", shown(options.cwd)]
     if options.plan:
         words += ["--plan", shown(options.cwd / options.plan, options.cwd)]
     if options.url:
         words += ["--url", options.url]
+    if options.checks:
+        words += ["--checks", shown(options.cwd / options.checks, options.cwd)]
+    for flag, value in (
+        ("--provider", options.provider),
+        ("--model", options.model),
+        ("--model-url", options.model_url),
+    ):
+        words += [flag, value] if value else []
+    words += [word for origin in options.allow_origins for word in ("--allow-origin", origin)]
     if options.suite_alone:
         words += ["--config", shown(options.cwd / options.config, options.cwd)] if options.config else ["--suite"]
         words += ["--grep", options.grep] if options.grep else []
@@ -116,7 +154,7 @@ def check_only(only: Iterable[str], ids: Iterable[str]) -> None:
         raise UsageError(f"--only names {', '.join(unknown)}, but no check has that id. {remedy}")
 
 
-def _require(places: Mapping[str, str], environment: Mapping[str, str]) -> None:
+def require_variables(places: Mapping[str, str], environment: Mapping[str, str]) -> None:
     if unset := [f"${{{name}}} ({place})" for name, place in places.items() if name not in environment]:
         raise UsageError(
             f"The plan uses {', '.join(unset)}, which the environment does not set. "

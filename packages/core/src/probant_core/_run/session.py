@@ -83,4 +83,8 @@ def _parts(inputs: Inputs, spool: Spool, tell: Listener) -> list[Part]:
         from probant_core._run.suite_part import SuitePart
 
         parts.append(SuitePart(inputs, spool, tell))
+    if inputs.plan.checks:
+        from probant_core._run.agent_part import AgentPart
+
+        parts.append(AgentPart(inputs, tell))
     return parts

@@ -32,6 +32,21 @@ class RunOptions(Written):
     config: Path | None = Field(None, description="The suite's config file.")
     install_browsers: bool = Field(False, description="First run the project's own `playwright install`.")
     no_video: bool = Field(False, description="Record no video of tests, which saves about a third of their time.")
+    verify: bool = Field(False, description="Run agent checks alone: the plan's, unless `checks` names a file.")
+    checks: Path | None = Field(None, description="A file of agent checks, to run alone.")
+    provider: str | None = Field(None, description="anthropic, openai, openrouter or local.")
+    model: str | None = Field(None, description="The model's id.")
+    model_url: str | None = Field(None, description="The address of the model's API.")
+    max_steps: int = Field(15, ge=1, description="Tool calls for each agent check.")
+    max_tokens: int = Field(200_000, ge=1, description="Tokens for each agent check, not counting cache reads.")
+    check_timeout: float = Field(120, gt=0, description="Seconds for each agent check.")
+    allow_origins: tuple[str, ...] = Field((), description="Other origins that an agent check may go to.")
+    promote: bool = Field(False, description="Write each agent check that passes into the plan, as a claim.")
+
+    @property
+    def verifies(self) -> bool:
+        """Whether the run is of agent checks alone."""
+        return self.verify or self.checks is not None
 
     @property
     def suite_alone(self) -> bool:

@@ -1,0 +1,31 @@
+"""Keeps model keys from child processes."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Final
+
+KEY_VARIABLES: Final[Mapping[str, str]] = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "openrouter": "OPENROUTER_API_KEY",
+    "local": "PROBANT_LOCAL_API_KEY",
+}
+"""Each provider, and the variable that holds its key. `local` needs none."""
+
+KEY_NAMES: Final = (*KEY_VARIABLES.values(), "ANTHROPIC_AUTH_TOKEN")
+
+
+def environment_without_keys() -> dict[str, str]:
+    """Ours, for a child."""
+    return {name: value for name, value in os.environ.items() if name not in KEY_NAMES}
+
+
+@contextmanager
+def keys_hidden() -> Iterator[None]:
+    """For a child that a library starts with our whole environment."""
+    hidden = {name: os.environ.pop(name) for name in KEY_NAMES if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)

@@ -1,0 +1,168 @@
+"""Agent checks, as a part of a run."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from probant_core import _plugins
+from probant_core._claims.needs import needs_of, users_of
+from probant_core._errors import NoModelError
+from probant_core._plan import Claim, Plan
+from probant_core._run.inputs import Inputs, require_variables
+from probant_core._schema.agent import AgentCheck, AgentDetail
+from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Listener, Notice
+from probant_core._steps.base import Placed
+from probant_core._steps.moves import Goto
+from probant_core.ports import Pilot, StepData
+
+if TYPE_CHECKING:
+    from probant_core._claims.venue import Venue
+    from probant_core._stage.attempt import Crew
+
+
+class AgentPart:
+    """See `Part`. With a `pilot`, the caller does the driving and no model is asked."""
+
+    blocker: Blocker | None = None
+    _crew: Crew
+
+    def __init__(self, inputs: Inputs, tell: Listener, pilot: Pilot | None = None) -> None:
+        self._inputs = inputs
+        self._tell = tell
+        self._pilot = pilot
+        self._selected = [check for check in inputs.plan.checks if inputs.options.selects(check.id)]
+        self._results: dict[str, CheckResult] = {}
+        self._no_model: str | None = None
+
+    @property
+    def idle(self) -> bool:
+        return not self._waiting()
+
+    async def prepare(self, stack: AsyncExitStack) -> None:
+        if not self._selected:
+            return
+        try:
+            self._crew = await asyncio.to_thread(self._muster)
+        except NoModelError as error:
+            if self._inputs.options.verifies:
+                raise
+            self._no_model = str(error)
+            return
+        stack.push_async_callback(self._crew.pilot.close)
+        plan = self._inputs.plan
+        plan = plan if self._inputs.options.promote else replace(plan, before_each=())
+        needs = needs_of(plan, [_opening(check, plan, naming=check.secrets) for check in self._selected])
+        wanted = {name: str(source) for name, source in needs.variables.items()}
+        require_variables(wanted, self._inputs.environment)
+        for name in wanted:
+            if not name.startswith("PROBANT_"):
+                self._inputs.redactor.add(self._inputs.environment[name])
+        self._tell(ChecksFound(len(self._selected)))
+
+    def _muster(self) -> Crew:
+        """The keychain and an SDK's imports can each take seconds."""
+        options, driver = self._inputs.options, _plugins.driver()
+        choice = None if self._pilot else _plugins.choose_model(options.provider, options.model, options.model_url)
+        from probant_core._stage.attempt import Crew
+
+        if choice is None:
+            assert self._pilot is not None
+            return Crew(driver, self._pilot, None)
+        self._inputs.redactor.add(choice.key or "")
+        return Crew(driver, driver.pilot(choice), f"{choice.provider}/{choice.model}")
+
+    def ids(self) -> list[str]:
+        return [check.id for check in self._inputs.plan.checks]
+
+    async def block(self, blocker: Blocker) -> None:
+        for check in self._waiting():
+            self._record(_unfinished(check, blocker))
+
+    async def run(self, venue: Venue) -> None:
+        from probant_core._stage.attempt import Attempt
+
+        await venue.groundwork.lay(venue, setup=True, users=())
+        waiting = deque(self._waiting())
+        passed: dict[str, tuple[StepData, ...]] = {}
+        # Only a claim gets the plan's `before_each`.
+        bare = replace(venue, plan=replace(venue.plan, before_each=()))
+
+        async def work() -> None:
+            while waiting:
+                check = waiting.popleft()
+                claim = replace(_opening(check, venue.plan), steps=())
+                if obstacle := venue.groundwork.obstacle(claim, bare):
+                    self._record(_unfinished(check, obstacle))
+                    continue
+                self._tell(CheckStarted(check.id))
+                attempt = Attempt(check, venue.groundwork.script(claim, bare), self._crew, venue)
+                await attempt.run(self._record)
+                passed[check.id] = attempt.steps
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(venue.parallel, len(waiting))):
+                group.create_task(work())
+        for check in self._selected if venue.options.promote else ():
+            if passed.get(check.id):
+                await self._promote(check, passed[check.id], venue)
+
+    async def _promote(self, check: AgentCheck, steps: tuple[StepData, ...], venue: Venue) -> None:
+        from probant_core._stage.promote import promote
+
+        self._tell(Notice(f"Replaying {check.id} as a claim"))
+        claim = _opening(check, venue.plan)
+        await venue.groundwork.lay(venue, setup=True, users=users_of(venue.plan, claim))
+        if check.id.lower() in self._inputs.claim_ids:
+            objection: str | None = "the plan already has a claim with its id."
+        elif obstacle := venue.groundwork.obstacle(claim, venue):
+            objection = obstacle.reason
+        else:
+            objection = await promote(check, steps, venue.groundwork, venue)
+        result = self._results[check.id]
+        assert isinstance(result.detail, AgentDetail)
+        note = f"Not promoted: {objection}" if objection else "Promoted: it is now a claim in the plan."
+        detail = result.detail.model_copy(update={"promoted": objection is None})
+        self._results[check.id] = result.model_copy(update={"detail": detail, "notes": (*result.notes, note)})
+
+    def results(self, stopped: Blocker) -> list[CheckResult]:
+        selected = {check.id for check in self._selected}
+        return [
+            _untested(check, self._no_model if check.id in selected else None)
+            if self._no_model or check.id not in selected
+            else self._results.get(check.id) or _unfinished(check, stopped)
+            for check in self._inputs.plan.checks
+        ]
+
+    def _waiting(self) -> list[AgentCheck]:
+        return [] if self._no_model else [check for check in self._selected if check.id not in self._results]
+
+    def _record(self, result: CheckResult) -> None:
+        self._results[result.id] = result
+        self._tell(CheckFinished(result.id, result.status, result.duration_ms))
+
+
+def _opening(check: AgentCheck, plan: Plan, naming: tuple[str, ...] = ()) -> Claim:
+    """The claim that opens the check's start page, and so rests on what the check does."""
+    steps = (Placed(Goto(path=check.path + "".join(f"${{{name}}}" for name in naming)), check.source),)
+    return Claim(check.id, check.name, check.source, steps, False, plan.screen, plan.timeout, plan.allow)
+
+
+def _untested(check: AgentCheck, no_model: str | None) -> CheckResult:
+    return CheckResult(
+        id=check.id,
+        kind="agent",
+        name=check.name,
+        status="not_tested",
+        reason=no_model or "It was not selected.",
+        selected=no_model is not None,
+        source=check.source,
+    )
+
+
+def _unfinished(check: AgentCheck, blocker: Blocker) -> CheckResult:
+    return _untested(check, blocker.reason).model_copy(update={"status": "blocked", "blocker": blocker})

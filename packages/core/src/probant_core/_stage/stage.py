@@ -1,0 +1,162 @@
+"""The `Stage` that core hands to an agent: a claim's own steps, taken one at a time."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright import async_api as pw
+
+from probant_core._browser import scripts
+from probant_core._browser.fence import Fence
+from probant_core._browser.matching import Need
+from probant_core._claims.take import Take
+from probant_core._claims.venue import Venue
+from probant_core._errors import BlockedError
+from probant_core._plan import read_steps
+from probant_core._schema.agent import AgentCheck
+from probant_core._schema.locator import Locator
+from probant_core._schema.manifest import Mismatch
+from probant_core._stage.twin import Twin
+from probant_core._steps.actions import Click, Fill, Press
+from probant_core._steps.base import Check, Step
+from probant_core._steps.element_checks import ElementCheck, ExpectValue
+from probant_core._steps.moves import Goto
+from probant_core._steps.page_checks import ExpectUrl
+from probant_core._steps.text_checks import ExpectText, TextCheck
+from probant_core._steps.variables import expand, names_used
+from probant_core._verdict.mismatch import StepFailedError, one_line
+from probant_core._verdict.text import squeeze
+from probant_core.ports import Done, Sight, StepData
+
+_ACTION_TIMEOUT = 2.0
+"""The model has seen its target on a settled page, so a longer wait would only be for a wrong name."""
+
+
+class BrowserStage:
+    """See `Stage`."""
+
+    def __init__(
+        self, check: AgentCheck, take: Take, twin: Twin, fence: Fence, allows: Callable[[str], bool], venue: Venue
+    ) -> None:
+        self._check = check
+        self._take = take
+        self._scene = take.scene
+        self._twin = twin
+        self._fence = fence
+        self._allows = allows
+        self._venue = venue
+        self._assertions = 0
+
+    async def open(self, start: Goto) -> None:
+        """Opens the start page in both contexts."""
+        for scene in (self._twin.scene, self._scene):
+            self._fence.crossings[(await scene.ensure_tab()).rules.context_id] = None
+        await self._scene.tab.context.add_init_script(scripts.typing_script())
+        with suppress(StepFailedError):  # The model's page meets the same trouble, and reports it.
+            await self._twin.open()
+        if mismatch := await self._attempt(start):
+            raise BlockedError("no_start_page", f"The start page did not open: {one_line(mismatch)}.", "Check `path`.")
+        await self._twin.note_start(self._scene)
+
+    async def do(self, step: StepData) -> Done:
+        action = self._read(step, (Goto, Click, Fill, Press))
+        if isinstance(action, Fill) and await self._is_select(action):
+            step = {"select": step["fill"]}
+            action = self._read(step, (Step,))
+        text = self._hide(action.describe())
+        hurried = action if isinstance(action, Goto) else action.model_copy(update={"timeout": _ACTION_TIMEOUT})
+        mismatch = await self._attempt(hurried)
+        return Done(text, await self._explain(mismatch)) if mismatch else Done(text, step=step)
+
+    async def check(self, step: StepData) -> Sight:
+        check = self._read(step, (TextCheck, ElementCheck, ExpectUrl))
+        assert isinstance(check, Check)
+        mismatch = await self._take.attempt(check)
+        self._stay_in()
+        self._assertions += 1
+        picture = await self._scene.tab.camera.picture()
+        frame = picture and self._venue.spool.put(self._check.id, f"a{self._assertions}.jpg", "frame", picture)
+        text = self._hide(check.describe())
+        if mismatch:
+            return Sight(text, await self._explain(mismatch), frame=frame or None)
+        filled = expand(check, self._scene.values)
+        own_typing = await self._is_own_typing(filled)
+        return Sight(text, None, await self._twin.holds(filled), own_typing, frame or None)
+
+    async def outline(self) -> str:
+        self._stay_in()
+        tab = self._scene.tab
+        tree = await tab.camera.outline() or "(the page shows nothing, or does not answer)"
+        await self._scene.cookies()  # So that they are known as secrets.
+        return self._hide(f"{tab.current.page.url if tab.pages else 'no page is open'}\n{tree}")
+
+    def faults(self) -> list[str]:
+        return [self._hide(event.text) for event in self._take.events() if event.fault]
+
+    def elapsed_ms(self) -> int:
+        return self._take.elapsed_ms
+
+    def _read(self, data: StepData, kinds: tuple[type[Step], ...]) -> Step:
+        (placed,) = read_steps([data], self._check.source)
+        if not isinstance(placed.step, kinds):
+            raise ValueError(f"{placed.step.key} is not offered in an agent check")
+        for name in names_used(placed.step):
+            if name not in self._check.secrets:
+                raise ValueError(f"${{{name}}} is not named by this check, so it cannot be used")
+        return placed.step
+
+    async def _attempt(self, action: Step) -> Mismatch | None:
+        if isinstance(action, Goto) and not self._allows(
+            url := self._scene.url(expand(action, self._scene.values).path)
+        ):
+            raise self._left(url)
+        mismatch = await self._take.attempt(action)
+        try:
+            await self._scene.settle()
+        except StepFailedError as failure:
+            mismatch = mismatch or failure.mismatch
+        self._stay_in()
+        return mismatch
+
+    def _stay_in(self) -> None:
+        if url := self._fence.crossings[self._scene.tab.rules.context_id]:
+            raise self._left(url)
+
+    def _left(self, url: str) -> BlockedError:
+        origin = re.sub(r"^(\w+://)(?:[^/?#]*@)?([^/?#]*).*", r"\1\2", url, flags=re.DOTALL)
+        return BlockedError(
+            "left_origin",
+            self._hide(f"The check tried to leave the app for {origin}."),
+            "If that origin is a part of the app, pass it with --allow-origin.",
+        )
+
+    async def _is_select(self, fill: Fill) -> bool:
+        with suppress(StepFailedError):
+            eyes, target = self._scene.tab.eyes, expand(fill, self._scene.values)
+            return bool(await eyes.best(target, "select")) and not await eyes.best(target, "fill")
+        return False
+
+    async def _is_own_typing(self, check: Check[Any]) -> bool:
+        tab = self._scene.tab
+        with suppress(StepFailedError, pw.Error):  # A page that has been replaced holds no typing.
+            if isinstance(check, ExpectText):
+                question = scripts.call("onlyTyped", squeeze(check.text))
+                return any([await frame.evaluate(question) for frame in tab.current.page.frames if frame.url])
+            by_content = isinstance(check, Locator) and (check.text or check.has_text or check.within)
+            if isinstance(check, ElementCheck) and (isinstance(check, ExpectValue) or by_content):
+                need: Need = "value" if isinstance(check, ExpectValue) else "any"
+                found = (await tab.eyes.match(check, need, choose=True)).together()
+                return found is not None and bool(await found.evaluate_all(scripts.on_elements("holdsTyping")))
+        return False
+
+    async def _explain(self, mismatch: Mismatch) -> str:
+        await self._scene.cookies()
+        near = f" (near: {'; '.join(mismatch.near)})" if mismatch.near else ""
+        return self._hide(one_line(mismatch) + near)
+
+    def _hide(self, text: str) -> str:
+        """A secret too short for the redactor is still hidden where it is a field's whole value."""
+        for value in filter(None, (self._scene.values.get(name) for name in self._check.secrets)):
+            text = re.sub(rf'(?m)(: "?|"){re.escape(value)}("|$)', r"\1***\2", text)
+        return self._venue.redactor.text(text)

@@ -1,0 +1,57 @@
+"""The untouched copy of the start page, which tells a change that the model caused from one that came by itself."""
+
+import asyncio
+from typing import Any
+
+from probant_core._claims.play import Player
+from probant_core._claims.scene import ClaimScene
+from probant_core._claims.script import Script
+from probant_core._claims.venue import Venue
+from probant_core._schema.locator import Locator
+from probant_core._steps.base import Check
+from probant_core._steps.element_checks import ExpectVisible
+from probant_core._steps.text_checks import ExpectText
+from probant_core._verdict.mismatch import StepFailedError
+from probant_core._verdict.text import PageText
+
+_CATCHES_UP = 0.25
+
+
+class Twin:
+    """It is opened first, so that what a page brings on a timer comes to it no later than to the model's page."""
+
+    def __init__(self, script: Script, venue: Venue) -> None:
+        self.scene = ClaimScene(script, venue)
+        self._player = Player(script, self.scene)
+        self._first_text = PageText("")
+        self._first_outline = ""
+
+    async def open(self) -> None:
+        """Goes to the start page."""
+        await self._player.play(0)
+
+    async def note_start(self, scene: ClaimScene) -> None:
+        """Two visits can differ, by a time or a random name. What the model's page began with is no change either."""
+        self._first_text = await scene.tab.eyes.text(Locator.model_construct()) or PageText("")
+        self._first_outline = await scene.tab.camera.outline() or ""
+
+    async def holds(self, check: Check[Any]) -> bool:
+        """Whether the check holds with nothing done. A twin that cannot say shows no change."""
+        if self._held_at_start(check):
+            return True
+        try:
+            await self.scene.settle()
+            for pause in (0, _CATCHES_UP):
+                await asyncio.sleep(pause)
+                if check.judge(await check.observe(self.scene)) is None:
+                    return True
+        except StepFailedError:
+            return True
+        return False
+
+    def _held_at_start(self, check: Check[Any]) -> bool:
+        if not isinstance(check, Locator) or check.within or check.has_text or check.nth is not None:
+            return False
+        if isinstance(check, ExpectText):
+            return check.way is None and self._first_text.contains(check.text)
+        return isinstance(check, ExpectVisible) and f'- {check.role} "{check.name}"' in self._first_outline
