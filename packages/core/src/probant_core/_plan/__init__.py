@@ -1,20 +1,26 @@
 """Finds a plan, reads it, and says all that is wrong with it."""
 
+from probant_core._plan.checks import load_checks
 from probant_core._plan.find import find_plan, project_root
+from probant_core._plan.insert import add_claim, read_steps
 from probant_core._plan.load import load_plan
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.read import plan_or_defaults, read_plan
 from probant_core._plan.reading.files import Files
-from probant_core._plan.schema import plan_schema
+from probant_core._plan.schema import checks_schema, plan_schema
 
 __all__ = [
     "Claim",
     "Files",
     "Plan",
+    "add_claim",
+    "checks_schema",
     "find_plan",
+    "load_checks",
     "load_plan",
     "plan_or_defaults",
     "plan_schema",
     "project_root",
     "read_plan",
+    "read_steps",
 ]

@@ -117,4 +117,5 @@ class PlanKeys(Keys):
     waivers: dict[str, Text] = Field(default_factory=dict, description="Why a claim was weakened or removed, by id.")
     include: Texts = Field((), description="Globs, from the plan's folder, of files that hold more claims.")
     suite: Suite = Field(None, description="Also run the project's Playwright tests: true, a runner, or settings.")
+    checks: Text | None = Field(None, description="A file of agent checks, from the project root or the plan's folder.")
     claims: None = Field(None, description="The claims.")

@@ -7,11 +7,13 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
-from probant_core._plan.keys import ID, ID_RULE, VERSION, ClaimKeys, Keys, PlanKeys, screen_of
+from probant_core._plan.checks import read_checks
+from probant_core._plan.documents import Ids, is_newer, open_document, without_extensions
+from probant_core._plan.keys import ID, ID_RULE, ClaimKeys, Keys, PlanKeys, screen_of
 from probant_core._plan.model import Claim, Plan, bare_plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
-from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_null, kind_of
+from probant_core._plan.reading.nodes import Fields, Items, Scalar, is_null, kind_of
 from probant_core._plan.reading.reader import read
 from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._plan.steps import StepReader, checks_nothing
@@ -29,7 +31,12 @@ SomeKeys = TypeVar("SomeKeys", bound=Keys)
 
 def load_plan(path: Path, root: Path, files: Files = DISK) -> Plan:
     """The plan at `path`, for the project at `root`. Raises `PlanError` with every mistake in it."""
-    return _Loader(path, root, files).load()
+    return _Loader(path, root, files).load(with_checks=True)
+
+
+def check_claims(path: Path, root: Path, files: Files) -> None:
+    """Raises `PlanError` as `load_plan` does, but leaves the checks file unread."""
+    _Loader(path, root, files).load(with_checks=False)
 
 
 class _Loader:
@@ -39,14 +46,14 @@ class _Loader:
         self._path, self._root, self._files = path, root, files
         self._mistakes = Mistakes()
         self._users: list[str] = []
-        self._ids: dict[str, Source] = {}
+        self._ids = Ids("claims")
         self._count = 0
 
-    def load(self) -> Plan:
+    def load(self, *, with_checks: bool) -> Plan:
         document, top = self._open(self._path)
-        if top is None or _is_newer(top, document):
+        if top is None or is_newer(top, "plan", document):
             raise self._mistakes.error()
-        keys = _keys(PlanKeys, _without_extensions(top), Subject("a plan", top, "claims: [...]"), document)
+        keys = _keys(PlanKeys, without_extensions(top), Subject("a plan", top, "claims: [...]"), document)
         keys = keys or PlanKeys()
         users = _users(top, document)
         self._users = list(users.values)
@@ -58,13 +65,16 @@ class _Loader:
             users={name: steps.read(users, name, signs_in=True) for name in users.values},
             claims=(*self._claims(top, keys, document), *self._included(top, keys, document)),
         )
+        # Read from the node, so that the file's mistakes are found even if another key of the plan is wrong.
+        named = top.values.get("checks")
+        if with_checks and isinstance(named, Scalar) and not is_null(named) and named.text.strip():
+            plan = self._with_checks(plan, top, named.text, document)
         if self._mistakes:
             raise self._mistakes.error()
         return plan
 
     def _open(self, path: Path) -> tuple[Document, Fields | None]:
-        full, root = (Path(os.path.normpath(each.absolute())) for each in (path, self._root))
-        document = self._mistakes.document((full.relative_to(root) if full.is_relative_to(root) else full).as_posix())
+        document = open_document(path, self._root, self._mistakes)
         node = read(path, self._files, document)
         if node is None or isinstance(node, Fields):
             return document, node
@@ -80,7 +90,7 @@ class _Loader:
             included, node = self._open(path)
             if node is None:
                 continue
-            for name, key in _without_extensions(node).keys.items():
+            for name, key in without_extensions(node).keys.items():
                 if name != "claims":
                     message = f"an included file holds only claims, not {quoted(name)}"
                     included.note(key, message, f"move it to {document.name}, or remove it")
@@ -130,7 +140,7 @@ class _Loader:
     def _claim(self, node: Fields, steps: tuple[Placed, ...], plan: PlanKeys, document: Document) -> Claim | None:
         at = next(iter(node.keys.values()), node)
         keys = _keys(ClaimKeys, node, Subject("this claim", at, _CLAIM_EXAMPLE), document)
-        self._check_unique(node.values.get("id"), document)
+        self._ids.take(node.values.get("id"), document)
         if checks_nothing(node.values.get("steps")):
             remedy = "add a check of its own: an expect_ step, http or cmd"
             document.note(node.keys["steps"], "this claim has steps but checks nothing", remedy)
@@ -147,14 +157,21 @@ class _Loader:
             allow=plan.allow + keys.allow,
         )
 
-    def _check_unique(self, node: Node | None, document: Document) -> None:
-        if not isinstance(node, Scalar) or not node.text:
-            return
-        if first := self._ids.get(node.text.lower()):
-            remedy = f"rename one: the other is at {first}, and case does not count"
-            document.note(node, f"two claims have the id {quoted(node.text)}", remedy)
-        else:
-            self._ids[node.text.lower()] = Source(file=document.name, line=node.line)
+    def _with_checks(self, plan: Plan, top: Fields, named: str, document: Document) -> Plan:
+        for path in (self._root / named, self._path.parent / named):
+            if self._exists(path):
+                checks = read_checks(path, self._files, open_document(path, self._root, self._mistakes))
+                return replace(plan, checks=checks, checks_path=Path(os.path.normpath(path)))
+        remedy = "give its path from the project root, or from the plan's folder"
+        document.note(top.values["checks"], f"there is no checks file {quoted(named)}", remedy)
+        return plan
+
+    def _exists(self, path: Path) -> bool:
+        try:
+            self._files.read(path, 1)
+        except (OSError, ValueError) as error:
+            return isinstance(error, PermissionError)
+        return True
 
 
 def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Document) -> SomeKeys | None:
@@ -165,19 +182,6 @@ def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Docum
 
     given = [name for name in node.values if name not in model.nested and is_given(name)]
     return validate(model, node.only(given), subject, document)
-
-
-def _without_extensions(top: Fields) -> Fields:
-    return top.only([name for name in top.values if not name.startswith("x-")])
-
-
-def _is_newer(top: Fields, document: Document) -> bool:
-    """A later format would show as a heap of unknown keys, so it is the only mistake worth naming."""
-    node = top.values.get("version")
-    if not isinstance(node, Scalar) or not re.fullmatch(r"[0-9]{1,9}", node.text) or int(node.text) <= VERSION:
-        return False
-    document.note(node, f"this plan is in format {node.text}, and this probant reads {VERSION}", "upgrade probant")
-    return True
 
 
 def _users(top: Fields, document: Document) -> Fields:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from probant_core._plan.keys import PlanKeys, SuiteKeys, screen_of
+from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
 from probant_core._schema.viewport import DESKTOP, Screen
 from probant_core._steps.base import Placed
@@ -49,6 +50,9 @@ class Plan:
     waivers: Mapping[str, str]
     suite: SuiteKeys | None
     claims: tuple[Claim, ...]
+    checks: tuple[AgentCheck, ...] = ()
+    """One may share its id with a claim, as it does once it has been promoted."""
+    checks_path: Path | None = None
 
 
 def bare_plan(keys: PlanKeys, path: Path | None, root: Path) -> Plan:

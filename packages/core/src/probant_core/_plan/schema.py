@@ -1,10 +1,12 @@
-"""The JSON Schema of a plan, for editors. It comes from the same models that the loader validates with."""
+"""JSON Schemas for editors. They come from the same models that the loaders validate with."""
 
 from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from probant_core._plan.checks import MAX_CHECKS, SPELLINGS, CheckKeys, ChecksFileKeys
 from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys
+from probant_core._plan.reading.validation import fields_of
 from probant_core._plan.steps import MAX_STEPS, main_field
 from probant_core._schema.base import Written
 from probant_core._steps import STEPS
@@ -46,9 +48,26 @@ def plan_schema() -> Schema:
     }
 
 
+def checks_schema() -> Schema:
+    """Holds the shape of a checks file."""
+    check, top = (_as_yaml(keys.model_json_schema()) for keys in (CheckKeys, ChecksFileKeys))
+    checks = {"type": "array", "maxItems": MAX_CHECKS, "items": _ref("Check")}
+    _complete(check, CheckKeys, {})
+    _complete(top, ChecksFileKeys, {"checks": checks})
+    check["properties"] |= {other: check["properties"][usual] for other, usual in SPELLINGS.items()}
+    check["required"].remove("passCondition")
+    check["oneOf"] = [{"required": [name]} for name in ("passCondition", "pass_condition")]
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "probant checks",
+        "anyOf": [{**top, "patternProperties": {"^x-": {}}}, checks, {"type": "null"}],
+        "$defs": {"Check": check},
+    }
+
+
 def _complete(schema: Schema, keys: type[Keys], nested: Schema) -> None:
     """Puts in what the nested keys hold, and lets an optional key stand empty."""
-    for name, field in keys.model_fields.items():
+    for name, field in fields_of(keys).items():
         if not field.is_required():
             shape = nested[name] if name in keys.nested else schema["properties"][name]
             schema["properties"][name] = {"description": field.description, **_or_null(shape)}

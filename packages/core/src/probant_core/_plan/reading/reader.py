@@ -1,6 +1,8 @@
 """Reads a YAML or JSON file into nodes."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -12,6 +14,11 @@ from probant_core._plan.reading.slips import diagnose
 from probant_core._plan.reading.text import MAX_BYTES, read_lines
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def parse(text: str) -> Iterator[Any]:
+    """The YAML parser's events."""
+    return iter(yaml.parse(text, _PARSER))
 
 
 def read(path: Path, files: Files, document: Document) -> Node | None:
@@ -27,7 +34,7 @@ def read(path: Path, files: Files, document: Document) -> Node | None:
     while budget >= 0:
         text = "".join(lines)
         budget -= max(len(text), MAX_BYTES // 200)
-        composer = Composer(yaml.parse(text, _PARSER), document)
+        composer = Composer(parse(text), document)
         try:
             return composer.compose()
         except LimitError as limit:

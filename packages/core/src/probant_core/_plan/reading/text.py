@@ -32,7 +32,7 @@ def read_lines(path: Path, files: Files, document: Document) -> bool:
     if len(data) > MAX_BYTES:
         document.note(Span(1, 1, 1), "the file is over the limit of 5 MB", "split it into smaller files")
         return False
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         text = _tidy(data.decode(encoding))
     except UnicodeDecodeError as error:
@@ -50,7 +50,8 @@ def read_lines(path: Path, files: Files, document: Document) -> bool:
     return True
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
+    """A codec that keeps any BOM, so that encoding the text again gives the same bytes."""
     for bom, encoding in _BOMS:
         if data.startswith(bom):
             return encoding
