@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from probant_core._errors import PlanError, ProbantError, UsageError
     from probant_core._evidence import verify_run
     from probant_core._plan import Plan, plan_schema, read_plan
+    from probant_core._plugins import key_store, list_models, preferences
     from probant_core._render.inert import plain
     from probant_core._run.save import Run
     from probant_core._run.saved import find_run, list_runs, read_run
@@ -26,6 +27,7 @@ _HOMES = {
     "_errors": ("PlanError", "ProbantError", "UsageError"),
     "_evidence": ("verify_run",),
     "_plan": ("Plan", "plan_schema", "read_plan"),
+    "_plugins": ("key_store", "list_models", "preferences"),
     "_render.inert": ("plain",),
     "_run.save": ("Run",),
     "_run.saved": ("find_run", "list_runs", "read_run"),
@@ -53,9 +55,12 @@ __all__ = [
     "UsageError",
     "diagnose",
     "find_run",
+    "key_store",
+    "list_models",
     "list_runs",
     "plain",
     "plan_schema",
+    "preferences",
     "read_plan",
     "read_run",
     "verify_run",
