@@ -1,5 +1,6 @@
 """Ready-made manifests and their parts. Each builder takes fields to change."""
 
+import zlib
 from datetime import UTC, datetime
 
 from probant_core._schema.base import Source
@@ -17,6 +18,7 @@ from probant_core._schema.manifest import (
     TargetInfo,
     Transcript,
 )
+from probant_core._schema.suite import AttemptResult, Failure, SuiteDetail
 
 PLAN = ".probant/plan.yaml"
 COMMIT = "4f2a9c1e0b7d4a6f8c3e5d1b9a7f2c4e6d8b0a13"
@@ -40,6 +42,28 @@ UNREACHABLE = Blocker(
     remedy="Mend the error in its log, or change `start` in the plan.",
     log="starting\nModuleNotFoundError: No module named 'flask'\n",
 )
+
+
+SPEC = "e2e/notes.spec.ts"
+WRONG_TEXT = """\
+Error: expect(locator).toHaveText(expected) failed
+
+Locator:  getByTestId('count')
+Expected: "1 note"
+Received: "No notes"
+Timeout:  5000ms
+
+Call log:
+  - Expect "toHaveText" getByTestId('count') with timeout 5000ms
+  - waiting for getByTestId('count')
+    10 \u00d7 locator resolved to <p data-testid="count">No notes</p>
+       - unexpected value "No notes"
+"""
+SNIPPET = """\
+   8 |   await page.reload();
+>  9 |   await expect(page.getByTestId("count")).toHaveText("1 note");
+     |                                           ^
+  10 | });"""
 
 
 def artifact(kind, path):
@@ -101,6 +125,32 @@ def not_tested(check_id, **fields):
     return check(check_id, "not_tested", **{"reason": "it has no steps"} | fields)
 
 
+def failed_attempt(number=1, **fields):
+    error = Failure(message=WRONG_TEXT, source=Source(file=SPEC, line=9), snippet=SNIPPET)
+    files = {"screenshot": "screenshot.png", "video": "video.webm", "trace": "trace.zip"}
+    paths = {field: f"evidence/t-5c1e/{number}-{name}" for field, name in files.items()}
+    return AttemptResult(**{"status": "failed", "duration_ms": 5200, "errors": (error,), **paths} | fields)
+
+
+def suite_test(name, *attempts, project="chromium", **fields):
+    """A test of the suite, with the status of its last attempt. With none given, it passed at once."""
+    attempts = attempts or (AttemptResult(status="passed", duration_ms=300),)
+    failures = [each for each in attempts if each.errors]
+    status = fields.pop("status", "passed" if attempts[-1].status == "passed" else "failed")
+    files = [(kind, getattr(each, kind)) for each in attempts for kind in ("video", "trace")]
+    usual = {
+        "kind": "test",
+        "name": name,
+        "source": Source(file=SPEC, line=4),
+        "duration_ms": sum(each.duration_ms for each in attempts),
+        "flaky": bool(failures) and status == "passed",
+        "frame": failures[-1].screenshot if failures else None,
+        "evidence": tuple(artifact(kind, path) for kind, path in files if path),
+        "detail": SuiteDetail(project=project, attempts=attempts),
+    }
+    return check(f"t-{zlib.crc32(ascii([name, project]).encode()):08x}", status, **usual | fields)
+
+
 def manifest(*checks, **fields):
     statuses = {each.status for each in checks}
     outcome = next((status for status in ("failed", "blocked", "passed") if status in statuses), "blocked")
@@ -128,7 +178,7 @@ def one_failure():
 
 
 def saying(text, copies=1):
-    """A run with checks of every status, and this text in every field that can hold any."""
+    """A run with checks of every kind and status, and this text in every field that can hold any."""
     source = Source(file=text, line=1)
     blocker = Blocker(cause=text, reason=text, remedy=text, log=text)
     mismatch = Mismatch(message=text, expected=text, actual=text, near=(text,) * copies, hint=text)
@@ -142,9 +192,14 @@ def saying(text, copies=1):
     )
     files = (artifact("video", text), artifact("log", text))
     fields = {"name": text, "reason": text, "source": source, "frame": text, "evidence": files, "detail": detail}
+    error = Failure(message=f"{text}\nExpected: {text}\nCall log:\n  - {text}", source=source, snippet=f"> {text}")
+    texts = dict.fromkeys(("output", "app_log", "screenshot", "video", "trace", "outline"), text)
+    attempts = (AttemptResult(status="failed", errors=(error,) * copies, **texts), AttemptResult(status="passed"))
+    test = {"kind": "test", "flaky": True, "detail": SuiteDetail(project=text, attempts=attempts, origins=(text,))}
     checks = [
-        check(f"{text}{status}{copy}", status, notes=(f"{text}{copy}",), **fields, blocker=why)
+        check(f"{text}{status}{copy}{index}", status, notes=(f"{text}{copy}",), **fields | kind, blocker=why)
         for copy in range(copies)
+        for index, kind in enumerate([{}, test])
         for status, why in (
             ("failed", None),
             ("blocked", blocker.model_copy(update={"cause": f"{text}{copy}"})),

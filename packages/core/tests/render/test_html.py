@@ -6,7 +6,17 @@ from playwright.async_api import async_playwright, expect
 
 from probant_core._browser.find import find_browser
 from probant_core._render.html import html_report
-from support.manifests import UNREACHABLE, blocked, failed, manifest, not_tested, passed, saying
+from support.manifests import (
+    UNREACHABLE,
+    blocked,
+    failed,
+    failed_attempt,
+    manifest,
+    not_tested,
+    passed,
+    saying,
+    suite_test,
+)
 
 MIXED = manifest(passed(name="The list loads"), failed(), blocked("export"), not_tested("later"))
 
@@ -159,3 +169,18 @@ def test_control_codes_are_spelt_out():
 
 def test_twelve_passes_are_small():
     assert len(html_report(manifest(*(passed(f"claim-{n}") for n in range(12)))).encode()) < 30_000
+
+
+async def test_a_failed_test_shows_its_error_line_attempts_and_trace(page, show):
+    retried = suite_test("is counted", failed_attempt(1), failed_attempt(2))
+    await show(manifest(retried, suite_test("loads")))
+    await expect(page.get_by_role("heading", name="expect(locator).toHaveText(expected) failed")).to_be_in_viewport()
+    await expect(page.locator(".here")).to_contain_text('toHaveText("1 note")')
+    await expect(page.get_by_text("npx playwright show-trace evidence/t-5c1e/2-trace.zip")).to_be_visible()
+    await expect(page.locator("video")).to_have_attribute("src", "evidence/t-5c1e/2-video.webm")
+    await page.get_by_role("button", name="Attempt 1").click()
+    await expect(page.locator(".stage")).to_have_attribute("href", "evidence/t-5c1e/1-screenshot.png")
+    await page.get_by_text("Attempt 1 failed").click()
+    await expect(page.get_by_text("unexpected value").first).to_be_visible()
+    await page.get_by_role("searchbox").fill("loads")
+    assert await listed(page) == ["e2e/notes.spec.ts:4"]

@@ -1,4 +1,4 @@
-"""The contact sheet: one captioned frame for each check, failures first."""
+"""The contact sheet: one captioned frame for each check, failures first, and a line for each test without one."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from PIL import Image
 
 from probant_core._render import summary, tiles
 from probant_core._render.canvas import Canvas, Colour, face
+from probant_core._render.explain import has_own_id, is_bare, label, project_of
 from probant_core._render.inert import clip
 from probant_core._schema.manifest import CheckResult, Manifest, Status
 
@@ -21,7 +22,7 @@ _STATUS_COLOURS: Final[dict[Status, Colour]] = {
     "passed": (28, 112, 72),
     "not_tested": _DIM,
 }
-_GAP, _HEADER, _CAPTION = 20, 76, 64
+_GAP, _HEADER, _CAPTION, _ROW = 20, 76, 64, 24
 _DOZEN_BYTES: Final = 42_000
 """What up to twelve pictures of passing checks share. A failure's picture is worth several times as much."""
 
@@ -51,8 +52,10 @@ def contact_sheet(manifest: Manifest, folder: Path) -> bytes:
     """A PNG of the first checks, whose frames are read from the run folder."""
     checks = summary.worst_first(manifest)
     shown, left_out = checks[:MOST_TILES], checks[MOST_TILES:]
+    shown, bare = [check for check in shown if not is_bare(check)], list(filter(is_bare, shown))
     grid = _Grid.of(len(shown))
-    _, bottom = grid.corner(len(shown) + grid.columns - 1)
+    _, below_tiles = grid.corner(len(shown) + grid.columns - 1)
+    bottom = below_tiles + (_ROW * len(bare) + _GAP if bare else 0)
     width = _GAP + grid.columns * (grid.width + _GAP)
     canvas = Canvas(width, bottom + (32 if left_out else 0), _PAPER)
     _header(canvas, manifest, width - 2 * _GAP)
@@ -66,6 +69,8 @@ def contact_sheet(manifest: Manifest, folder: Path) -> bytes:
             _text_tile(canvas, x, y, grid, check)
         _border(canvas, x, y, grid, check.status)
         _caption(canvas, x, y + grid.height + 10, grid.width, check)
+    for index, check in enumerate(bare):
+        _row(canvas, below_tiles + _ROW * index, width - _GAP, check)
     if left_out:
         said = f"{len(left_out):,} more left out ({summary.counts(left_out)}). report.html has them all."
         canvas.text(_GAP, bottom, said, face("regular", 14), _DIM)
@@ -94,6 +99,16 @@ def _pictures(checks: list[CheckResult], folder: Path, grid: _Grid) -> dict[int,
     }
 
 
+def _row(canvas: Canvas, y: int, right: int, check: CheckResult) -> None:
+    font, bold = face("regular", 14), face("bold", 14)
+    canvas.text(_GAP, y, summary.STATUS_WORDS[check.status].upper(), bold, _STATUS_COLOURS[check.status])
+    x = _GAP + bold.width("NOT TESTED") + 12
+    aside = "flaky" if check.flaky else check.reason or str(check.source or "")
+    for text, colour in ((label(check, 300), _INK), (clip(aside, 300), _DIM)):
+        for line in font.wrap(text, right - x, 1) if right - x > 60 else ():
+            x = canvas.text(x, y, line, font, colour) + 12
+
+
 def _text_tile(canvas: Canvas, x: int, y: int, grid: _Grid, check: CheckResult) -> None:
     font = face("regular", 14)
     said = check.reason or ("Its frame could not be read." if check.frame else "No frame was kept.")
@@ -116,7 +131,8 @@ def _caption(canvas: Canvas, x: int, y: int, width: int, check: CheckResult) -> 
     font = face("regular", 14)
     word = summary.STATUS_WORDS[check.status].upper()
     end = canvas.text(x, y, word, face("bold", 14), _STATUS_COLOURS[check.status]) + 8
-    for line in font.wrap(clip(check.id, 200), x + width - end, 1):
+    place = " ".join(filter(None, ["flaky" * check.flaky, str(check.source or ""), project_of(check)]))
+    for line in font.wrap(clip(check.id if has_own_id(check) else place, 200), x + width - end, 1):
         canvas.text(end, y, line, font, _DIM)
     # A picture seldom shows why it failed, so the reason takes the place of the name's second line.
     reason = check.reason if check.frame and check.status != "passed" else None

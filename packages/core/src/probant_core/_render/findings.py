@@ -12,13 +12,17 @@ _VALUE = 420
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that was seen: a headline, where it happened, labelled values, and lines quoted as they came."""
+    """One thing that was seen: a headline, where it happened, labelled values, lines quoted as they came, and source.
 
-    role: Literal["fault", "log", "step", "clue"]
+    A `pointer` says where there is more to see, which the HTML report shows in its own way.
+    """
+
+    role: Literal["fault", "log", "step", "clue", "pointer"]
     headline: str
     where: str = ""
     values: tuple[tuple[str, str], ...] = ()
     quote: tuple[str, ...] = ()
+    code: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,17 @@ def as_lines(explanation: Explanation, room: int = 1) -> list[str]:
     for finding in explanation.findings:
         headline = f"{clip(finding.headline, _LINE * room)} {clip(finding.where, 2 * _LINE * room)}".rstrip()
         lines.append(f"{headline}:" if finding.role == "log" and finding.quote else headline)
+        lines += [f"  {line}" for line in listed(finding.code, room)]
         lines += [f"  {label}: {clip(value, _VALUE * room)}" for label, value in finding.values]
         lines += [f"  {line}" for line in quoted(finding.quote, room)]
     if explanation.left_out:
         lines.append(f"left out: {', '.join(explanation.left_out)}")
     return [plain(line) for line in lines]
+
+
+def listed(code: tuple[str, ...], room: int = 1) -> list[str]:
+    """Lines of source, cut to length, with their columns kept."""
+    return [line[: len(line) - len(line.lstrip(" "))][:12] + clip(line, _LINE * room) for line in code]
 
 
 def quoted(lines: tuple[str, ...] | list[str], room: int = 1) -> list[str]:

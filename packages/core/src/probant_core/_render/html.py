@@ -11,9 +11,9 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from probant_core._render import claim, summary
-from probant_core._render.explain import explain, remarks
-from probant_core._render.findings import quoted
+from probant_core._render import claim, suite, summary
+from probant_core._render.explain import explain, has_own_id, is_bare, project_of, remarks, video_of
+from probant_core._render.findings import listed, quoted
 from probant_core._render.inert import visible
 from probant_core._schema.manifest import Manifest
 
@@ -37,7 +37,10 @@ def template() -> Template:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(href=_href, duration=summary.duration, plural=summary.plural, quoted=quoted)
+    environment.filters.update(
+        href=_href, duration=summary.duration, plural=summary.plural, quoted=quoted, listed=listed
+    )
+    environment.tests.update(bare=is_bare)
     style, script = _inlined("report.css"), _inlined("report.js")
     policy = (
         "default-src 'none'; img-src 'self' file: data:; media-src 'self' file:; base-uri 'none'; "
@@ -49,7 +52,11 @@ def template() -> Template:
         policy=Markup(policy),
         summary=summary,
         claim=claim,
+        suite=suite,
         explain=explain,
+        has_own_id=has_own_id,
+        project_of=project_of,
+        video_of=video_of,
         remarks=remarks,
     )
     return environment.get_template("report.html")

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from probant_core._render import summary
-from probant_core._render.explain import explain, explain_blocker, remarks
+from probant_core._render.explain import explain, explain_blocker, has_own_id, label, remarks
 from probant_core._render.findings import as_lines
 from probant_core._render.inert import one_line, plain
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest
@@ -56,12 +56,10 @@ def _properties(manifest: Manifest) -> Element:
 
 
 def _case(check: CheckResult, manifest: Manifest) -> Element:
-    case = Element(
-        "testcase",
-        name=one_line(f"{check.id}: {check.name}"),
-        classname=one_line(f"{manifest.project}.{check.kind}"),
-        time=_seconds(check.duration_ms),
-    )
+    name, group = f"{check.id}: {check.name}", f"{manifest.project}.{check.kind}"
+    if not has_own_id(check):  # Dashboards merge cases of one name and class, and two files may share a title.
+        name, group = label(check, 2000), check.source.file if check.source else group
+    case = Element("testcase", name=one_line(name), classname=one_line(group), time=_seconds(check.duration_ms))
     if check.source:
         case.attrib |= {"file": one_line(check.source.file), "line": str(check.source.line)}
     message = one_line(check.reason or summary.STATUS_WORDS[check.status])

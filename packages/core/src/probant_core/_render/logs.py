@@ -68,6 +68,12 @@ def ending(log: str, limit: int) -> Excerpt:
     return Excerpt([lines[index] for index in picked], len(lines) - len(picked))
 
 
+def says_more_than_requests(log: str) -> bool:
+    """Whether it has any line but those of an access log for requests that the app could answer."""
+    accesses = map(_ACCESS.search, lines_of(log))
+    return any(access is None or access[0][-3] in "45" for access in accesses)
+
+
 def last_error(log: str) -> str:
     """The one line that best says what went wrong."""
     lines = lines_of(log)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from probant_core._render import summary
-from probant_core._render.explain import explain, explain_blocker, remarks
+from probant_core._render.explain import explain, explain_blocker, has_own_id, label, names, remarks
 from probant_core._render.findings import as_lines
 from probant_core._render.inert import clip, markdown_block, markdown_code, markdown_text
 from probant_core._render.summary import Blockage, plural, selected
@@ -41,7 +41,11 @@ def _text(text: str) -> str:
 
 
 def _id(check: CheckResult) -> str:
-    return markdown_code(clip(check.id, 80))
+    return markdown_code(label(check)) if has_own_id(check) else markdown_text(label(check, 400))
+
+
+def _place(check: CheckResult) -> str:
+    return f"at {markdown_code(clip(str(check.source), 200))}" if check.source else ""
 
 
 def _facts(manifest: Manifest) -> Iterator[str]:
@@ -56,8 +60,8 @@ def _facts(manifest: Manifest) -> Iterator[str]:
 
 
 def _failure(check: CheckResult) -> str:
-    place = f" at {markdown_code(clip(str(check.source), 200))}" if check.source else ""
-    blocks = [f"### Failed: {_text(check.name)}", f"{_id(check)}{place}"]
+    heading, subject = (_text(check.name), _id(check)) if has_own_id(check) else (_id(check), "A test")
+    blocks = [f"### Failed: {heading}", f"{subject} {_place(check)}".rstrip()]
     if lines := as_lines(explain(check, _ROOM), _ROOM):
         blocks.append(markdown_block("\n".join(lines)))
     return "\n\n".join(blocks)
@@ -65,7 +69,7 @@ def _failure(check: CheckResult) -> str:
 
 def _blockage(blockage: Blockage) -> str:
     blocker = blockage.blocker
-    stopped = markdown_code(summary.names(blockage.checks, 600)) if blockage.checks else "The run as a whole."
+    stopped = markdown_code(names(blockage.checks, 600)) if blockage.checks else "The run as a whole."
     blocks = [f"### Blocked: {_text(blocker.reason)}", stopped]
     if blocker.remedy:
         blocks.append(f"**To do:** {_text(blocker.remedy)}")
@@ -77,8 +81,13 @@ def _blockage(blockage: Blockage) -> str:
 def _folded(checks: list[CheckResult], word: str, limit: int) -> list[str]:
     if not checks:
         return []
-    items = [f"- {_id(c)} {_text(c.name)}{f' ({_text(c.reason)})' if c.reason else ''}" for c in checks]
+    items = list(map(_item, checks))
     return [f"<details><summary>{len(checks):,} {word}</summary>", _list(limit, items, "check"), "</details>"]
+
+
+def _item(check: CheckResult) -> str:
+    parts = [_id(check), _text(check.name) if has_own_id(check) else _place(check)]
+    return " ".join(filter(None, ["-", *parts, check.reason and f"({_text(check.reason)})"]))
 
 
 def _list(limit: int, items: list[str], noun: str) -> str:

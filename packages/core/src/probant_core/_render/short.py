@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Final
 
 from probant_core._render import summary
-from probant_core._render.explain import explain, explain_blocker, remarks
+from probant_core._render.explain import explain, explain_blocker, label, names, remarks, title
 from probant_core._render.findings import Finding, as_lines, quoted
 from probant_core._render.inert import clip, plain
-from probant_core._render.summary import Blockage, names, plural, selected
+from probant_core._render.summary import Blockage, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest
 
 LIMIT: Final = 7000
@@ -56,11 +56,11 @@ def _head(manifest: Manifest) -> Iterator[str]:
     yield from _asides("note", [f"{names(checks, 60)}: {remark}" for remark, checks in noted.items()])
 
 
-def _asides(label: str, texts: list[str]) -> Iterator[str]:
+def _asides(word: str, texts: list[str]) -> Iterator[str]:
     for text in texts[:_ASIDES]:
-        yield f"{label}: {clip(text, 260)}"
+        yield f"{word}: {clip(text, 260)}"
     if more := len(texts[_ASIDES:]):
-        yield f"left out: {plural(more, f'more {label}')}"
+        yield f"left out: {plural(more, f'more {word}')}"
 
 
 def _foot(manifest: Manifest, folder: str | None) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _foot(manifest: Manifest, folder: str | None) -> Iterator[str]:
 def _failures(checks: list[CheckResult], room: int) -> list[str]:
     """The first failures in full, the next on one line each, and a count of the rest."""
     entries: list[str] = []
-    logged: dict[Finding, str] = {}
+    logged: dict[Finding, CheckResult] = {}
     for index, check in enumerate(checks):
         spare = 0 if check is checks[-1] else min(_ONE_LINERS, room // 3)
         entry = _entry(_failure(check, logged), _ENTRY if entries else min(_ENTRY, room - spare - 100))
@@ -87,22 +87,21 @@ def _failures(checks: list[CheckResult], room: int) -> list[str]:
     return entries
 
 
-def _failure(check: CheckResult, logged: dict[Finding, str]) -> list[str]:
+def _failure(check: CheckResult, logged: dict[Finding, CheckResult]) -> list[str]:
     explanation = explain(check)
     findings = []
     for finding in explanation.findings:
         # One bug often fails many claims, and its traceback is worth reading once.
-        if finding.role == "log" and (first := logged.setdefault(finding, check.id)) != check.id:
-            finding = Finding("log", f"{finding.headline}: as for {first}")
+        if finding.role == "log" and (first := logged.setdefault(finding, check)) is not check:
+            finding = Finding("log", f"{finding.headline}: as for {label(first)}")
         findings.append(finding)
-    title = f"failed: {clip(check.id, 80)}: {clip(check.name, 200)}"
-    return [title, *as_lines(replace(explanation, findings=tuple(findings)))]
+    return [f"failed: {title(check)}", *as_lines(replace(explanation, findings=tuple(findings)))]
 
 
 def _one_liners(checks: list[CheckResult], room: int) -> str:
     lines: list[str] = []
     for check in checks:
-        line = f"failed: {clip(check.id, 80)}: {clip(check.reason or check.name, 140)}"
+        line = f"failed: {label(check)}: {clip(check.reason or check.name, 140)}"
         if _size(*lines, line) > room - 100:
             break
         lines.append(line)
@@ -124,20 +123,20 @@ def _blocked(blockages: list[Blockage], room: int) -> list[str]:
 def _blockage(blockage: Blockage) -> list[str]:
     blocker = blockage.blocker
     said = [clip(blocker.reason, 400), *([f"to do: {clip(blocker.remedy, 400)}"] if blocker.remedy else [])]
-    title = f"blocked: {names(blockage.checks, 160) or 'the run'}"
-    return [title, *quoted(said, room=2), *as_lines(explain_blocker(blocker))]
+    head = f"blocked: {names(blockage.checks, 160) or 'the run'}"
+    return [head, *quoted(said, room=2), *as_lines(explain_blocker(blocker))]
 
 
 def _entry(lines: list[str], limit: int) -> str:
     """A title and its indented lines, within `limit` bytes. Long lines get shorter before any is dropped."""
-    title, *body = lines
+    head, *body = lines
     for width in (limit, 240, 160, 110):
         body = [line[: len(line) - len(line.lstrip())] + clip(line, width) for line in body]
-        entry = "\n  ".join([title, *body])
+        entry = "\n  ".join([head, *body])
         if _size(entry) <= limit:
             return entry
     kept = len(body)
     while kept and _size(entry) > limit:
         kept -= 1
-        entry = "\n  ".join([title, *body[:kept], f"left out: {plural(len(body) - kept, 'more line')}"])
+        entry = "\n  ".join([head, *body[:kept], f"left out: {plural(len(body) - kept, 'more line')}"])
     return entry

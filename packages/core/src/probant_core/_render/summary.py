@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
-from probant_core._render.inert import clip
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest, Status
 
 STATUS_WORDS: Final[dict[Status, str]] = {
@@ -89,18 +88,6 @@ def blockages(manifest: Manifest) -> list[Blockage]:
     for check in selected(manifest, "blocked"):
         groups.setdefault(blocker_of(check), []).append(check)
     return [Blockage(blocker, checks) for blocker, checks in groups.items()]
-
-
-def names(checks: list[CheckResult], limit: int) -> str:
-    """As many ids as fit in about `limit` bytes, and a count of the rest."""
-    shown: list[str] = []
-    for check in checks:
-        name = clip(check.id, 80)
-        limit -= len(name.encode()) + 2
-        if shown and limit < 0:
-            return f"{', '.join(shown)} and {len(checks) - len(shown):,} more"
-        shown.append(name)
-    return ", ".join(shown)
 
 
 def again(manifest: Manifest) -> str | None:
