@@ -1,5 +1,6 @@
 """What the two adapters that use OpenAI's SDK share."""
 
+import re
 from typing import Any
 
 import openai
@@ -7,7 +8,8 @@ import openai
 from probant_agent.models.endpoint import Endpoint
 from probant_agent.models.wire import Shape, client_options, receive
 
-_NEUTRAL_HEADERS = frozenset({"accept", "accept-encoding", "content-length", "content-type", "host", "user-agent"})
+# The SDK reads its own x-stainless headers back from the request.
+_NEUTRAL_HEADER = re.compile(r"accept(-encoding)?|content-(length|type)|host|user-agent|x-stainless-.*")
 
 
 class _Listed(Shape):
@@ -39,6 +41,7 @@ class OpenAiSdkModel:
 
     async def _keep_openai_account_out(self, request: Any) -> None:
         """The SDK sends OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS to whatever host it is given."""
-        for name in set(request.headers) - _NEUTRAL_HEADERS:
-            del request.headers[name]
+        for name in list(request.headers):
+            if not _NEUTRAL_HEADER.fullmatch(name):
+                del request.headers[name]
         request.headers["Authorization"] = f"Bearer {self._key}"
