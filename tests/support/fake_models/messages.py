@@ -111,7 +111,8 @@ class Messages(Wire):
         return {"type": "error", "error": {"type": kind, "message": answer.message}}
 
     def models(self, query):
-        start = MODELS.index(query["after_id"][0]) + 1 if "after_id" in query else 0
-        page = MODELS[start : start + 2]
-        data = [{"type": "model", "id": name} for name in page]
-        return {"data": data, "has_more": page[-1] != MODELS[-1], "first_id": page[0], "last_id": page[-1]}
+        ids = [*MODELS, "fake-retired"]
+        start = ids.index(query["after_id"][0]) + 1 if "after_id" in query else 0
+        page = ids[start : start + 2]
+        data = [{"type": "model", "id": one, "lifecycle": "active" if one in MODELS else "retired"} for one in page]
+        return {"data": data, "has_more": page[-1] != ids[-1], "first_id": page[0], "last_id": page[-1]}

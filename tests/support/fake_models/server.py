@@ -45,7 +45,8 @@ class FakeModel:
         """Why each request that the real provider would refuse was refused."""
         self.input_tokens = 0
         self.cached_tokens = 0
-        self.stalled = threading.Event()
+        self.listing = None
+        """A mishap in place of the list of models."""
         self.closing = threading.Event()
         self._wire = WIRES[provider]()
         self._script = script if callable(script) else Listed(script)
@@ -75,7 +76,6 @@ class FakeModel:
             answer = refusal.answer
             self.refused.append(answer.message)
         if isinstance(answer, Stall):
-            self.stalled.set()
             self.closing.wait()
         if isinstance(answer, Stall | HangUp):
             return None
@@ -89,7 +89,7 @@ class FakeModel:
         self._wire.admit(request.headers)
         address = urlsplit(request.path)
         if address.path == "/v1/models":
-            return self._wire.models(parse_qs(address.query))
+            return self.listing or self._wire.models(parse_qs(address.query))
         require(address.path == self._wire.path, f"There is nothing at {address.path}", 404)
         body = request.body
         require(body.get("model") in MODELS, f"The model {body.get('model')} does not exist", 404, "model_not_found")

@@ -7,7 +7,7 @@ import json
 from support.fake_models.script import Calls, CutOff, Status
 
 MODEL = "fake-model"
-MODELS = [MODEL, "fake-large", "fake-small"]
+MODELS = [MODEL, "fake-large", "fake-small", "anthropic/fake"]
 
 
 class RefusedError(Exception):
