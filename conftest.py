@@ -11,9 +11,17 @@ from support.site import Site
 
 # What would steer probant from outside, and anything that would take a test off loopback.
 for name in list(os.environ):
-    if re.match(r"(PROBANT|PROVEPR)_BASE_URL$|GITHUB_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(?i:\w+_proxy)$", name):
+    if re.match(
+        r"(PROBANT|PROVEPR)_BASE_URL$|GITHUB_|\w+_API_KEY$|GIT_(DIR|WORK_TREE|INDEX_FILE)$|(?i:\w+_proxy)$", name
+    ):
         del os.environ[name]
 os.environ["PROBANT_NO_BROWSER_DOWNLOAD"] = "1"
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_preferences(tmp_path_factory):
+    os.environ["PROBANT_HOME"] = str(tmp_path_factory.mktemp("home"))
 
 
 @pytest.fixture(scope="session")
