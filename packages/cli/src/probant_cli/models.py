@@ -1,0 +1,25 @@
+"""`probant models`."""
+
+from pathlib import Path
+
+import click
+
+from probant_cli import flags
+from probant_cli.output import complain, say
+
+
+@click.command()
+@click.argument("provider", required=False)
+@click.option("--model-url", metavar="URL", help="The server to ask, instead of the provider's own.")
+@flags.cwd
+def models(provider: str | None, model_url: str | None, cwd: Path) -> int:
+    """List the model ids that a provider offers now: anthropic, openai, openrouter or local. By default, your own."""
+    import asyncio
+
+    from probant_core import list_models, plain
+
+    if ids := asyncio.run(list_models(provider, model_url)):
+        say(plain("\n".join(ids)))
+    else:
+        complain("The provider offers no models.")
+    return 0
