@@ -5,8 +5,11 @@ import sys
 import click
 
 from probant_cli import __version__
+from probant_cli.auth import auth
 from probant_cli.check import check
+from probant_cli.config import config
 from probant_cli.doctor import doctor
+from probant_cli.models import models
 from probant_cli.output import complain
 from probant_cli.report import report
 from probant_cli.run import run, verify
@@ -15,7 +18,10 @@ _USAGE = 3
 _CANCELLED = 2
 
 
-@click.group(commands=[run, verify, check, report, doctor], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[run, verify, check, report, doctor, auth, config, models],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="probant")
 def probant() -> None:
     """Runs a change against the real app, decides by fixed rules and keeps the evidence.
