@@ -47,3 +47,9 @@ def lay_out_browsers(folder: Path, *, ffmpeg: bool = True, core: Path | None = N
             Path(wanted).symlink_to(program)
             (folder / Path(wanted).relative_to(folder).parts[0] / "INSTALLATION_COMPLETE").touch()
     return folder
+
+
+def files_of(folder: Path) -> dict[Path, bytes]:
+    """What is in a folder, without what is behind its links."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return {path: path.read_bytes() for path in paths}

@@ -36,7 +36,7 @@ def ingest_playwright_report(
     """Judges a report as a run would be judged, and writes its run folder. Raises `UsageError` for a bad report.
 
     `cwd` is the project, at which relative paths start. With `url`, a test that could not reach that origin is blocked
-    and not failed. Attachments are taken only from Playwright's output folders within the project or the report's folder.
+    and not failed. Attachments are taken only from output folders inside the project or beside the report.
     """
     cwd = Path(cwd or Path.cwd()).resolve()
     plan, address, path = plan_or_defaults(cwd, None), Address.parse(url) if url else None, cwd / report

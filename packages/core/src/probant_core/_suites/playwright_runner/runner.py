@@ -122,8 +122,8 @@ class PlaywrightRunner:
 def _pattern(case: Case) -> str:
     """Matches the text that `--grep` sees for this test: its project, file and titles, each followed by its tags."""
     file = r"[\\/]".join(map(_literal, case.file.split("/")))
-    parts = (_literal(case.handle), file, *map(_literal, case.titles))
-    return f"^{_TAGS}{''.join(f' {part}{_TAGS}' for part in parts)}$"
+    parts = (*filter(None, [_literal(case.handle)]), file, *map(_literal, case.titles))
+    return rf"^ *(@\S+ +)*{f'{_TAGS} '.join(parts)}{_TAGS}$"
 
 
 def _literal(text: str) -> str:

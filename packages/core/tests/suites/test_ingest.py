@@ -1,0 +1,116 @@
+"""A run folder from a report that the real runner wrote, and from ones that it would never write."""
+
+import copy
+import json
+import os
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from probant_core import UsageError, verify_run
+from probant_core._run.ingest import ingest_playwright_report
+from probant_core._target import free_port
+from support.suite import NODE_MODULES, files_of, make_project
+
+SPEC = """
+    const { expect, test } = require("@playwright/test");
+    test("passes", () => {});
+    test("fails", async ({}, info) => {
+      await info.attach("note", { body: "a note" });
+      expect(1).toBe(2);
+    });
+    test("dead", ({ request }) => request.get(process.env.DEAD));
+    test.skip("later", () => {});
+    test.describe("retried", () => {
+      test.describe.configure({ retries: 1 });
+      test("dodges", ({}, { retry }) => { test.skip(retry > 0); expect(1).toBe(2); });
+    });
+"""
+DEAD = f"http://127.0.0.1:{free_port()}"
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = make_project(tmp_path_factory.mktemp("ingest"), {"a.spec.js": SPEC})
+    command = ["node", NODE_MODULES / "@playwright/test/cli.js", "test", "--reporter=json", "--trace=on"]
+    env = os.environ | {"PLAYWRIGHT_JSON_OUTPUT_FILE": str(root / "report.json"), "DEAD": DEAD}
+    subprocess.run(command, cwd=root, env=env, capture_output=True, check=False)
+    return root
+
+
+@pytest.fixture(scope="module")
+def report(root):
+    return json.loads((root / "report.json").read_bytes())
+
+
+def ingest(root, report):
+    (root / "changed.json").write_text(json.dumps(report), encoding="utf-8")
+    return ingest_playwright_report(root / "changed.json", cwd=root)
+
+
+def test_a_report_is_judged_as_a_run_is(root, tmp_path):
+    run = ingest_playwright_report(root / "report.json", cwd=root, out=tmp_path, url=DEAD)
+    checks = {check.name: check for check in run.manifest.checks}
+    statuses = {"passes": "passed", "fails": "failed", "dead": "blocked", "later": "not_tested"}
+    assert {name: check.status for name, check in checks.items()} == {**statuses, "retried › dodges": "failed"}
+    (attempt,) = checks["fails"].detail.attempts
+    assert str(attempt.errors[0].source) == "a.spec.js:5"
+    assert (run.folder / attempt.trace).is_file()
+    assert (run.folder / attempt.attachments[0]).read_bytes() == b"a note"
+    assert (run.exit_code, run.folder.parent) == (1, tmp_path)
+    assert not verify_run(run.folder)
+
+
+@pytest.mark.parametrize("claimed", ["the usual", "the file's", "the project"])
+def test_no_file_is_taken_from_outside_the_output_folders(root, report, tmp_path, claimed):
+    outside, inside, link = tmp_path / "private.txt", root / "private.txt", root / "test-results" / tmp_path.name
+    for path in (outside, inside):
+        path.write_bytes(b"private words")
+    link.symlink_to(outside)
+    changed = copy.deepcopy(report)
+    folders = {"the usual": root / "test-results", "the file's": tmp_path, "the project": root}
+    changed["config"]["projects"][0]["outputDir"] = str(folders[claimed])
+    paths = (outside, inside, link, root / "test-results/../private.txt", "private.txt", "/\0")
+    result = changed["suites"][0]["specs"][1]["tests"][0]["results"][0]
+    result["attachments"] = [{"name": "x", "path": str(path)} for path in paths]
+    run = ingest(root, changed)
+    assert not any(b"private words" in content for content in files_of(run.folder).values())
+    assert "left out" in run.manifest.warnings[-1]
+
+
+@pytest.mark.parametrize("content", [None, b"", b"{}", b"[]", b"\xff\xfe\x00", b"[" * 100_000], ids=range(6))
+def test_what_is_no_report_is_refused(tmp_path, content):
+    if content is not None:
+        (tmp_path / "r.json").write_bytes(content)
+    with pytest.raises(UsageError, match="--reporter=json"):
+        ingest_playwright_report(tmp_path / "r.json", cwd=tmp_path)
+
+
+def places(node):
+    for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+        yield node, key
+        yield from places(node[key])
+
+
+ODD = (
+    st.none()
+    | st.integers()
+    | st.floats()
+    | st.text()
+    | st.sampled_from([[], {}, [{}], "\ud800", "\0", "skipped", "/"])
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=60)
+@given(data=st.data())
+def test_a_damaged_report_is_refused_or_saved(root, report, data):
+    changed = copy.deepcopy(report)
+    for node, key in data.draw(st.lists(st.sampled_from([*places(changed["suites"])]), min_size=1, max_size=2)):
+        node[key] = data.draw(ODD)
+    try:
+        run = ingest(root, changed)
+    except UsageError:
+        return
+    assert not verify_run(run.folder)

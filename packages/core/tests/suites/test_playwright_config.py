@@ -1,0 +1,81 @@
+"""Which baseURL and which webServer count as the app's, and what a test is called."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from probant_core._suites import playwright_runner
+from probant_core._suites.ids import id_of
+from probant_core._verdict.suite_facts import Case
+
+APP, API = "http://localhost:3000", "http://localhost:4000"
+PREVIEW = "https://preview.test"
+SCRIPT = """
+const { mainBaseURL, rebase, serversToKeep } = require("./preview.cjs");
+console.log(JSON.stringify(JSON.parse(process.argv[1]).map((config) => {
+  const main = mainBaseURL(config);
+  const urls = (config.projects ?? [{}]).map((project) => rebase(project.use?.baseURL ?? config.use?.baseURL, main));
+  return [urls, serversToKeep(config, main).map((server) => server.command)];
+})));
+"""
+
+
+def config(main=None, projects=None, **servers):
+    listed = [{"command": name, "port" if isinstance(at, int) else "url": at} for name, at in servers.items()]
+    own = projects and [{"use": {"baseURL": url}} for url in projects]
+    return {"use": {"baseURL": main}, "projects": own, "webServer": listed}
+
+
+CASES = {
+    "the app's server goes": (config(APP, app=3000, mock=4000), [PREVIEW], ["mock"]),
+    "by any name for this machine": (config(APP, app="http://127.0.0.1:3000/health"), [PREVIEW], []),
+    "a lone mock stays": (config(APP, mock=4000), [PREVIEW], ["mock"]),
+    "a lone server is the app if there is no baseURL": (config(app=3000), [PREVIEW], []),
+    "a closing slash stays": (config(f"{APP}/"), [f"{PREVIEW}/"], []),
+    "another host stays": (config(APP, [None, APP, API]), [PREVIEW, PREVIEW, API], []),
+    "a path below the main one moves": (config(APP, [f"{APP}/admin/"]), [f"{PREVIEW}/admin/"], []),
+    "with none on top, most projects decide": (
+        config(None, [API, APP, APP], a=3000, b=4000),
+        [API, PREVIEW, PREVIEW],
+        ["b"],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def wrapped(tmp_path_factory):
+    settings = tmp_path_factory.mktemp("config") / "settings.json"
+    settings.write_text(json.dumps({"base": f"{PREVIEW}/", "resolveFrom": str(settings)}), encoding="utf-8")
+    printed = subprocess.check_output(
+        ["node", "-e", SCRIPT, json.dumps([case[0] for case in CASES.values()])],
+        cwd=Path(playwright_runner.__file__).parent / "js",
+        env=os.environ | {"PROBANT_SUITE_SETTINGS": str(settings)},
+    )
+    return dict(zip(CASES, json.loads(printed), strict=True))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_moves_to_the_preview(wrapped, name):
+    assert tuple(wrapped[name]) == CASES[name][1:]
+
+
+@pytest.mark.parametrize(
+    ("title", "slug"),
+    [
+        ("A note isn't saved @smoke", "a-note-isnt-saved"),
+        ("../Café: 100%", "cafe-100"),
+        ("保存", "test"),
+        ("a very long title that goes on and on about it", "a-very-long-title-that-goes-on-and"),
+    ],
+)
+def test_an_id_reads_like_the_title(title, slug):
+    assert id_of(Case("", "a.spec.ts", (title,)), title)[:-7] == slug
+
+
+def test_an_id_outlives_a_move_within_the_file_and_tells_namesakes_apart():
+    cases = [Case("p", "a", ("t",)), Case("q", "a", ("t",)), Case("p", "b", ("t",)), Case("p", "a", ("g", "t"))]
+    assert len({id_of(case, "t") for case in (*cases, Case("p", "a", ("t",), repeat=1))}) == 5
+    assert id_of(Case("p", "a", ("t",), line=9), "t") == id_of(cases[0], "t")
