@@ -36,6 +36,10 @@ def failed(name, repeats=None):
     return Asserted(name, SHOWN, Sight("the step", "the page shows Oops"), repeats)
 
 
+def faded(name):
+    return Asserted(name, SHOWN, Sight("the step", "it is not there"), faded=True)
+
+
 def outcome(history, verdict, cited, **options):
     """The status, or the cause if it is blocked."""
     ruling = judge(history, Finish(verdict, tuple(cited.split())), **{"observe_only": False, **options})
@@ -101,6 +105,8 @@ OBSERVING = {
 FAILS = {
     "a failed assertion is enough": ([failed("a1")], "a1", "failed"),
     "whatever else is cited": ([CLICK, changed("a1"), failed("a2")], "a1 a2 a9", "failed"),
+    "it came too late for a message that faded": ([CLICK, faded("a1")], "a1", "faded"),
+    "which excuses no other failure": ([CLICK, faded("a1"), failed("a2")], "a1 a2", "failed"),
     "it cites nothing": ([CLICK, failed("a1")], "", "unproven_fail"),
     "it cites an id that never ran": ([CLICK], "a1", "unproven_fail"),
     "it cites only what passed": ([CLICK, changed("a1")], "a1", "unproven_fail"),

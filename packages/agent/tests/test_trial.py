@@ -87,6 +87,19 @@ async def test_the_model_is_told_of_weak_and_failed_assertions():
     assert failed.text.startswith("a2 failed:\n<page>\n not there\n</page>")
 
 
+@pytest.mark.parametrize(("reloads", "ends"), [(False, ("blocked", "faded")), (True, ("failed", ""))])
+async def test_what_went_by_itself_is_no_failure_but_what_an_action_lost_is(reloads, ends):
+    stage = Stage()
+    trial = CheckTrial(CHECK, stage, max_steps=15)
+    await trial.call(*SAVE)
+    stage.texts.remove("Saved")
+    if reloads:
+        await trial.call("navigate", {"path": "/"})
+    assert ("has faded" in (await trial.call(*SAVED)).text) is not reloads
+    await trial.call("finish", {"verdict": "fail", "evidence": ["a1"]})
+    assert (trial.conclude().status, trial.conclude().cause) == ends
+
+
 async def test_finish_is_final():
     trial, replies = await play(PASS, SAVE, SAVED, PASS)
     assert [reply.is_error for reply in replies] == [False, True, True, True]

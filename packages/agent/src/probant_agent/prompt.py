@@ -8,7 +8,8 @@ from probant_core.ports import AgentCheck
 _GUIDE: Final = """\
 Locate by role and name as the page lists them, or by label, placeholder or text. \
 Narrow with within (such as `row: Milk` or `dialog`) or nth (from 0).
-Do the intent, assert each part of the pass condition, then finish. Code judges the verdict:
+Do the intent, assert each part of the pass condition, then finish. Prefer lasting evidence to a message that fades.
+Code judges the verdict:
 - pass: cite passed assertions, made after your click, fill or press, that show a change from the start page. \
 The URL or your own typing is not enough. No later assertion may fail.
 - fail: cite a failed assertion of the pass condition, or a fault.

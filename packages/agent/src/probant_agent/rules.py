@@ -23,6 +23,8 @@ class Asserted:
     step: StepData
     sight: Sight
     repeats: str | None = None
+    faded: bool = False
+    """Whether it missed words that the page had shown after the last action, as a slow model misses a toast."""
 
     @property
     def passed(self) -> bool:
@@ -75,6 +77,7 @@ _REMEDIES = {
     "no_change": f"{_NAME_A_CHANGE} {_OBSERVE}",
     "undone": "Read the action log: the app may have lost the change. If not, end the intent where the result shows.",
     "uncited_failure": _LOOK,
+    "faded": "Name in the pass condition something that lasts, or use a faster model.",
     "unproven_fail": "Read the model's summary, and word the pass condition as something that can be asserted.",
 }
 
@@ -108,9 +111,12 @@ def overtaken(history: History, finish: Finish) -> list[Asserted]:
 
 
 def _judge_fail(history: History, finish: Finish) -> Conclusion:
-    for one in _cited(history, finish):
-        if not one.passed:
+    failed = [one for one in _cited(history, finish) if not one.passed]
+    for one in failed:
+        if not one.faded:
             return Conclusion("failed", f"{one.id}, {one.sight.text}: {one.sight.problem}")
+    if failed:
+        return _blocked("faded", f"The page had shown what {_named(failed[0])} looked for, but it had gone by then.")
     return _blocked("unproven_fail", "The model said fail, but cited no failed assertion, and no fault was recorded.")
 
 

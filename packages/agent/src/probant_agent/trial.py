@@ -27,6 +27,7 @@ class CheckTrial:
         self._turn = asyncio.Lock()
         self._calls: list[Call] = []
         self._history: list[Acted | Asserted] = []
+        self._after_action = ""
         self._faults_told = 0
         self._finish: Finish | None = None
         self._stop: BlockedError | None = None
@@ -112,6 +113,7 @@ class CheckTrial:
         self._log(text=done.text, problem=done.problem)
         self._history.append(Acted(tool, done.step if done.problem is None else None))
         page = self._view.changes(await self._stage.outline())
+        self._after_action = self._view.text
         if done.problem is None:
             return Reply(f"Done. {page}")
         return Reply(f"That did not work:\n{fence([_cut(done.problem)])}\n{page}", is_error=True)
@@ -119,10 +121,13 @@ class CheckTrial:
     async def _assert(self, step: StepData) -> Reply:
         made = await self._observe(step)
         self._log(text=f"{made.id}: {made.sight.text}", problem=made.sight.problem)
-        if made.sight.problem is not None:
-            page = self._view.changes(await self._stage.outline())
-            return Reply(f"{made.id} failed:\n{fence([_cut(made.sight.problem)])}\n{page}")
-        return Reply(f"{made.id} passed{_caveat(made, observe_only=self._check.observe_only)}.")
+        if made.sight.problem is None:
+            return Reply(f"{made.id} passed{_caveat(made, observe_only=self._check.observe_only)}.")
+        page = self._view.changes(await self._stage.outline())
+        if (words := _sought(step)) and words in self._after_action and words not in self._view.text:
+            self._history[-1] = replace(made, faded=True)
+            page += "\nIt was there, and has faded. Assert something lasting, or send action and assert together."
+        return Reply(f"{made.id} failed:\n{fence([_cut(made.sight.problem)])}\n{page}")
 
     async def _observe(self, step: StepData, repeats: str | None = None) -> Asserted:
         sight = await self._stage.check(step)
@@ -151,6 +156,12 @@ class CheckTrial:
         if not new:
             return []
         return ["A fault was recorded, so finish with fail:", fence(_cut(one, 300) for one in new[:_MOST_FAULTS])]
+
+
+def _sought(step: StepData) -> str | None:
+    """The words that an assertion wants to see, if it names any."""
+    fields = step.get("expect_text") or step.get("expect_visible") or {}
+    return next((fields[key] for key in ("text", "has_text", "name") if key in fields), None)
 
 
 def _caveat(made: Asserted, *, observe_only: bool) -> str:
