@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from probant_core._errors import PlanError, ProbantError, UsageError
     from probant_core._evidence import verify_run
     from probant_core._plan import Plan, plan_schema, read_plan
-    from probant_core._plugins import key_store, list_models, preferences
+    from probant_core._plugins import key_store, list_models, mcp_server, preferences
     from probant_core._render.inert import plain
+    from probant_core._run.hosted import OpenCheck
+    from probant_core._run.ingest import ingest_playwright_report
     from probant_core._run.save import Run
     from probant_core._run.saved import find_run, list_runs, read_run
     from probant_core._run.session import Session
@@ -27,8 +29,10 @@ _HOMES = {
     "_errors": ("PlanError", "ProbantError", "UsageError"),
     "_evidence": ("verify_run",),
     "_plan": ("Plan", "plan_schema", "read_plan"),
-    "_plugins": ("key_store", "list_models", "preferences"),
+    "_plugins": ("key_store", "list_models", "mcp_server", "preferences"),
     "_render.inert": ("plain",),
+    "_run.hosted": ("OpenCheck",),
+    "_run.ingest": ("ingest_playwright_report",),
     "_run.save": ("Run",),
     "_run.saved": ("find_run", "list_runs", "read_run"),
     "_run.session": ("Session",),
@@ -45,6 +49,7 @@ __all__ = [
     "Finding",
     "Manifest",
     "Notice",
+    "OpenCheck",
     "Plan",
     "PlanError",
     "ProbantError",
@@ -55,9 +60,11 @@ __all__ = [
     "UsageError",
     "diagnose",
     "find_run",
+    "ingest_playwright_report",
     "key_store",
     "list_models",
     "list_runs",
+    "mcp_server",
     "plain",
     "plan_schema",
     "preferences",

@@ -13,9 +13,9 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from probant_core._errors import NoModelError, UsageError
-from probant_core.ports import KEY_VARIABLES, Driver, KeyStore, ModelChoice, Preferences
+from probant_core.ports import KEY_VARIABLES, Driver, KeyStore, ModelChoice, Preferences, Server
 
-_MEMBERS = {"keys": "credentials", "preferences": "credentials", "driver": "agent"}
+_MEMBERS = {"keys": "credentials", "preferences": "credentials", "driver": "agent", "server": "mcp"}
 _CORE_FOLDER = "packages/core"
 
 
@@ -36,6 +36,11 @@ def preferences() -> Preferences:
 def driver() -> Driver:
     """What runs agent checks."""
     return cast("Driver", _load("driver"))
+
+
+def mcp_server() -> Server:
+    """What `probant mcp` starts."""
+    return cast("Server", _load("server"))
 
 
 async def list_models(provider: str | None = None, url: str | None = None) -> list[str]:

@@ -5,10 +5,12 @@
 | `keys`        | `KeyStore`    | credentials |
 | `preferences` | `Preferences` | credentials |
 | `driver`      | `Driver`      | agent       |
+| `server`      | `Server`      | mcp         |
 """
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from probant_core._errors import BlockedError, NoModelError
@@ -31,6 +33,7 @@ __all__ = [
     "Pilot",
     "Preferences",
     "Reply",
+    "Server",
     "Sight",
     "Stage",
     "StepData",
@@ -198,3 +201,10 @@ class Driver(Protocol):
 
     async def models(self, choice: ModelChoice) -> list[str]:
         """The ids that the provider offers now, or `UsageError`. The choice's own model is ignored."""
+
+
+class Server(Protocol):
+    """What `probant mcp` starts."""
+
+    def serve(self, root: Path) -> None:
+        """Speaks MCP on stdio until the client has gone, and keeps every path within `root`."""

@@ -14,6 +14,7 @@ from probant_core._evidence import Redactor
 from probant_core._plan import Claim, Plan, load_checks, plan_or_defaults
 from probant_core._plan.keys import SuiteKeys
 from probant_core._process.model_keys import KEY_NAMES, environment_without_keys
+from probant_core._schema.agent import AgentCheck
 from probant_core._schema.options import RunOptions
 from probant_core._steps.variables import fill_in, for_shell, names_in
 from probant_core._target import Address, free_port
@@ -49,10 +50,10 @@ def own_runs(root: Path) -> Path:
     return root / ".probant" / "runs"
 
 
-def resolve(options: RunOptions) -> Inputs:
-    """Raises `UsageError` for anything that the user must mend first."""
+def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
+    """Raises `UsageError` for anything that the user must mend first. Any `checks` are all that is to run."""
     whole = plan_or_defaults(options.cwd, options.plan)
-    plan = _narrowed(whole, options)
+    plan = replace(whole, claims=(), suite=None, checks=checks) if checks else _narrowed(whole, options)
     selected = tuple(claim for claim in plan.claims if options.selects(claim.id))
     needs = needs_of(plan, selected)
     environment = _environment(plan)

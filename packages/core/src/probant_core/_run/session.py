@@ -17,6 +17,8 @@ from probant_core._schema.progress import Listener, Progress
 
 if TYPE_CHECKING:
     from probant_core._browser.launch import Launcher
+    from probant_core._run.hosted import OpenCheck
+    from probant_core.ports import Pilot
 
 
 class Session:
@@ -40,16 +42,32 @@ class Session:
         Setting `stop` ends it early, with what has not finished blocked. Cancelling the task does the same, and
         writes the folder too, before the cancellation goes on.
         """
+        return await self._conduct(resolve(options), _guarded(on_progress), stop or asyncio.Event())
 
-        def tell(event: Progress) -> None:
-            if on_progress is not None:
-                with suppress(Exception):  # A display that breaks must not cost the run.
-                    on_progress(event)
+    def open_check(
+        self,
+        options: RunOptions,
+        *,
+        check_id: str,
+        intent: str,
+        pass_condition: str,
+        path: str = "/",
+        observe_only: bool = False,
+    ) -> OpenCheck:
+        """Starts an agent check for the caller to drive. `options.check_timeout` bounds the whole of it."""
+        from probant_core import _plugins
+        from probant_core._run.hosted import OpenCheck, check_from
 
-        inputs = resolve(options)
+        check = check_from(check_id, intent, pass_condition, path, observe_only)
+        inputs = resolve(options.model_copy(update={"verify": True}), (check,))
+        guide = _plugins.driver().tool_guide()
+        return OpenCheck(lambda pilot, stop: self._conduct(inputs, _guarded(None), stop, pilot), guide)
+
+    async def _conduct(self, inputs: Inputs, tell: Listener, stop: asyncio.Event, pilot: Pilot | None = None) -> Run:
+        options = inputs.options
         keep = None if options.out else inputs.plan.keep_runs
         with Spool() as spool:
-            execution = Execution(inputs, _parts(inputs, spool, tell), spool, self._get_launcher, tell)
+            execution = Execution(inputs, _parts(inputs, spool, tell, pilot), spool, self._get_launcher, tell)
 
             def write() -> Run:
                 manifest = execution.manifest()
@@ -58,7 +76,7 @@ class Session:
                 )
 
             try:
-                await execution.run(stop or asyncio.Event())
+                await execution.run(stop)
             except asyncio.CancelledError:
                 write()
                 raise
@@ -77,7 +95,16 @@ class Session:
         return self._launcher
 
 
-def _parts(inputs: Inputs, spool: Spool, tell: Listener) -> list[Part]:
+def _guarded(listener: Listener | None) -> Listener:
+    def tell(event: Progress) -> None:
+        if listener is not None:
+            with suppress(Exception):  # A display that breaks must not cost the run.
+                listener(event)
+
+    return tell
+
+
+def _parts(inputs: Inputs, spool: Spool, tell: Listener, pilot: Pilot | None) -> list[Part]:
     parts: list[Part] = [ClaimsPart(inputs, tell)]
     if inputs.plan.suite is not None:
         from probant_core._run.suite_part import SuitePart
@@ -86,5 +113,5 @@ def _parts(inputs: Inputs, spool: Spool, tell: Listener) -> list[Part]:
     if inputs.plan.checks:
         from probant_core._run.agent_part import AgentPart
 
-        parts.append(AgentPart(inputs, tell))
+        parts.append(AgentPart(inputs, tell, pilot))
     return parts

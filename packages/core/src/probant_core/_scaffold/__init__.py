@@ -1,0 +1,1 @@
+"""Sets a project up for coding agents, and holds the guide."""
