@@ -48,7 +48,6 @@ def test_the_short_report_gives_names_and_what_mends_the_failure():
         "failed: a note is counted [chromium]",
         "  expect(locator).toHaveText(expected) failed (e2e/notes.spec.ts:9)",
         '    > await expect(page.getByTestId("count")).toHaveText("1 note");',
-        "    locator: getByTestId('count')",
         '    expected: "1 note"',
         '    actual: "No notes"',
         "  call log:",
@@ -83,6 +82,10 @@ MESSAGES = {
         "AssertionError: Locator expected to have text 'A'\nActual value: B \nCall log:\n  - waiting for x",
         ([("actual", "B")], [], ["waiting for x"]),
     ),
+    "an older release": (
+        "Error: x\nCall log:\nLocatorAssertions.to_have_text with timeout 7ms\n  - waiting for x\n  -   a\n  -   a",
+        ([], [], ["waiting for x", "a"]),
+    ),
     "a length keeps its word": ("Error: x\nExpected length: 2", ([("expected", "length 2")], [], [])),
     "a diff stays whole": (
         "Error: x\n- Expected  - 1\n+ Received  + 1",
@@ -110,6 +113,12 @@ def test_projects_are_named_where_they_tell_tests_apart():
 def test_a_failure_without_an_error_shows_its_reason():
     run = manifest(suite_test("known bug", status="failed", reason="It was expected to fail, but passed."))
     assert "\n  It was expected to fail, but passed.\n" in short_report(run, "out")
+
+
+def test_an_expected_failure_does_not_pass_for_a_working_feature():
+    detail = SuiteDetail(expected_to_fail=True, attempts=(AttemptResult(status="failed"),))
+    report = short_report(manifest(suite_test("exports", detail=detail)), "out")
+    assert "note: exports: it failed, as it is marked to" in report
 
 
 def test_a_large_suite_stays_within_the_bound():

@@ -46,6 +46,7 @@ def remarks(check: CheckResult) -> list[str]:
             found = claim_remarks(detail)
         case SuiteDetail() as detail:
             how = flakiness(detail)
+            found = ["it failed, as it is marked to"] if detail.expected_to_fail and check.status == "passed" else []
     flaky = [f"flaky: {how or 'it did not give the same result every time'}"] if check.flaky else []
     return [*flaky, *found, *check.notes]
 

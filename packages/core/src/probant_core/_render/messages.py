@@ -12,9 +12,10 @@ _VALUE: Final = re.compile(
 )
 _PLAIN_ABOUT: Final = ("", "string", "value", "substring", "pattern")
 _TIMEOUT: Final = re.compile(r"Timeout: +\d+ ?ms")
-_CALL: Final = re.compile(r"\s+(?:- *)*(?:\d+ \u00d7 )?(.*)")
+_BULLET: Final = re.compile(r"\s*(?:- *)*(?:\d+ \u00d7 )?")
+_SEEN: Final = re.compile(r"unexpected value|locator resolved to \d+ element")
 _ROUTINE: Final = re.compile(
-    r"Expect \"|(?:\w+\.)?(?:expect\.)?to\w+ with timeout|waiting \d+ms|(?:attempting|retrying|performing) .*action"
+    r"Expect \"|\w+\.\w*to\w+ with timeout|waiting \d+ms|(?:attempting|retrying|performing) .*action"
     r"|waiting for element to be|element is visible, |scrolling into view|done scrolling|\w+ action done"
     r"|[a-z][a-z0-9-]*: "  # A header of an API request or its response.
 )
@@ -38,8 +39,8 @@ def parse(text: str) -> Message:
     calls: list[str] = []
     in_log = False
     for line in lines:
-        if in_log and (call := _CALL.fullmatch(line)):
-            calls.append(call[1])
+        if in_log and (line[0].isspace() or not calls):  # Older releases do not indent the first line.
+            calls.append(_BULLET.sub("", line, count=1))
         elif in_log := line == "Call log:":
             continue
         elif found := _VALUE.fullmatch(line):
@@ -57,11 +58,8 @@ def _labelled(found: re.Match[str]) -> tuple[str, str]:
 
 def _folded(calls: list[str], values: list[tuple[str, str]]) -> list[str]:
     """Each line once, at its last place, without Playwright's routine and what the values already say."""
-    labels = {label for label, _ in values}
     said = [f"waiting for {value}" for label, value in values if label == "locator"]
-    telling = [
-        call
-        for call in calls
-        if not (_ROUTINE.match(call) or call in said or ("actual" in labels and call.startswith("unexpected value")))
-    ]
+    if any(label == "actual" for label, _ in values):
+        said += filter(_SEEN.match, calls)
+    telling = [call for call in calls if not (_ROUTINE.match(call) or call in said)]
     return list(dict.fromkeys(reversed(telling)))[::-1]

@@ -79,8 +79,11 @@ def _error(error: Failure, room: int, left_out: Counter[str]) -> Iterator[Findin
     message = messages.parse(error.message)
     values, rest = message.values[: _VALUES * room], message.rest[: _MESSAGE_LINES * room]
     left_out["message line"] += len(message.values) + len(message.rest) - len(values) - len(rest)
+    code = _code(error.snippet, room)
+    if room == 1:
+        values = [(label, value) for label, value in values if label != "locator" or not _spells(code, value)]
     where = f"({error.source})" if error.source else ""
-    yield Finding("fault", message.headline, where, tuple(values), tuple(rest), _code(error.snippet, room))
+    yield Finding("fault", message.headline, where, tuple(values), tuple(rest), code)
 
     # The first line says what the call wanted, and the last what stood in its way.
     calls = message.calls[:1] + message.calls[1:][1 - _CALLS * room :]
@@ -95,6 +98,11 @@ def _code(snippet: str, room: int) -> tuple[str, ...]:
     if room > 1:
         return tuple(lines[: 6 * room])
     return tuple(f"> {line.partition('|')[2].strip() or line[1:]}" for line in lines if line.startswith(">"))[:1]
+
+
+def _spells(code: tuple[str, ...], locator: str) -> bool:
+    """Whether the source already shows the locator, which Playwright writes with single quotes."""
+    return any(locator in line.replace('"', "'") for line in code)
 
 
 def _trouble(app_log: str, limit: int) -> logs.Excerpt:
