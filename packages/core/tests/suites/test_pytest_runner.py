@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 
 from probant_core._browser.find import find_browser
-from probant_core._errors import UsageError
+from probant_core._errors import BlockedError, UsageError
 from probant_core._process.playwright_files import playwright_package
 from probant_core._suites.pytest_runner import PytestRunner, uses_pytest
 from probant_core._suites.runner import OTHER_BROWSER, Began, Broke, Ended, Planned, Secret, Suite, Warned
@@ -161,6 +161,7 @@ async def test_tests_meet_the_target_whatever_their_fixtures_say_and_failures_ke
     runner, site, other_site, tmp_path
 ):
     lay_out_browsers(tmp_path / "browsers", core=playwright_package())
+    site["/away"], other_site["/dead"] = redirect(f"{other_site.url}/dead"), lambda _: None
     conftest = f"""
         import pytest
 
@@ -187,13 +188,16 @@ async def test_tests_meet_the_target_whatever_their_fixtures_say_and_failures_ke
         def test_wrong(page):
             page.goto("/")
             expect(page.get_by_role("heading")).to_have_text("Away", timeout=300)
+
+        def test_sent_away(page):
+            page.goto("/away")
     """
     told = await run(runner({"conftest.py": conftest, "test_it.py": tests}, f"{site.url}/", video=True, browser=None))
-    home, elsewhere, wrong = last_attempts(told).values()
+    home, elsewhere, wrong, sent_away = last_attempts(told).values()
     assert (home.status, home.origins, home.attachments) == ("passed", (site.url,), ())
     assert (len(site.seen("/ok")), elsewhere.origins, of(Warned, told)) == (1, (other_site.url,), [])
     assert {each.name for each in wrong.attachments if each.content.stat().st_size} == {"screenshot", "trace", "video"}
-    assert wrong.errors[0].line == 14
+    assert (wrong.errors[0].line, sent_away.unanswered) == (14, (other_site.url,))
     assert "Actual value: Home" in wrong.errors[0].message
 
 
@@ -278,6 +282,15 @@ async def test_what_keeps_pytest_from_starting_is_a_usage_error(runner, tmp_path
     venv.create(tmp_path / "app/.venv", symlinks=os.name != "nt")
     with pytest.raises(UsageError, match=r"not installed for .*\.venv.*pip install pytest-playwright"):
         await runner({}, environment={"PATH": str(tmp_path)}).list(filtered=False)
+
+
+async def test_a_failed_download_of_browsers_says_why(runner, site, tmp_path):
+    places = {"PLAYWRIGHT_DOWNLOAD_HOST": site.url, "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "browsers")}
+    environment = os.environ | places | {"VIRTUAL_ENV": sys.prefix}
+    with pytest.raises(BlockedError, match="`playwright install` exited with 1") as raised:
+        await runner({"conftest.py": ""}, projects=("chromium",), environment=environment).install_browsers()
+    assert site.requests
+    assert "Download" in raised.value.log
 
 
 PROJECTS = {

@@ -53,6 +53,7 @@ def _attempt(entry: Entry) -> Attempt:
         output=entry["output"],
         attachments=tuple(_attachments(Path(entry["folder"]))),
         origins=tuple(entry["origins"]),
+        unanswered=tuple(entry["unanswered"]),
     )
 
 

@@ -16,7 +16,7 @@ from .target import HEADERS, ORIGIN, QUERY, Visitor, origin_of, with_headers
 
 Call = Callable[..., Any]
 
-_origins: dict[str, None] = {}
+_origins: dict[str, list[str]] = {"origins": [], "unanswered": []}
 _secrets: set[str] = set()
 _visitors: WeakKeyDictionary[api.APIRequestContext, Visitor] = WeakKeyDictionary()
 
@@ -35,11 +35,11 @@ def install() -> None:
         _wrap(api.Route, _route_fetch, "fetch")
 
 
-def take_origins() -> list[str]:
-    """The origins that tabs have shown since this was last asked."""
-    origins = list(_origins)
-    _origins.clear()
-    return origins
+def take_origins() -> dict[str, list[str]]:
+    """The origins that tabs have shown, and those that they could not reach, since this was last asked."""
+    taken = dict(_origins)
+    _origins.update(origins=[], unanswered=[])
+    return taken
 
 
 def _wrap(owner: type, wrapper: Call, *names: str) -> None:
@@ -93,6 +93,7 @@ def _new_context(original: Call, browser: api.Browser, **options: Any) -> Any:
 def _watch(context: api.BrowserContext, options: Mapping[str, Any]) -> None:
     _note_context(context.request, options)
     context.on("request", lambda request: _note_authorization(request.headers))
+    context.on("requestfailed", _note_failure)
     context.on("page", _watch_page)
     for page in context.pages:
         _watch_page(page)
@@ -100,8 +101,8 @@ def _watch(context: api.BrowserContext, options: Mapping[str, Any]) -> None:
 
 def _watch_page(page: api.Page) -> None:
     def note(frame: api.Frame) -> None:
-        if frame.parent_frame is None and (origin := origin_of(frame.url)):
-            _origins[origin] = None
+        if frame.parent_frame is None:
+            _note_origin("origins", frame.url)
 
     note(page.main_frame)  # A pop-up has its first page before it is announced.
     page.on("framenavigated", note)
@@ -163,6 +164,16 @@ def _visitor(context: api.APIRequestContext) -> Visitor:
 def _note_context(context: api.APIRequestContext, options: Mapping[str, Any]) -> None:
     _visitor(context).base_url = options.get("base_url") or ""
     _note_authorization(options.get("extra_http_headers") or {})
+
+
+def _note_failure(request: api.Request) -> None:
+    if request.is_navigation_request():
+        _note_origin("unanswered", request.url)
+
+
+def _note_origin(kind: str, url: str) -> None:
+    if (origin := origin_of(url)) and origin not in _origins[kind]:
+        _origins[kind].append(origin)
 
 
 def _note_authorization(headers: Mapping[str, str]) -> None:

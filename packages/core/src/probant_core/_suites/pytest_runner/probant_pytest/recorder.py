@@ -57,7 +57,7 @@ class _Attempt:
             errors=self.errors,
             output="".join(text for title, text in sections if "Captured std" in title)[-_OUTPUT:],
             folder=self.folder,
-            origins=browsers.take_origins(),
+            **browsers.take_origins(),
         )
 
 
