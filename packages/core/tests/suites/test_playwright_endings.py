@@ -84,7 +84,7 @@ async def test_a_spec_that_does_not_load(suite):
 
 
 async def test_a_stray_only(suite):
-    run = await suite(TWO.replace('test("one"', 'test.only("one"'))()
+    run = await suite(TWO.replace('test("one"', 'test.only("one"'), config="Promise.resolve({})")()
     assert words(run) == {"one": "passed", "two": "not_tested"}
     assert (run.exit_code, run.manifest.blocker.cause) == (2, "stray_only")
 

@@ -18,6 +18,7 @@ FILES = {
     "e2e/playwright.config.ts": """
         import { defineConfig } from "@playwright/test";
         const mock = `require('http').createServer((_, r) => r.end('mock')).listen(${process.env.MOCK})`;
+        const api = `http://localhost:${process.env.MOCK}`;
         export default defineConfig(
           {
             use: { baseURL: process.env.PROBANT_BASE_URL ?? "http://localhost:1" },
@@ -34,7 +35,7 @@ FILES = {
             projects: [
               { name: "setup", testMatch: "login.ts" },
               { name: "app", testMatch: "app.ts", dependencies: ["setup"], use: { storageState: process.env.STATE } },
-              { name: "api", testMatch: "api.ts", repeatEach: 2, use: { baseURL: `http://localhost:${process.env.MOCK}` } },
+              { name: "api", testMatch: "api.ts", repeatEach: 2, use: { baseURL: api } },
               { name: "fox", testMatch: "fox.ts", use: { browserName: "firefox" } },
               { name: "left out", testMatch: "fox.ts" },
             ],

@@ -11,6 +11,7 @@ const WRAPPERS = /\.probant-\d+\.config\.\w+$/;
 
 function wrap(exported) {
   const config = exported?.default ?? exported;
+  if (config instanceof Promise) return config.then(wrap);
   if (!config || typeof config !== "object") throw new Error("The config file must export one object.");
   const main = mainBaseURL(config);
   const playwright = fromProject(settings.package === "playwright" ? "playwright/test" : settings.package);

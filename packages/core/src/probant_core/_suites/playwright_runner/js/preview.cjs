@@ -33,7 +33,7 @@ function rebase(baseURL, main) {
   const trimmed = (text) => text.replace(/\/$/, "");
   if (!own || trimmed(own.pathname) === trimmed(root.pathname)) {
     // Tests glue paths on to it, so it ends as the project's own did.
-    if (baseURL?.endsWith("/")) return `${trimmed(settings.base)}/`;
+    if (own && baseURL.endsWith("/")) return `${trimmed(settings.base)}/`;
     return preview.pathname === "/" ? preview.origin : settings.base;
   }
   const within = own.pathname.startsWith(`${trimmed(root.pathname)}/`);

@@ -10,7 +10,8 @@ const head = (text) => (text?.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_T
 const tail = (text) => (text.length > LONGEST_TEXT ? `…${text.slice(-LONGEST_TEXT)}` : text);
 
 function describeError({ message, value, location, snippet }) {
-  return { message: head(message ?? value ?? ""), location, snippet: head(snippet) };
+  const place = location?.file.startsWith(__dirname) ? {} : { location, snippet: head(snippet) };
+  return { message: head(message ?? value ?? ""), ...place };
 }
 
 /** No public field says whether `.only` was used. Anything but a plain no costs a listing, and nothing worse. */
