@@ -8,6 +8,7 @@ from probant_cli import __version__
 from probant_cli.auth import auth
 from probant_cli.check import check
 from probant_cli.config import config
+from probant_cli.docs import docs
 from probant_cli.doctor import doctor
 from probant_cli.models import models
 from probant_cli.output import complain
@@ -19,7 +20,7 @@ _CANCELLED = 2
 
 
 @click.group(
-    commands=[run, verify, check, report, doctor, auth, config, models],
+    commands=[run, verify, check, report, docs, doctor, auth, config, models],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="probant")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from probant_core._run.save import Run
     from probant_core._run.saved import find_run, list_runs, read_run
     from probant_core._run.session import Session
+    from probant_core._scaffold.guide import guide
     from probant_core._schema.manifest import CheckResult, Manifest
     from probant_core._schema.options import RunOptions
     from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Notice, Progress
@@ -36,6 +37,7 @@ _HOMES = {
     "_run.save": ("Run",),
     "_run.saved": ("find_run", "list_runs", "read_run"),
     "_run.session": ("Session",),
+    "_scaffold.guide": ("guide",),
     "_schema.manifest": ("CheckResult", "Manifest"),
     "_schema.options": ("RunOptions",),
     "_schema.progress": ("CheckFinished", "CheckStarted", "ChecksFound", "Notice", "Progress"),
@@ -60,6 +62,7 @@ __all__ = [
     "UsageError",
     "diagnose",
     "find_run",
+    "guide",
     "ingest_playwright_report",
     "key_store",
     "list_models",

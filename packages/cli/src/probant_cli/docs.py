@@ -1,0 +1,18 @@
+"""`probant docs`."""
+
+from pathlib import Path
+
+import click
+
+from probant_cli import flags
+from probant_cli.output import say
+
+
+@click.command()
+@flags.cwd
+def docs(cwd: Path) -> int:
+    """Print the guide to writing and running claims."""
+    from probant_core import guide
+
+    say(guide())
+    return 0
