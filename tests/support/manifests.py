@@ -4,6 +4,7 @@ import zlib
 from datetime import UTC, datetime
 
 from probant_core._schema.base import Source
+from probant_core._schema.event import Event
 from probant_core._schema.manifest import (
     Artifact,
     Blocker,
@@ -11,7 +12,6 @@ from probant_core._schema.manifest import (
     Checkout,
     CheckResult,
     ClaimDetail,
-    Event,
     Manifest,
     Mismatch,
     StepResult,

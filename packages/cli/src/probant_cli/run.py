@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 @click.command()
 @flags.of_any_run
+@click.option("--against", metavar="REF|URL", help="Also run the claims on this base, to show what the change proves.")
+@click.option("--require-proof", is_flag=True, help="With --against, exit 2 unless a check proves the change.")
+@click.option("--save-baseline", is_flag=True, help="Store a picture of every step, for --compare.")
+@click.option("--compare", is_flag=True, help="Report where claims look different from the baseline, or the base.")
 @click.option("--suite", is_flag=True, help="Run the project's Playwright suite alone, as the next five also do.")
 @click.option("--grep", metavar="PATTERN", help="Run only the tests that match.")
 @click.option("--project", "projects", multiple=True, metavar="NAME", help="Run only this project. Repeatable.")

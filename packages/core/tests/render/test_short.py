@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from probant_core._render.short import LIMIT, short_report
-from probant_core._schema.manifest import Blocker, Build, ClaimDetail, Event, Mismatch, TargetInfo, Transcript
+from probant_core._schema.event import Event
+from probant_core._schema.manifest import Blocker, Build, ClaimDetail, Mismatch, TargetInfo, Transcript
 from support.manifests import (
     APP_LOG,
     COMMIT,

@@ -11,14 +11,14 @@ from pydantic import Field
 
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.base import Prose, Record, Source
-from probant_core._schema.event import Event as Event
-from probant_core._schema.event import EventKind as EventKind
+from probant_core._schema.event import Event
 from probant_core._schema.suite import SuiteDetail
 
 SCHEMA_VERSION: Final = 1
 
 Status = Literal["passed", "failed", "blocked", "not_tested"]
 Outcome = Literal["passed", "failed", "blocked"]
+Change = Literal["proves", "holds", "regressed", "still_failing", "unknown"]
 ArtifactKind = Literal["frame", "video", "trace", "outline", "log", "attachment"]
 
 
@@ -90,6 +90,36 @@ class ClaimDetail(Record):
     app_log_shared: bool = Field(False, description="Whether other claims ran meanwhile, and may have caused it.")
 
 
+class BaseResult(Record):
+    """How a check went without the change."""
+
+    status: Status
+    reason: Prose | None = Field(None, description="One line that says why it did not pass.")
+    output: Prose = Field("", description="The end of the output of the `cmd` step that it failed at.")
+    frame: str | None = None
+    new: bool = Field(False, description="Whether the change adds this claim, or alters its steps.")
+    only_missing: bool = Field(False, description="It failed only for want of a file or command, which is no proof.")
+
+
+class VisualChange(Record):
+    """The first step at which a claim looks different. It decides nothing."""
+
+    step: int = Field(description="The index in the claim's `steps`.")
+    share: float = Field(description="Of the pixels that differ, from 0 to 1.")
+    before: str
+    after: str
+    diff: str
+
+
+class Against(Record):
+    """The base that the checks were also run on: a commit, or an app at a URL."""
+
+    ref: Prose | None = None
+    commit: str | None = None
+    url: Prose | None = None
+    blocker: Blocker | None = Field(None, description="Why the base could not be built or reached.")
+
+
 class CheckResult(Record):
     """The verdict on one check, and what it rests on."""
 
@@ -105,6 +135,9 @@ class CheckResult(Record):
     duration_ms: int = 0
     notes: tuple[Prose, ...] = Field((), description="What a reviewer should know, though it decides nothing.")
     frame: str | None = Field(None, description="The picture that stands for it: its failure, or its last state.")
+    change: Change | None = Field(None, description="With `--against`: what base and head together show.")
+    base: BaseResult | None = None
+    visual: VisualChange | None = None
     evidence: tuple[Artifact, ...] = ()
     detail: Annotated[ClaimDetail | SuiteDetail | AgentDetail, Field(discriminator="kind")] | None = None
 
@@ -148,6 +181,7 @@ class Manifest(Record):
     command: Prose = Field("probant run", description="Runs the same checks again; `--only IDS` may be added.")
     target: TargetInfo | None = None
     checkout: Checkout | None = None
+    against: Against | None = None
     versions: dict[str, str] = Field(default_factory=dict, description="Of probant, Python and the browser.")
     warnings: tuple[Prose, ...] = ()
     checks: tuple[CheckResult, ...]

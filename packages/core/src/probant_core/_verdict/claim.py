@@ -5,7 +5,8 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from probant_core._schema.base import shorten
-from probant_core._schema.manifest import Event, StepResult
+from probant_core._schema.event import Event
+from probant_core._schema.manifest import StepResult
 from probant_core._verdict.facts import Remark, Request
 from probant_core._verdict.faults import is_broken, remark_allowed, url_allowed
 from probant_core._verdict.mismatch import one_line
