@@ -89,6 +89,14 @@ async def test_a_stray_only(suite):
     assert (run.exit_code, run.manifest.blocker.cause) == (2, "stray_only")
 
 
+async def test_flags_reach_the_runner(suite):
+    seen = "[headless, trace, video, info.config.workers]"
+    spec = f'test("one", ({{ headless, trace, video }}, info) => expect({seen}).toEqual([false, "on", "off", 3]));'
+    run = await suite(HEAD + spec)(headed=True, trace=True, no_video=True, parallel=3)
+    assert (words(run), run.manifest.warnings) == ({"one": "passed"}, ())
+    assert [artifact.kind for artifact in run.manifest.checks[0].evidence] == ["trace"]
+
+
 async def test_a_runner_that_dies(suite):
     run = await suite(HEAD + 'test("one", () => {});\ntest("two", () => { process.kill(process.ppid, "SIGKILL"); });')()
     assert (run.exit_code, words(run)["two"]) == (2, "not_tested")
