@@ -105,7 +105,7 @@ class Tab:
         self.context.on("dialog", lambda dialog: self.watch.spawn(answer(dialog, self.dialogs, self.watch)))
         await self.context.add_init_script(scripts.page_script())
         if self._outfit.trace:
-            await self.context.tracing.start(screenshots=True, snapshots=True)
+            await self.context.tracing.start(snapshots=True)  # Its own filmstrip would repeat the video, at great size.
         first = await self._adopt(await self.context.new_page(), popup=False)
         self.context.on("page", self._on_popup)
         self.rules.context_id = first.context_id
