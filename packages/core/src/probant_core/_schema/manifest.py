@@ -167,6 +167,21 @@ class TargetInfo(Record):
     build: Build | None = Field(None, description="Absent for an app that probant started and that names no commit.")
 
 
+class Shard(Record):
+    """Which part of a run this is. Shards belong together if their plans have the same digest."""
+
+    index: int = Field(description="From 1.")
+    total: int
+    digest: str = Field(description="Of the checks that the shards divide between them.")
+
+
+class Waiver(Record):
+    """The plan's reason for a claim that was weakened or removed."""
+
+    id: Prose
+    reason: Prose
+
+
 class Manifest(Record):
     """Everything that a run found."""
 
@@ -182,6 +197,8 @@ class Manifest(Record):
     target: TargetInfo | None = None
     checkout: Checkout | None = None
     against: Against | None = None
+    shard: Shard | None = None
+    waivers: tuple[Waiver, ...] = ()
     versions: dict[str, str] = Field(default_factory=dict, description="Of probant, Python and the browser.")
     warnings: tuple[Prose, ...] = ()
     checks: tuple[CheckResult, ...]
