@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidatorFunctionWr
 from probant_core._plan.reading.mistakes import did_you_mean, quoted
 from probant_core._schema.base import Written
 from probant_core._schema.fields import Headers, Seconds, StepSeconds, Text, Texts
+from probant_core._schema.locator import Locator
 from probant_core._schema.viewport import DESKTOP, MOBILE, Screen
 
 VERSION = 1
@@ -81,6 +82,13 @@ Suite = Annotated[
 ]
 
 
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, dict | str) else value
+
+
+Mask = Annotated[tuple[Locator, ...], BeforeValidator(_one_or_more, json_schema_input_type=Locator | list[Locator])]
+
+
 class ClaimKeys(Keys):
     """A sentence about the app, and the steps that show it."""
 
@@ -93,6 +101,7 @@ class ClaimKeys(Keys):
     viewport: Viewport | None = Field(None, description="Instead of the plan's: desktop, mobile or { width, height }.")
     timeout: StepSeconds | None = Field(None, description="Seconds that each step may take, instead of the plan's.")
     allow: Texts = Field((), description="URL globs or page-error text that fail nothing, besides the plan's.")
+    mask: Mask = Field((), description="Locators of what visual comparisons leave out, besides the plan's.")
 
 
 class PlanKeys(Keys):
@@ -103,6 +112,7 @@ class PlanKeys(Keys):
     version: int = Field(VERSION, ge=1, le=VERSION, description="The plan's format.")
     base_url: Text | None = Field(None, description="Where the app answers.")
     start: Text | None = Field(None, description="The command that starts the app, from the project root.")
+    prepare: Text | None = Field(None, description="The command that sets up the base's checkout for `--against`.")
     start_timeout: Seconds = Field(30, description="Seconds to wait for the app to answer.")
     reuse_server: bool = Field(False, description="Use an app that already answers, instead of starting one.")
     headers: Headers = Field(default_factory=dict, description="Headers to send to the app's origin, by name.")
@@ -111,6 +121,7 @@ class PlanKeys(Keys):
     viewport: Viewport | None = Field(None, description="The screen: desktop, mobile or { width, height }.")
     timeout: StepSeconds = Field(5, description="Seconds that each step may take.")
     allow: Texts = Field((), description="URL globs or page-error text that are listed but fail nothing.")
+    mask: Mask = Field((), description="Locators of what visual comparisons leave out.")
     setup: None = Field(None, description="Steps run once. Each claim starts with the cookies and storage they leave.")
     before_each: None = Field(None, description="Steps put in front of each claim.")
     users: None = Field(None, description="The steps that sign each user in, by the name that `as` takes.")

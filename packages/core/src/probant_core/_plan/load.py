@@ -64,6 +64,7 @@ class _Loader:
             before_each=steps.read(top, "before_each"),
             users={name: steps.read(users, name, signs_in=True) for name in users.values},
             claims=(*self._claims(top, keys, document), *self._included(top, keys, document)),
+            places=_places(top, document),
         )
         # Read from the node, so that the file's mistakes are found even if another key of the plan is wrong.
         named = top.values.get("checks")
@@ -155,6 +156,8 @@ class _Loader:
             screen=screen_of(keys.viewport or plan.viewport, DESKTOP),
             timeout=keys.timeout or plan.timeout,
             allow=plan.allow + keys.allow,
+            mask=plan.mask + keys.mask,
+            places=_places(node, document),
         )
 
     def _with_checks(self, plan: Plan, top: Fields, named: str, document: Document) -> Plan:
@@ -182,6 +185,10 @@ def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Docum
 
     given = [name for name in node.values if name not in model.nested and is_given(name)]
     return validate(model, node.only(given), subject, document)
+
+
+def _places(node: Fields, document: Document) -> dict[str, Source]:
+    return {name: Source(file=document.name, line=key.line) for name, key in node.keys.items()}
 
 
 def _users(top: Fields, document: Document) -> Fields:

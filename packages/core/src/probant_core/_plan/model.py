@@ -1,12 +1,13 @@
 """A plan, once it has been read and found sound."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from probant_core._plan.keys import PlanKeys, SuiteKeys, screen_of
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
+from probant_core._schema.locator import Locator
 from probant_core._schema.viewport import DESKTOP, Screen
 from probant_core._steps.base import Placed
 
@@ -24,6 +25,10 @@ class Claim:
     timeout: float
     allow: tuple[str, ...]
     """The plan's entries, and then its own."""
+    mask: tuple[Locator, ...] = ()
+    """The plan's locators, and then its own."""
+    places: Mapping[str, Source] = field(default_factory=dict, compare=False)
+    """Where each key that it sets is written."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,10 @@ class Plan:
     checks: tuple[AgentCheck, ...] = ()
     """One may share its id with a claim, as it does once it has been promoted."""
     checks_path: Path | None = None
+    prepare: str | None = None
+    mask: tuple[Locator, ...] = ()
+    places: Mapping[str, Source] = field(default_factory=dict, compare=False)
+    """Where each key that it sets is written."""
 
 
 def bare_plan(keys: PlanKeys, path: Path | None, root: Path) -> Plan:
@@ -76,4 +85,6 @@ def bare_plan(keys: PlanKeys, path: Path | None, root: Path) -> Plan:
         waivers=keys.waivers,
         suite=keys.suite,
         claims=(),
+        prepare=keys.prepare,
+        mask=keys.mask,
     )
