@@ -1,5 +1,6 @@
 """Flags that several commands take."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +24,15 @@ def _ids(_context: click.Context, _flag: click.Parameter, given: tuple[str, ...]
     if given and not ids:
         raise click.BadParameter("name at least one id, or leave it out to run everything.")
     return ids
+
+
+def _shard(_context: click.Context, _flag: click.Parameter, given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    match = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", given)
+    if match is None or not 1 <= int(match[1]) <= int(match[2]) <= 1000:
+        raise click.BadParameter("write it like 2/4, counting from 1, with at most 1000 shards.")
+    return int(match[1]), int(match[2])
 
 
 def _all(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
@@ -53,6 +63,7 @@ of_any_run = _all(
     out,
     as_json,
     click.option("--parallel", type=click.IntRange(1, 16), metavar="N", help="Run this many checks at once."),
+    click.option("--shard", callback=_shard, metavar="I/N", help="Run one of N parts, for `probant merge` to join."),
     click.option("--strict", is_flag=True, help="Exit 2 if a selected check is not tested."),
     click.option("--keep-evidence", is_flag=True, help="Keep frames and video of passing checks too."),
     click.option("--trace", is_flag=True, help="Keep a Playwright trace of each check."),

@@ -10,6 +10,9 @@ from probant_cli.check import check
 from probant_cli.config import config
 from probant_cli.docs import docs
 from probant_cli.doctor import doctor
+from probant_cli.init import init
+from probant_cli.mcp import mcp
+from probant_cli.merge import merge
 from probant_cli.models import models
 from probant_cli.output import complain
 from probant_cli.report import report
@@ -20,7 +23,7 @@ _CANCELLED = 2
 
 
 @click.group(
-    commands=[run, verify, check, report, docs, doctor, auth, config, models],
+    commands=[init, run, verify, check, report, merge, docs, doctor, auth, config, models, mcp],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="probant")

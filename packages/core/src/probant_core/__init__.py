@@ -15,12 +15,15 @@ if TYPE_CHECKING:
     from probant_core._plan import Plan, plan_schema, read_plan
     from probant_core._plugins import key_store, list_models, mcp_server, preferences
     from probant_core._render.inert import plain
+    from probant_core._run.confine import confine
     from probant_core._run.hosted import OpenCheck
     from probant_core._run.ingest import ingest_playwright_report
+    from probant_core._run.merge import merge_runs
     from probant_core._run.save import Run
     from probant_core._run.saved import find_run, list_runs, read_run
     from probant_core._run.session import Session
     from probant_core._scaffold.guide import guide
+    from probant_core._scaffold.init import init_project
     from probant_core._schema.manifest import CheckResult, Manifest
     from probant_core._schema.options import RunOptions
     from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Notice, Progress
@@ -32,12 +35,15 @@ _HOMES = {
     "_plan": ("Plan", "plan_schema", "read_plan"),
     "_plugins": ("key_store", "list_models", "mcp_server", "preferences"),
     "_render.inert": ("plain",),
+    "_run.confine": ("confine",),
     "_run.hosted": ("OpenCheck",),
     "_run.ingest": ("ingest_playwright_report",),
+    "_run.merge": ("merge_runs",),
     "_run.save": ("Run",),
     "_run.saved": ("find_run", "list_runs", "read_run"),
     "_run.session": ("Session",),
     "_scaffold.guide": ("guide",),
+    "_scaffold.init": ("init_project",),
     "_schema.manifest": ("CheckResult", "Manifest"),
     "_schema.options": ("RunOptions",),
     "_schema.progress": ("CheckFinished", "CheckStarted", "ChecksFound", "Notice", "Progress"),
@@ -60,14 +66,17 @@ __all__ = [
     "RunOptions",
     "Session",
     "UsageError",
+    "confine",
     "diagnose",
     "find_run",
     "guide",
     "ingest_playwright_report",
+    "init_project",
     "key_store",
     "list_models",
     "list_runs",
     "mcp_server",
+    "merge_runs",
     "plain",
     "plan_schema",
     "preferences",

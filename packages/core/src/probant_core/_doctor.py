@@ -1,5 +1,6 @@
 """What probant would use on this machine, and how to mend what is missing."""
 
+import asyncio
 import shutil
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, distribution
@@ -20,17 +21,25 @@ class Finding:
 
 async def diagnose(cwd: Path) -> list[Finding]:
     """Starts the browser to see that it works, and downloads nothing."""
-    return [await _browser(), _ffmpeg(), await _node(cwd), _plan(cwd), _installation()]
+    return [
+        await _browser(),
+        _ffmpeg(),
+        await _node(cwd),
+        await asyncio.to_thread(_keychain),
+        _plan(cwd),
+        _installation(),
+    ]
 
 
 async def _browser() -> Finding:
-    from probant_core._browser.find import find_browser
+    from probant_core._browser.find import browser_endpoint, find_browser
     from probant_core._browser.launch import Launcher
 
     launcher = Launcher()
     try:
         chromium = await launcher.get(headed=False, notify=lambda _: None, download=False)
-        return Finding("browser", True, f"{find_browser()} ({chromium.browser.version})")
+        place = "PROBANT_BROWSER_ENDPOINT" if browser_endpoint() else find_browser()
+        return Finding("browser", True, f"{place} ({chromium.browser.version})")
     except BlockedError as error:
         return Finding("browser", False, " ".join([error.reason, *error.log.splitlines()[:1]]), error.remedy)
     finally:
@@ -57,6 +66,18 @@ async def _node(cwd: Path) -> Finding:
     except OSError as error:
         return Finding("node", False, f"{path} does not start: {error}", remedy)
     return Finding("node", True, f"{path} ({version.stdout.decode('ascii', 'replace').strip()})")
+
+
+def _keychain() -> Finding:
+    from probant_core._plugins import key_store
+    from probant_core.ports import KEY_VARIABLES
+
+    try:
+        keys = {provider: key_store().find(provider) for provider in KEY_VARIABLES}
+    except UsageError as error:
+        return Finding("keychain", False, "It cannot be used. Only agent checks need a key.", str(error))
+    held = ", ".join(f"{provider} ({key.source})" for provider, key in keys.items() if key)
+    return Finding("keychain", True, f"Keys for {held}" if held else "No model key is set. Only agent checks need one.")
 
 
 def _plan(cwd: Path) -> Finding:

@@ -1,5 +1,8 @@
 """The files that a context has downloaded since the last action."""
 
+import tempfile
+from pathlib import Path
+
 from playwright import async_api as pw
 
 from probant_core._browser.watch import Watch
@@ -39,6 +42,8 @@ class Downloads:
 
 
 async def _text(download: pw.Download) -> str:
-    with (await download.path()).open("rb") as file:
-        data = file.read(_SEARCHED)
+    with tempfile.TemporaryDirectory(prefix="probant-") as folder:
+        await download.save_as(copy := Path(folder, "download"))  # A remote browser's file has no path here.
+        with copy.open("rb") as file:
+            data = file.read(_SEARCHED)
     return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")

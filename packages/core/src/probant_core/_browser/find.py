@@ -41,6 +41,11 @@ def find_browser(*, headed: bool = False) -> Path:
     raise BlockedError("no_browser", "No Chromium, Chrome or Edge was found.", install_remedy(headed=headed))
 
 
+def browser_endpoint() -> str | None:
+    """The address of a Playwright server to use in place of a browser on this machine."""
+    return os.environ.get("PROBANT_BROWSER_ENDPOINT", "").strip() or None
+
+
 def install_command(*, headed: bool) -> list[str]:
     """Downloads Playwright's own build."""
     return [sys.executable, "-m", "playwright", "install", "--no-shell" if headed else "--only-shell", "chromium"]

@@ -6,12 +6,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from playwright import async_api as pw
 
 from probant_core import _process
-from probant_core._browser.find import find_browser, install_command, install_remedy
+from probant_core._browser.find import browser_endpoint, find_browser, install_command, install_remedy
 from probant_core._browser.intercept import Interceptor
 from probant_core._browser.workers import OutsideWorkers
 from probant_core._errors import BlockedError
@@ -83,7 +84,10 @@ class Launcher:
             if any(chromium.dead or not chromium.browser.is_connected() for chromium in self._running.values()):
                 await self._shut_down()  # The driver too, which may be what crashed.
             if headed not in self._running:
-                self._running[headed] = await self._launch(await _find(headed, notify, download), headed)
+                if endpoint := browser_endpoint():
+                    self._running[headed] = await self._connect(endpoint)
+                else:
+                    self._running[headed] = await self._launch(await _find(headed, notify, download), headed)
             return self._running[headed]
 
     async def _launch(self, path: Path, headed: bool) -> Chromium:
@@ -92,16 +96,35 @@ class Launcher:
             browser = await self._driver.chromium.launch(
                 executable_path=path, headless=not headed, handle_sigint=False, timeout=60_000
             )
-            cdp = await browser.new_browser_cdp_session()
-            workers = OutsideWorkers(cdp)
-            await workers.start()
+            return await _watched(browser)
         except Exception as error:
             no_screen = headed and re.search("X ?server|DISPLAY", str(error), re.IGNORECASE)
             remedy = "Drop --headed, or run it where there is a screen." if no_screen else install_remedy(headed=headed)
             said = re.findall(r"\[err\] (.+)", str(error)) or str(error).splitlines()[:1]
             log = tail("\n".join(dict.fromkeys(said)), 600)
             raise BlockedError("no_browser", f"The browser at {path} did not start.", remedy, log=log) from None
-        return Chromium(browser, Interceptor(cdp), workers, cdp)
+
+    async def _connect(self, endpoint: str) -> Chromium:
+        """The server's requests to loopback are tunnelled back here, where the app may have been started."""
+        try:
+            self._driver = self._driver or await _start_driver()
+            browser = await self._driver.chromium.connect(endpoint, expose_network="<loopback>", timeout=30_000)
+            return await _watched(browser)
+        except Exception as error:
+            # The address may hold a token.
+            said = re.sub(r"\b(wss?|https?)://\S+", "the endpoint", str(error).partition("Call log")[0])
+            remedy = (
+                f"Check that it is the ws:// address of a `playwright run-server` of version {version('playwright')}."
+            )
+            reason = "The browser at PROBANT_BROWSER_ENDPOINT could not be used."
+            raise BlockedError("no_browser", reason, remedy, log=tail(said.strip(), 800)) from None
+
+
+async def _watched(browser: pw.Browser) -> Chromium:
+    cdp = await browser.new_browser_cdp_session()
+    workers = OutsideWorkers(cdp)
+    await workers.start()
+    return Chromium(browser, Interceptor(cdp), workers, cdp)
 
 
 async def _start_driver() -> pw.Playwright:

@@ -35,7 +35,8 @@ class AgentPart:
         self._inputs = inputs
         self._tell = tell
         self._pilot = pilot
-        self._selected = [check for check in inputs.plan.checks if inputs.options.selects(check.id)]
+        self._listed = [check for check in inputs.plan.checks if check.id in inputs.own_ids]
+        self._selected = [check for check in self._listed if inputs.options.selects(check.id)]
         self._results: dict[str, CheckResult] = {}
         self._no_model: str | None = None
 
@@ -135,7 +136,7 @@ class AgentPart:
             _untested(check, self._no_model if check.id in selected else None)
             if self._no_model or check.id not in selected
             else self._results.get(check.id) or _unfinished(check, stopped)
-            for check in self._inputs.plan.checks
+            for check in self._listed
         ]
 
     def _waiting(self) -> list[AgentCheck]:

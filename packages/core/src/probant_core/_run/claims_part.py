@@ -51,7 +51,8 @@ class ClaimsPart:
 
     def results(self, stopped: Blocker) -> list[CheckResult]:
         selected = {claim.id for claim in self._inputs.selected}
-        return [self._result(claim, claim.id in selected, stopped) for claim in self._inputs.plan.claims]
+        claims = [claim for claim in self._inputs.plan.claims if claim.id in self._inputs.own_ids]
+        return [self._result(claim, claim.id in selected, stopped) for claim in claims]
 
     def _waiting(self) -> list[Claim]:
         return [claim for claim in self._inputs.selected if claim.steps and claim.id not in self._results]

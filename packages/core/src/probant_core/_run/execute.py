@@ -16,7 +16,8 @@ from probant_core._evidence import Spool, new_run_id
 from probant_core._run.inputs import Inputs, check_only, command_line, shown
 from probant_core._run.part import Part
 from probant_core._run.save import warm_up
-from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo
+from probant_core._run.shares import shard_of
+from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo, Waiver
 from probant_core._schema.progress import Listener, Notice
 from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
 
@@ -45,6 +46,7 @@ class Execution:
         self._versions = {"probant": __version__, "python": platform.python_version()}
         self._checkout: Checkout | None = None
         self._target = inputs.address and TargetInfo(url=inputs.address.base, started=False)
+        self._shard = shard_of(inputs.plan, inputs.options, ())
         self._stopped: Blocker | None = None
         self._obstacle: Blocker | None = None
         self._no_browser: BlockedError | None = None
@@ -75,8 +77,9 @@ class Execution:
                 await asyncio.sleep(0.002)  # Lets the driver be spawned, so that it boots during the imports to come.
             for part in self._parts:
                 await part.prepare(stack)
-            if self._inputs.options.only:
-                check_only(self._inputs.options.only, [check_id for part in self._parts for check_id in part.ids()])
+            ids = [check_id for part in self._parts for check_id in part.ids()]
+            check_only(self._inputs.options.only, ids)
+            self._shard = shard_of(self._inputs.plan, self._inputs.options, ids)
             self._checkout = await _git.read_checkout(self._inputs.plan.root)
             if not all(part.idle for part in self._parts):
                 await self._run_parts(await self._open(stack))
@@ -168,7 +171,9 @@ class Execution:
         checks = (*self._failed_groundwork, *(check for part in self._parts for check in part.results(stopped)))
         found = (self._stopped, *(part.blocker for part in self._parts), self._obstacle)
         build = self._target.build if self._target else None
-        blocker = next(filter(None, found), None) or run_blocker(checks, build, strict=inputs.options.strict)
+        blocker = next(filter(None, found), None) or run_blocker(
+            checks, build, strict=inputs.options.strict, whole=not self._shard
+        )
         return Manifest(
             run_id=self._run_id,
             outcome=outcome_of(checks, blocker),
@@ -180,6 +185,8 @@ class Execution:
             command=command_line(inputs),
             target=self._target,
             checkout=self._checkout,
+            shard=self._shard,
+            waivers=tuple(Waiver(id=name, reason=reason) for name, reason in plan.waivers.items()),
             versions=self._versions,
             warnings=tuple(self._warnings),
             checks=checks,

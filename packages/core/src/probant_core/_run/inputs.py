@@ -8,12 +8,14 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from probant_core._browser.find import browser_endpoint
 from probant_core._claims.needs import Needs, needs_of
 from probant_core._errors import UsageError
 from probant_core._evidence import Redactor
 from probant_core._plan import Claim, Plan, load_checks, plan_or_defaults
 from probant_core._plan.keys import SuiteKeys
 from probant_core._process.model_keys import KEY_NAMES, environment_without_keys
+from probant_core._run.shares import dealt
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.options import RunOptions
 from probant_core._steps.variables import fill_in, for_shell, names_in
@@ -31,6 +33,8 @@ class Inputs:
     """With only the kinds of check that this run is about."""
     claim_ids: frozenset[str]
     """Of all the plan's claims, in lower case."""
+    own_ids: frozenset[str]
+    """Of the claims and agent checks that this run lists: all of them, unless it is a shard."""
     selected: tuple[Claim, ...]
     needs: Needs
     address: Address | None
@@ -44,6 +48,13 @@ class Inputs:
         """The folder that the run's own goes in."""
         return self.options.cwd / self.options.out if self.options.out else own_runs(self.plan.root)
 
+    @property
+    def keep(self) -> int | None:
+        """How many runs that folder holds, if it is pruned. Shards that are run in turn must last until the merge."""
+        return (
+            None if self.options.out else max(self.plan.keep_runs, self.options.shard[1] if self.options.shard else 0)
+        )
+
 
 def own_runs(root: Path) -> Path:
     """Where a project keeps its runs."""
@@ -54,12 +65,15 @@ def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
     """Raises `UsageError` for anything that the user must mend first. Any `checks` are all that is to run."""
     whole = plan_or_defaults(options.cwd, options.plan)
     plan = replace(whole, claims=(), suite=None, checks=checks) if checks else _narrowed(whole, options)
-    selected = tuple(claim for claim in plan.claims if options.selects(claim.id))
+    if options.shard and options.require_proof:
+        raise UsageError("One shard cannot tell whether any check proves the change. Give --require-proof to `merge`.")
+    own = _own_ids(plan, options)
+    selected = tuple(claim for claim in plan.claims if claim.id in own and options.selects(claim.id))
     needs = needs_of(plan, selected)
     environment = _environment(plan)
     given = options.url or environment.get("PROBANT_BASE_URL") or environment.get("PROVEPR_BASE_URL")
     runs_something = any(claim.steps for claim in selected)
-    has_others = plan.suite is not None or any(options.selects(check.id) for check in plan.checks)
+    has_others = plan.suite is not None or any(c.id in own and options.selects(c.id) for c in plan.checks)
     wants_app = has_others or needs.url or needs.browser or (runs_something and plan.start is not None)
     of_app = [*plan.headers.values(), *([plan.base_url] if plan.base_url and not given else [])] if wants_app else []
     wanted = {name: "the plan" for text in of_app for name in names_in(text)}
@@ -80,10 +94,11 @@ def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
     redactor = _redactor([environment.get(n, "") for n in secrets if not n.startswith("PROBANT_")], headers, address)
     for name in KEY_NAMES:
         redactor.add(os.environ.get(name, ""))
+    redactor.add_url(browser_endpoint() or "")
     for origin in options.allow_origins:
         Address.parse(origin)
     claim_ids = frozenset(claim.id.lower() for claim in whole.claims)
-    return Inputs(options, plan, claim_ids, selected, needs, address, start, headers, environment, redactor)
+    return Inputs(options, plan, claim_ids, own, selected, needs, address, start, headers, environment, redactor)
 
 
 def _narrowed(plan: Plan, options: RunOptions) -> Plan:
@@ -101,6 +116,12 @@ def _narrowed(plan: Plan, options: RunOptions) -> Plan:
     own_ids = claim_ids | {check.id.lower() for check in checks}
     no_tests = options.only and all(name.lower() in own_ids for name in options.only)
     return replace(plan, checks=checks, suite=None if no_tests else plan.suite)
+
+
+def _own_ids(plan: Plan, options: RunOptions) -> frozenset[str]:
+    idle = {claim.id for claim in plan.claims if not claim.steps}
+    ids = [*(claim.id for claim in plan.claims), *(check.id for check in plan.checks)]
+    return frozenset(dealt(sorted(ids, key=lambda name: name in idle or not options.selects(name)), options))
 
 
 def _environment(plan: Plan) -> dict[str, str]:

@@ -30,6 +30,19 @@ class Run:
         """What a coding agent reads."""
         return short_report(self.manifest, shown(self.folder) if self.folder else None)
 
+    def full_report(self, check: str | None = None) -> str:
+        """One check in full, in under 7,000 bytes: the one with this id or name, or else the one that did worst."""
+        from probant_core._render.full import full_report
+        from probant_core._run.frames import find_check
+
+        return full_report(find_check(self.manifest, check), shown(self.folder) if self.folder else None)
+
+    def frames(self, check: str | None = None, numbers: tuple[int, ...] = ()) -> list[tuple[str, Path]]:
+        """Captions and files of that check's frames: by step, attempt or assertion, or else those that tell most."""
+        from probant_core._run.frames import find_check, frames_of
+
+        return frames_of(find_check(self.manifest, check), numbers, self.folder) if self.folder else []
+
     def to_json(self) -> str:
         """The manifest, safe to print on a terminal or in a CI log."""
         return manifest_json(self.manifest)
@@ -40,9 +53,14 @@ def save(
 ) -> Run:
     """`keep` is how many runs the folder holds, if it is the project's own."""
     checks = tuple(_with_terminals(check, spool, redactor, everything) for check in manifest.checks)
+    return store(manifest.model_copy(update={"checks": checks}), spool, redactor, runs=runs, keep=keep)
+
+
+def store(manifest: Manifest, spool: Spool, redactor: Redactor, *, runs: Path, keep: int | None) -> Run:
+    """The same, for a run whose evidence is complete."""
     try:
         stored, folder = save_run(
-            manifest.model_copy(update={"checks": checks}),
+            manifest,
             spool,
             redactor,
             runs=runs,

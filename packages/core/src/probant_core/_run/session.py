@@ -65,14 +65,18 @@ class Session:
 
     async def _conduct(self, inputs: Inputs, tell: Listener, stop: asyncio.Event, pilot: Pilot | None = None) -> Run:
         options = inputs.options
-        keep = None if options.out else inputs.plan.keep_runs
         with Spool() as spool:
             execution = Execution(inputs, _parts(inputs, spool, tell, pilot), spool, self._get_launcher, tell)
 
             def write() -> Run:
                 manifest = execution.manifest()
                 return save(
-                    manifest, spool, inputs.redactor, runs=inputs.runs, keep=keep, everything=options.keep_evidence
+                    manifest,
+                    spool,
+                    inputs.redactor,
+                    runs=inputs.runs,
+                    keep=inputs.keep,
+                    everything=options.keep_evidence,
                 )
 
             try:

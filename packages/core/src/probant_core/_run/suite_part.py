@@ -9,11 +9,12 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from probant_core._browser.find import find_browser
+from probant_core._browser.find import browser_endpoint, find_browser
 from probant_core._errors import BlockedError, UsageError
 from probant_core._evidence import Spool
 from probant_core._process import remove_on_death
 from probant_core._run.inputs import Inputs
+from probant_core._run.shares import dealt
 from probant_core._schema.manifest import Blocker, CheckResult
 from probant_core._schema.progress import CheckFinished, ChecksFound, Listener, Notice
 from probant_core._suites.choose import runner_for
@@ -21,6 +22,7 @@ from probant_core._suites.keep import Keeper
 from probant_core._suites.ledger import Ledger
 from probant_core._suites.live import Live
 from probant_core._suites.playwright_runner.project import config_in
+from probant_core._suites.pytest_runner import uses_pytest
 from probant_core._suites.runner import Listing, Runner, Suite
 
 if TYPE_CHECKING:
@@ -45,11 +47,16 @@ class SuitePart:
         self._ledger = Ledger("playwright", self._keeper, self._address.owns)
         self._warnings: list[str] = []
         self._obstacle: Blocker | None = None
+        self._elsewhere: set[str] = set()
         self._listed = self._over = False
 
     @property
     def idle(self) -> bool:
         return self._over
+
+    @property
+    def _picks_tests(self) -> bool:
+        return bool(self._inputs.options.only or self._inputs.options.shard)
 
     @property
     def blocker(self) -> Blocker | None:
@@ -70,7 +77,7 @@ class SuitePart:
         self._ledger = Ledger(self._runner.name, self._keeper, self._address.owns)
         if inputs.options.install_browsers:
             await self._install_browsers()
-        if inputs.plan.claims or inputs.options.only:
+        if inputs.plan.claims or self._picks_tests:
             await self._list()
             self._over = not self._ledger.selected
 
@@ -93,7 +100,7 @@ class SuitePart:
         live = Live(ledger, venue.target, venue.redactor, venue.warnings, self._tell)
         everything = asyncio.create_task(self._everything())
         try:
-            await live.run(runner, [row.case for row in ledger.selected] if self._inputs.options.only else None)
+            await live.run(runner, [row.case for row in ledger.selected] if self._picks_tests else None)
             if not (live.planned and live.planned.complete):
                 ledger.focused = bool(live.planned and live.planned.cases)
                 if not self._listed:
@@ -108,7 +115,8 @@ class SuitePart:
                 ledger.add(listing.cases, selected=False)
 
     def results(self, stopped: Blocker) -> list[CheckResult]:
-        return self._ledger.results(self._obstacle if self._over else stopped)
+        results = self._ledger.results(self._obstacle if self._over else stopped)
+        return [result for result in results if result.selected or result.id not in self._elsewhere]
 
     async def _list(self) -> None:
         listings = await asyncio.gather(self._runner.list(filtered=True), self._everything(), return_exceptions=True)
@@ -118,8 +126,19 @@ class SuitePart:
             self._ledger.broke(listing.errors if filtered else ())
             for row in map(self._ledger.row, listing.cases):
                 row.selected |= filtered and self._inputs.options.selects(row.id)
+        self._deal()
         self._listed = True
         self._tell(ChecksFound(len(self._ledger.selected)))
+
+    def _deal(self) -> None:
+        """Shards take whole files, since the tests of one may rest on each other."""
+        rows = self._ledger.rows
+        rows.sort(key=lambda row: (not row.selected, row.case.path.as_posix(), row.case.project))
+        own = dealt(((row.case.path, row.case.project) for row in rows), self._inputs.options)
+        for row in rows:
+            if (row.case.path, row.case.project) not in own:
+                row.selected = False
+                self._elsewhere.add(row.id)
 
     async def _everything(self) -> Listing:
         """The tests with those that the filters leave out, unless they are known or there are none."""
@@ -144,7 +163,7 @@ class SuitePart:
             projects=options.projects or tuple(keys.projects),
             address=self._address,
             headers={name.lower(): value for name, value in (self._address.auth_headers | {**inputs.headers}).items()},
-            environment={**inputs.environment, "PROBANT_BASE_URL": base, "KATALEPSIS_BASE_URL": base},
+            environment={**inputs.environment, "PROBANT_BASE_URL": base, "KATALEPSIS_BASE_URL": base} | _remote(),
             scratch=scratch,
             log=self._spool.reserve(None, "playwright.log", "log")[0],
             browser=_chosen_browser() if inputs.environment.get("PROBANT_BROWSER") else None,
@@ -162,8 +181,12 @@ class SuitePart:
             if not (folder := (root / self._keys.folder).resolve()).is_dir():
                 raise UsageError(f"The plan's `suite.folder` is {folder}, which is not a folder. Check the path.")
             return folder
-        here = options.suite_alone and not self._keys.config and (options.config or config_in(options.cwd))
+        here = options.suite_alone and not self._keys.config and (options.config or _has_suite(options.cwd))
         return options.cwd.resolve() if here else root
+
+
+def _has_suite(folder: Path) -> bool:
+    return bool(config_in(folder)) or uses_pytest(folder)
 
 
 def _scratch(stack: AsyncExitStack) -> Path:
@@ -178,3 +201,9 @@ def _chosen_browser() -> Path:
         return find_browser()
     except BlockedError as error:
         raise UsageError(str(error)) from None
+
+
+def _remote() -> dict[str, str]:
+    """How Playwright Test is told to use a browser elsewhere."""
+    remote = browser_endpoint()
+    return {"PW_TEST_CONNECT_WS_ENDPOINT": remote, "PW_TEST_CONNECT_EXPOSE_NETWORK": "<loopback>"} if remote else {}

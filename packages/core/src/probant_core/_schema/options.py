@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from probant_core._schema.base import Written
 
 MAX_PARALLEL = 16
+MAX_SHARDS = 1000
 
 
 class RunOptions(Written):
@@ -18,6 +19,7 @@ class RunOptions(Written):
     out: Path | None = Field(None, description="The folder to put the run folder in. It is never pruned.")
     only: tuple[str, ...] = Field((), description="The ids to run; all when empty.")
     parallel: int | None = Field(None, ge=1, le=MAX_PARALLEL, description="How many claims run at once.")
+    shard: tuple[int, int] | None = Field(None, description="Run only part I of N of the checks, counting from 1.")
     strict: bool = Field(False, description="Block the run if a selected check is not tested.")
     keep_evidence: bool = Field(False, description="Keep every frame and video, for passing checks too.")
     trace: bool = Field(False, description="Record Playwright traces, kept as the other evidence is.")
@@ -46,6 +48,13 @@ class RunOptions(Written):
     check_timeout: float = Field(120, gt=0, description="Seconds for each agent check.")
     allow_origins: tuple[str, ...] = Field((), description="Other origins that an agent check may go to.")
     promote: bool = Field(False, description="Write each agent check that passes into the plan, as a claim.")
+
+    @field_validator("shard")
+    @classmethod
+    def _is_a_part(cls, shard: tuple[int, int] | None) -> tuple[int, int] | None:
+        if shard and not 1 <= shard[0] <= shard[1] <= MAX_SHARDS:
+            raise ValueError(f"a shard is I of N, with I from 1 to N and N up to {MAX_SHARDS}")
+        return shard
 
     @property
     def verifies(self) -> bool:

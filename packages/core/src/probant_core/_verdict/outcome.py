@@ -19,8 +19,10 @@ def blocked(check_id: str, name: str, source: Source, blocker: Blocker) -> Check
     )
 
 
-def run_blocker(checks: Sequence[CheckResult], build: Build | None, *, strict: bool) -> Blocker | None:
-    """What keeps a run from passing, though none of its checks failed or was blocked."""
+def run_blocker(
+    checks: Sequence[CheckResult], build: Build | None, *, strict: bool, whole: bool = True
+) -> Blocker | None:
+    """What keeps a run from passing, though none of its checks failed or was blocked. A shard may be empty."""
     statuses = {check.status for check in checks if check.selected}
     if build is not None and build.status == "mismatched":
         return Blocker(
@@ -28,20 +30,24 @@ def run_blocker(checks: Sequence[CheckResult], build: Build | None, *, strict: b
             reason=f"The app runs commit {build.commit!s:.7}, so the results are not about this checkout.",
             remedy="Check out the commit that it runs, or give --wait the time that a new deployment takes.",
         )
-    if statuses <= {"not_tested"}:
-        return Blocker(cause="nothing_ran", reason="Nothing ran.", remedy="Give a claim some steps, or select others.")
+    if whole and statuses <= {"not_tested"}:
+        return Blocker(
+            cause="nothing_ran",
+            reason="Nothing ran.",
+            remedy="Select checks that run: claims with steps, or tests that are not skipped.",
+        )
     if strict and "not_tested" in statuses:
         return Blocker(
             cause="not_tested",
             reason="A selected check was not tested, and --strict was given.",
-            remedy="Give it steps, or drop --strict.",
+            remedy="See why in the report, or drop --strict.",
         )
     return None
 
 
 def outcome_of(checks: Sequence[CheckResult], blocker: Blocker | None) -> Outcome:
-    """A failure outranks a block, and a pass needs something to have passed."""
+    """A failure outranks a block. `blocker` is at least what `run_blocker` found."""
     statuses = {check.status for check in checks}
     if "failed" in statuses:
         return "failed"
-    return "passed" if blocker is None and "blocked" not in statuses and "passed" in statuses else "blocked"
+    return "passed" if blocker is None and "blocked" not in statuses else "blocked"

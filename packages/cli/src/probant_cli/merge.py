@@ -1,0 +1,21 @@
+"""`probant merge`."""
+
+from pathlib import Path
+
+import click
+
+from probant_cli import flags
+from probant_cli.run import tell
+
+
+@click.command()
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@flags.cwd
+@flags.out
+@flags.as_json
+@click.option("--strict", is_flag=True, help="Exit 2 if a selected check is not tested.")
+def merge(runs: tuple[str, ...], cwd: Path, out: Path | None, as_json: bool, strict: bool) -> int:
+    """Join shards into one run. A RUN is an id, a run folder, or a folder that holds some."""
+    from probant_core import merge_runs
+
+    return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict), as_json)
