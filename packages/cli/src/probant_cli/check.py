@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -12,20 +13,28 @@ from probant_cli.output import say, say_json
 @click.command()
 @flags.cwd
 @flags.plan
-@click.option("--schema", is_flag=True, help="Print the plan's JSON Schema instead, for editors.")
-def check(cwd: Path, plan: Path | None, schema: bool) -> int:
+@click.option("--base", metavar="REF", help="Also fail if the plan was weakened since this branch left REF.")
+@click.option(
+    "--schema",
+    type=click.Choice(["plan", "checks", "manifest"]),
+    is_flag=False,
+    flag_value="plan",
+    help="Print a JSON Schema instead: the plan's, if none is named.",
+)
+def check(cwd: Path, plan: Path | None, base: str | None, schema: Literal["plan", "checks", "manifest"] | None) -> int:
     """Validate the plan without running it. Exits 1 on any mistake."""
     import probant_core
 
+    if schema and base is not None:
+        raise click.UsageError("--schema checks nothing, so it cannot be used with --base.")
     if schema:
-        say_json(json.dumps(probant_core.plan_schema(), indent=2))
+        say_json(json.dumps(probant_core.json_schema(schema), indent=2))
         return 0
-    try:
-        claims = probant_core.read_plan(cwd, plan).claims
-    except probant_core.PlanError as error:
-        say(probant_core.plain(str(error)))
-        return 1
-    untested = sum(not claim.steps for claim in claims)
-    detail = f", {untested} with no steps" if untested else ""
-    say(f"The plan is sound: {len(claims)} claim{'s' * (len(claims) != 1)}{detail}.")
-    return 0
+    if base is None:
+        review = probant_core.validate_plan(cwd, plan)
+    else:
+        import asyncio
+
+        review = asyncio.run(probant_core.check_plan(cwd, plan, base))
+    say(review.report())
+    return 0 if review.ok else 1

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from probant_core._doctor import Finding, diagnose
     from probant_core._errors import PlanError, ProbantError, UsageError
     from probant_core._evidence import verify_run
-    from probant_core._plan import Plan, plan_schema, read_plan
+    from probant_core._plan import Plan, Review, check_plan, json_schema, read_plan, validate_plan
     from probant_core._plugins import key_store, list_models, mcp_server, preferences
     from probant_core._render.inert import plain
     from probant_core._run.confine import confine
@@ -32,7 +32,7 @@ _HOMES = {
     "_doctor": ("Finding", "diagnose"),
     "_errors": ("PlanError", "ProbantError", "UsageError"),
     "_evidence": ("verify_run",),
-    "_plan": ("Plan", "plan_schema", "read_plan"),
+    "_plan": ("Plan", "Review", "check_plan", "json_schema", "read_plan", "validate_plan"),
     "_plugins": ("key_store", "list_models", "mcp_server", "preferences"),
     "_render.inert": ("plain",),
     "_run.confine": ("confine",),
@@ -62,26 +62,29 @@ __all__ = [
     "PlanError",
     "ProbantError",
     "Progress",
+    "Review",
     "Run",
     "RunOptions",
     "Session",
     "UsageError",
+    "check_plan",
     "confine",
     "diagnose",
     "find_run",
     "guide",
     "ingest_playwright_report",
     "init_project",
+    "json_schema",
     "key_store",
     "list_models",
     "list_runs",
     "mcp_server",
     "merge_runs",
     "plain",
-    "plan_schema",
     "preferences",
     "read_plan",
     "read_run",
+    "validate_plan",
     "verify_run",
 ]
 

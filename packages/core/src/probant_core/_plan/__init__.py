@@ -2,25 +2,35 @@
 
 from probant_core._plan.checks import load_checks
 from probant_core._plan.find import find_plan, project_root
+from probant_core._plan.guard.check import check_plan, validate_plan
+from probant_core._plan.guard.meaning import same_meaning
+from probant_core._plan.guard.review import Review
+from probant_core._plan.history import plan_at
 from probant_core._plan.insert import add_claim, read_steps
 from probant_core._plan.load import load_plan
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.read import plan_or_defaults, read_plan
 from probant_core._plan.reading.files import Files
-from probant_core._plan.schema import checks_schema, plan_schema
+from probant_core._plan.schema import checks_schema, json_schema, plan_schema
 
 __all__ = [
     "Claim",
     "Files",
     "Plan",
+    "Review",
     "add_claim",
+    "check_plan",
     "checks_schema",
     "find_plan",
+    "json_schema",
     "load_checks",
     "load_plan",
+    "plan_at",
     "plan_or_defaults",
     "plan_schema",
     "project_root",
     "read_plan",
     "read_steps",
+    "same_meaning",
+    "validate_plan",
 ]

@@ -9,6 +9,8 @@ from probant_core._git import repository_root
 
 _FOLDERS = (".probant", ".provepr")
 _NAMES = ("plan.yaml", "plan.yml")
+PLACES = tuple(f"{home}/{name}" for home in _FOLDERS for name in _NAMES)
+"""Where a project may keep its plan."""
 
 
 def find_plan(cwd: Path, named: Path | None) -> Path | None:
@@ -16,7 +18,7 @@ def find_plan(cwd: Path, named: Path | None) -> Path | None:
     if named is not None:
         return _named(cwd, named)
     for folder in _upward(cwd.resolve()):
-        found = [f"{home}/{name}" for home in _FOLDERS for name in _NAMES if os.path.lexists(folder / home / name)]
+        found = [place for place in PLACES if os.path.lexists(folder / place)]
         if len(found) > 1:
             raise UsageError(f"{folder} has both {found[0]} and {found[1]}. Keep one, or choose with --plan.")
         if found:

@@ -1,18 +1,30 @@
 """JSON Schemas for editors. They come from the same models that the loaders validate with."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic.json_schema import models_json_schema
 
+from probant_core._errors import UsageError
 from probant_core._plan.checks import MAX_CHECKS, SPELLINGS, CheckKeys, ChecksFileKeys
 from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys
 from probant_core._plan.reading.validation import fields_of
 from probant_core._plan.steps import MAX_STEPS, main_field
 from probant_core._schema.base import Written
+from probant_core._schema.manifest import Manifest
 from probant_core._steps import STEPS
 from probant_core._steps.base import Step
 
 Schema = dict[str, Any]
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+def json_schema(name: Literal["plan", "checks", "manifest"] = "plan") -> Schema:
+    """The JSON Schema of a plan, of a checks file or of a run's manifest."""
+    makers = {"plan": plan_schema, "checks": checks_schema, "manifest": _manifest_schema}
+    if name not in makers:
+        raise UsageError(f"There is no schema called {name!r}. Use one of {', '.join(makers)}.")
+    return makers[name]()
 
 
 def plan_schema() -> Schema:
@@ -39,7 +51,7 @@ def plan_schema() -> Schema:
         "maxProperties": 1,
     }
     return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "$schema": _DIALECT,
         **definitions.pop(PlanKeys.__name__),
         "title": "probant plan",
         "type": ["object", "null"],
@@ -58,11 +70,15 @@ def checks_schema() -> Schema:
     check["required"].remove("passCondition")
     check["oneOf"] = [{"required": [name]} for name in ("passCondition", "pass_condition")]
     return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "$schema": _DIALECT,
         "title": "probant checks",
         "anyOf": [{**top, "patternProperties": {"^x-": {}}}, checks, {"type": "null"}],
         "$defs": {"Check": check},
     }
+
+
+def _manifest_schema() -> Schema:
+    return {"$schema": _DIALECT, **Manifest.model_json_schema()}
 
 
 def _complete(schema: Schema, keys: type[Keys], nested: Schema) -> None:

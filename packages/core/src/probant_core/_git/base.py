@@ -1,0 +1,59 @@
+"""Finds the commit that a change started from."""
+
+import re
+import shlex
+from pathlib import Path
+
+from probant_core._errors import UsageError
+from probant_core._git.call import ask, attempt
+from probant_core._git.checkout import repository_root
+
+
+async def merge_base(cwd: Path, ref: str) -> str:
+    """The merge base of `ref` and HEAD. A branch that only a remote has, as in CI, is taken from there.
+
+    Raises `UsageError`, with the command that fetches what is missing.
+    """
+    if not re.fullmatch(r"[^-\0][^\0]*", ref) or not ref.strip():
+        raise UsageError(f"{ref!r} is not a git ref. Name a branch, tag or commit, such as origin/main.")
+    if repository_root(cwd) is None and (await attempt(cwd, "rev-parse", "--git-dir")).returncode != 0:
+        raise UsageError(f"{cwd} is not in a git repository, so it has no base. Work in a clone, or run `git init`.")
+    shallow = await _line(cwd, "rev-parse", "--is-shallow-repository") == "true"
+    if await _commit(cwd, "HEAD") is None:
+        raise UsageError("This branch has no commit yet, so it has no base. Make one with `git commit`.")
+    remotes = sorted((await _line(cwd, "remote")).split(), key=lambda remote: remote != "origin")
+    commit = await _commit(cwd, ref) or (await _commit(cwd, f"{remotes[0]}/{ref}") if remotes else None)
+    if commit is None:
+        raise UsageError(f"git does not know {ref} here. {_remedy(ref, remotes, shallow=shallow)}")
+    if found := (await attempt(cwd, "merge-base", commit, "HEAD")).stdout.decode().strip():
+        return found
+    if shallow:
+        fetch = shlex.join(["git", "fetch", "--unshallow", *remotes[:1]])
+        raise UsageError(f"This clone is shallow, and stops short of where {ref} and HEAD meet. Run: {fetch}")
+    raise UsageError(f"{ref} and HEAD have no commit in common. Name the branch that this one started from.")
+
+
+def _remedy(ref: str, remotes: list[str], *, shallow: bool) -> str:
+    if not remotes:
+        return "Check its name with: git branch --all"
+    name = re.split(r"[~^]|@\{", ref)[0].removeprefix("refs/remotes/").removeprefix("refs/heads/")
+    remote = next((each for each in remotes if name.startswith(f"{each}/")), remotes[0])
+    name = name.removeprefix(f"{remote}/")
+    if re.fullmatch(r"[0-9a-f]{40,64}", name):
+        wanted = [name]
+    elif re.fullmatch(r"HEAD|@|[0-9a-f]{7,39}|", name):  # A remote cannot be asked for these by name.
+        wanted = []
+    else:
+        # A clone of one branch would keep any other only as FETCH_HEAD.
+        wanted = [f"{name}:{name}" if name.startswith("refs/") else f"{name}:refs/remotes/{remote}/{name}"]
+    return f"If the name is right, run: {shlex.join(['git', 'fetch', *['--unshallow'] * shallow, remote, *wanted])}"
+
+
+async def _commit(cwd: Path, ref: str) -> str | None:
+    done = await attempt(cwd, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+    found = done.stdout.decode("utf-8", "replace").strip()
+    return found if done.returncode == 0 and found.isalnum() else None
+
+
+async def _line(cwd: Path, *arguments: str) -> str:
+    return (await ask(cwd, *arguments)).decode("utf-8", "replace").strip()
