@@ -103,6 +103,7 @@ def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(lay_out_browsers(tmp_path / "browsers")))
     parts = [project.run(url=site.url, shard=(n, 2), out="parts") for n in (1, 2)]
     assert [sorted(check.name for check in part.manifest.checks) for part in parts] == [["a", "c"], ["a", "b"]]
+    assert project.run(url=site.url, shard=(4, 4), out="empty").exit_code == 0
     merged = merge_runs(["parts"], cwd=project.root).manifest
     assert [(check.name, check.status) for check in merged.checks] == [
         ("a", "passed"),

@@ -48,7 +48,7 @@ class SuitePart:
         self._warnings: list[str] = []
         self._obstacle: Blocker | None = None
         self._elsewhere: set[str] = set()
-        self._listed = self._over = False
+        self._listed = self._over = self._selected_anywhere = False
 
     @property
     def idle(self) -> bool:
@@ -62,7 +62,9 @@ class SuitePart:
     def blocker(self) -> Blocker | None:
         if self._obstacle and not self._ledger.selected:
             return self._obstacle
-        return self._ledger.blocker(self._obstacle) if self._over else None
+        found = self._ledger.blocker(self._obstacle) if self._over else None
+        # The tests that were selected may all be in other shards.
+        return None if found and found.cause == "nothing_ran" and self._selected_anywhere else found
 
     async def prepare(self, stack: AsyncExitStack) -> None:
         inputs = self._inputs
@@ -133,10 +135,11 @@ class SuitePart:
     def _deal(self) -> None:
         """Shards take whole files, since the tests of one may rest on each other."""
         rows = self._ledger.rows
-        rows.sort(key=lambda row: (not row.selected, row.case.path.as_posix(), row.case.project))
-        own = dealt(((row.case.path, row.case.project) for row in rows), self._inputs.options)
+        self._selected_anywhere = bool(self._ledger.selected)
+        rows.sort(key=lambda row: (not row.selected, row.case.file, row.case.project))
+        own = dealt(((row.case.file, row.case.project) for row in rows), self._inputs.options)
         for row in rows:
-            if (row.case.path, row.case.project) not in own:
+            if (row.case.file, row.case.project) not in own:
                 row.selected = False
                 self._elsewhere.add(row.id)
 

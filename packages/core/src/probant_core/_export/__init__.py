@@ -1,0 +1,1 @@
+"""Writes claims as a Playwright Test file."""
