@@ -1,0 +1,59 @@
+"""What a guess is, and how guessers read a project."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from probant_core._git import repository_root
+
+HOST = "127.0.0.1"
+PORT = "${PROBANT_PORT}"
+
+_LARGEST = 1 << 20
+_NOT_THE_APP = frozenset(
+    {"__pycache__", "build", "dist", "docs", "e2e", "example", "examples", "fixtures", "migrations", "node_modules"}
+    | {"out", "scripts", "target", "test", "tests", "tmp", "vendor"}
+)
+
+
+@dataclass(frozen=True)
+class App:
+    """An app, and the command that serves it on `HOST` and `PORT`."""
+
+    framework: str
+    start: str
+    folder: str = "."
+    start_timeout: int | None = None
+    api_only: bool = False
+    """It has no home page that we know of, but serves /openapi.json."""
+
+
+def text_of(path: Path) -> str:
+    """The start of a file, or nothing if it cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
+                return file.read(_LARGEST)
+    return ""
+
+
+def has(folder: Path, *names: str) -> bool:
+    """Whether any of these files is there. A folder that cannot be read has none."""
+    return any(os.path.isfile(folder / name) for name in names)  # noqa: PTH113 - Path.is_file() can raise.
+
+
+def subfolders(folder: Path) -> Iterator[Path]:
+    """Those that may hold the app's own source."""
+    with suppress(OSError):
+        for child in sorted(folder.iterdir()):
+            wanted = not child.name.startswith(".") and child.name.isprintable() and child.name not in _NOT_THE_APP
+            if wanted and child.is_dir() and not child.is_symlink() and not has(child, "pyvenv.cfg"):
+                yield child
+
+
+def workspace(folder: Path) -> list[Path]:
+    """The folder and those above it in its repository, where a workspace keeps its lock file."""
+    top = repository_root(folder) or folder
+    return [each for each in (folder, *folder.parents) if each.is_relative_to(top)]

@@ -1,0 +1,85 @@
+"""Next.js and Vite."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from probant_core._scaffold.frameworks.app import HOST, PORT, App, has, text_of, workspace
+
+_LOCKS = {
+    "pnpm": ("pnpm-lock.yaml", "pnpm-workspace.yaml"),
+    "yarn": ("yarn.lock",),
+    "bun": ("bun.lock", "bun.lockb"),
+    "npm": ("package-lock.json",),
+}
+# Only npm needs `--` before a script's arguments. pnpm would pass it on, and the server would ignore what follows.
+_RUN_SCRIPT = {"npm": "npm run {} --", "pnpm": "pnpm run {}", "yarn": "yarn run {}", "bun": "bun run {}"}
+_RUN_PROGRAM = {"npm": "npm exec --no --", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bun run"}
+_SCRIPTS = ("dev", "start", "serve")
+_FLAGS = r"(?: +-[^&|;<>\"']*)?"
+
+
+def nextjs(folder: Path) -> App | None:
+    if "next" not in _packages(folder):
+        return None
+    script = _script(folder, "next(?: dev)?")
+    if not script and not any((folder / name).is_dir() for name in ("app", "pages", "src/app", "src/pages")):
+        return None  # A library of components for Next.js.
+    server = script or _program(folder, "next dev")
+    return App("Next.js", f"{server} --hostname {HOST} --port {PORT}", start_timeout=120)
+
+
+def vite(folder: Path) -> App | None:
+    packages = _packages(folder)
+    # Without a page of its own, Vite only builds a library, or the assets of another server.
+    if "vite" not in packages or not (has(folder, "index.html", "src/index.html") or "@sveltejs/kit" in packages):
+        return None
+    server = _script(folder, "vite(?: dev| serve)?") or _program(folder, "vite")
+    # BROWSER=none keeps a project that sets `open` from opening a window at every run.
+    return App("Vite", f"BROWSER=none {server} --host {HOST} --port {PORT} --strictPort", start_timeout=60)
+
+
+def is_built_or_served(folder: Path) -> bool:
+    """Whether its package.json suggests that the HTML files are not the app as they stand."""
+    return bool(_table(folder, "dependencies") or _table(folder, "scripts").keys() & {"build", *_SCRIPTS})
+
+
+def _script(folder: Path, server: str) -> str | None:
+    """The project's own script, if it ends with the server, so that further flags reach the server."""
+    scripts = _table(folder, "scripts")
+    for name in _SCRIPTS:
+        if re.fullmatch(rf"(?:.*&& *)?(?:cross-env +)?(?:\w+=\S* +)*{server}{_FLAGS}", str(scripts.get(name)).strip()):
+            return _RUN_SCRIPT[_manager(folder)].format(name)
+    return None
+
+
+def _program(folder: Path, command: str) -> str:
+    return f"{_RUN_PROGRAM[_manager(folder)]} {command}"
+
+
+def _manager(folder: Path) -> str:
+    for each in workspace(folder):
+        if (declared := str(_manifest(each).get("packageManager")).partition("@")[0]) in _LOCKS:
+            return declared
+        for manager, locks in _LOCKS.items():
+            if has(each, *locks):
+                return manager
+    return "npm"
+
+
+def _packages(folder: Path) -> set[str]:
+    return {*_table(folder, "dependencies"), *_table(folder, "devDependencies")}
+
+
+def _table(folder: Path, key: str) -> dict[str, Any]:
+    table = _manifest(folder).get(key)
+    return table if isinstance(table, dict) else {}
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(text_of(folder / "package.json"))
+    except (ValueError, RecursionError):
+        return {}
+    return manifest if isinstance(manifest, dict) else {}

@@ -1,0 +1,128 @@
+"""Sets a project up. Every change is worked out before the first is written, so a refusal leaves all as it was."""
+
+import json
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from probant_core._errors import UsageError
+from probant_core._git import repository_root
+from probant_core._plan import find_plan, plan_schema, project_root
+from probant_core._plan.rewrite import rewrite
+from probant_core._scaffold.edits import Edit, edited, replaced, with_block, with_ignored, with_pointer
+from probant_core._scaffold.starter import find_tests, starter_plan
+
+Outcome = Literal["created", "updated", "unchanged", "skipped"]
+
+_PLAN = ".probant/plan.yaml"
+_IGNORED = (".probant/runs", ".probant/baseline")
+_INSTRUCTIONS = """\
+## Show that a change works
+
+This project uses probant, which runs claims about the app in a real browser. For any change to what the app does:
+
+1. Read `probant docs` (over MCP, `get_guide`) once.
+2. Before you change the code, add claims for the change to `{plan}`.
+3. Make the change, then run `probant check` and `probant run`. Only exit 0 means done.
+4. If a claim fails, mend the code and run again. Never weaken or remove a claim to get a pass.
+5. Tell the person what passed, and what is still not tested.
+
+`probant init` rewrites this block, so keep your own notes outside it.
+"""
+
+
+@dataclass(frozen=True)
+class Initialized:
+    """What `init_project` did."""
+
+    files: dict[str, Outcome]
+    """By path from the project's folder."""
+    notes: tuple[str, ...]
+    """What was found and guessed, as lines for the project's owner."""
+
+
+def init_project(folder: Path) -> Initialized:
+    """Gives a project a starter plan and instructions for coding agents. A second call changes nothing."""
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir() can raise.
+        raise UsageError(f"There is no folder {folder}. Name the project's folder, or run this inside it.")
+    root = folder.resolve()
+    edits, notes = _wanted(root)
+    files = {name: _foresee(root, name, edit) for name, edit in edits.items()}
+    for name, outcome in files.items():
+        if outcome == "skipped":
+            notes.append(f"{name} leads outside the project, so it was left alone.")
+        elif outcome != "unchanged":
+            _write(root, name, edits[name])
+    return Initialized(files, tuple(notes))
+
+
+def _wanted(root: Path) -> tuple[dict[str, Edit], list[str]]:
+    """The edit for each file, and the notes."""
+    plan, tests = find_plan(root, None), find_tests(root)
+    plan_name = Path(os.path.relpath(plan, root)).as_posix() if plan else _PLAN
+    edits: dict[str, Edit] = {"AGENTS.md": partial(with_block, body=_INSTRUCTIONS.format(plan=plan_name))}
+    if not _same_file(root / "CLAUDE.md", root / "AGENTS.md"):
+        edits["CLAUDE.md"] = with_pointer
+    if plan:
+        notes = [f"Plan: {plan_name} is already there, and was left as it is."]
+    else:
+        starter, notes = starter_plan(root, tests)
+        edits[_PLAN] = lambda old: old or starter
+    if project_root(root, plan) == root:
+        edits[".probant/plan.schema.json"] = partial(replaced, new=json.dumps(plan_schema(), indent=2) + "\n")
+        edits[".gitignore"] = partial(with_ignored, folders=_IGNORED)
+    return edits, [*notes, tests.found]
+
+
+def _same_file(one: Path, other: Path) -> bool:
+    """A link counts even before its target exists."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _foresee(root: Path, name: str, edit: Edit) -> Outcome:
+    path = root / name
+    if not Path(os.path.realpath(path)).is_relative_to(repository_root(root) or root):
+        return "skipped"
+    with _as_usage_error(name, "Nothing was changed."):
+        old = _read(path)
+        if old is None:
+            return "created"
+        if edited(old, edit) == old:
+            return "unchanged"
+        if not path.stat().st_mode & stat.S_IWUSR:
+            raise UsageError("it is read-only. Make it writable")
+        return "updated"
+
+
+def _write(root: Path, name: str, edit: Edit) -> None:
+    path = root / name
+    with _as_usage_error(name, "Mend that, and run `probant init` again."):
+        if path.exists() and path.stat().st_nlink > 1:  # Replacing the file would part it from its other names.
+            path.write_bytes(edited(path.read_bytes(), edit))
+        else:
+            rewrite(path, lambda: edited(_read(path) or b"", edit))
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise UsageError("it is not a file. Move it away")
+    except FileNotFoundError:
+        return None
+    return path.read_bytes()
+
+
+@contextmanager
+def _as_usage_error(name: str, then: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError, UsageError) as error:
+        raise UsageError(f"Cannot write {name}: {getattr(error, 'strerror', None) or error}. {then}") from None

@@ -1,0 +1,83 @@
+"""The first plan of a project, and what to tell its owner about the guesses in it."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from probant_core._scaffold.frameworks import App, find_apps
+from probant_core._scaffold.frameworks.app import HOST, PORT
+from probant_core._suites.playwright_runner.project import configs_below
+from probant_core._suites.pytest_runner import uses_pytest
+
+_HEAD = """\
+# yaml-language-server: $schema=plan.schema.json
+# Claims about this app. `probant run` runs them, and `probant docs` explains them.
+"""
+_UNKNOWN_APP = f"""\
+# Fill these in. {PORT} is a free port that probant picks for each run.
+# base_url: http://{HOST}:{PORT}
+# start: your-server --port {PORT}
+"""
+_HOME_PAGE = r"""
+claims:
+  - id: home-page-opens
+    says: The home page opens, shows some text and raises no error
+    steps:
+      - goto: / # or the app's first page, if it has none here
+      - expect_status: 200
+      - expect_visible: { css: ':text-matches("\\S")' } # any text; expect_text with the app's own words is better
+"""
+_API = """
+claims:
+  - id: api-answers
+    says: The API starts and describes its routes
+    steps:
+      - http: { path: /openapi.json, expect_status: 200, expect_body: '"paths"' }
+"""
+
+
+@dataclass(frozen=True)
+class Tests:
+    """The project's own Playwright tests."""
+
+    found: str
+    """A sentence for the owner."""
+    suite: str | None = None
+    """The value of the plan's `suite` key that runs them."""
+
+
+def find_tests(root: Path) -> Tests:
+    configs = [config.relative_to(root).as_posix() for config in configs_below(root)]
+    if len(configs) > 1:
+        return Tests(f"Playwright: several configs ({', '.join(configs)}). Name one with `suite: {{ config: FILE }}`.")
+    if configs:
+        return Tests(f"Playwright: found {configs[0]}.", "playwright")
+    if uses_pytest(root):
+        return Tests("Playwright: found pytest-playwright.", "pytest")
+    return Tests("Playwright: the project has no tests of its own, and claims need none.")
+
+
+def starter_plan(root: Path, tests: Tests) -> tuple[str, list[str]]:
+    """The plan's text, and notes on it."""
+    apps = find_apps(root)
+    app = apps[0] if len(apps) == 1 or (apps and apps[0].folder == ".") else None
+    suite = f"suite: {tests.suite} # also run the project's own tests\n" if tests.suite else ""
+    claims = _API if app and app.api_only else _HOME_PAGE
+    return _HEAD + (_target(app) if app else _UNKNOWN_APP) + suite + claims, _notes(app, apps)
+
+
+def _target(app: App) -> str:
+    keys = {"base_url": f"http://{HOST}:{PORT}", "start": app.start, "start_timeout": app.start_timeout}
+    given = {key: value for key, value in keys.items() if value}
+    return yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+
+
+def _notes(chosen: App | None, apps: list[App]) -> list[str]:
+    others = [f"  {app.framework}: {app.start}" for app in apps if app is not chosen]
+    if chosen is None:
+        cause = "there are several" if apps else "could not tell how it starts"
+        return [f"App: {cause}. Set `base_url` and `start` in the plan before the first run.", *others]
+    guess = f"App: {chosen.framework}, by the look of it. The plan starts it with: {chosen.start}"
+    return [guess, "Also found, and not started:", *others] if others else [guess]
