@@ -75,7 +75,15 @@ class OpenCheck:
         return answer.result() if answer.done() else None
 
     async def close(self) -> Run:
-        """The run. A check that is not over is cancelled first. Raises `UsageError` if it could not start."""
+        """The run. A check that is not over is cancelled first. Raises `UsageError` if it could not start.
+
+        Cancelling this cuts short what is left, such as a promotion, and still waits for the run folder.
+        """
         if not self.over:
             self._stop.set()
-        return await asyncio.shield(self._running)
+        try:
+            return await asyncio.shield(self._running)
+        except asyncio.CancelledError:
+            self._stop.set()
+            await asyncio.wait([self._running])
+            raise

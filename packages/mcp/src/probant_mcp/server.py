@@ -1,0 +1,59 @@
+"""Joins the tools to the SDK. Its low-level server is used since the other one ignores unknown arguments."""
+
+import asyncio
+import logging
+from typing import Any
+
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from probant_core import PlanError, ProbantError
+from probant_mcp import __version__, replies
+from probant_mcp.bench import Bench
+from probant_mcp.handlers import Call
+from probant_mcp.progress import Reporter
+from probant_mcp.tools import TOOLS
+
+_INSTRUCTIONS = (
+    "probant checks a change against the real app and decides by fixed rules. Call get_guide first. "
+    "Write the claims, make the change, then check_plan and run_proof. If a claim fails, mend the code, not the claim."
+)
+_Context = ServerRequestContext[Any, Any]
+
+
+def make_server(bench: Bench) -> Server[Any]:
+    """A server whose tools all work at this bench."""
+
+    async def list_tools(_context: _Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[tool.definition() for tool in TOOLS.values()])
+
+    async def call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        reporter = Reporter(context.session.report_progress)
+        reporting = asyncio.create_task(reporter.keep_reporting())
+        try:
+            return await _answer(params.name, params.arguments or {}, Call(bench, reporter.hear))
+        finally:
+            reporting.cancel()
+
+    return Server(
+        "probant", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+async def _answer(name: str, given: dict[str, Any], call: Call) -> types.CallToolResult:
+    """Only misuse is a tool error, and nothing ends the server."""
+    if (tool := TOOLS.get(name)) is None:
+        return replies.error(f"There is no tool {name[:80]!r}. The tools are {', '.join(TOOLS)}.")
+    try:
+        return replies.result(await tool.handle(call, tool.arguments.read(given)))
+    except ProbantError as error:
+        text = call.bench.root.shorten(str(error))
+
+        return replies.error(text if isinstance(error, PlanError) else tool.arguments.reword(text))
+    except Exception as error:
+        logging.getLogger(__name__).exception("%s failed", name)
+        return replies.error(
+            f"probant itself failed with {type(error).__name__}, so this says nothing about the app. "
+            "The server's log has the traceback."
+        )
