@@ -7,6 +7,7 @@ import click
 from probant_cli import __version__
 from probant_cli.auth import auth
 from probant_cli.check import check
+from probant_cli.comment import comment
 from probant_cli.config import config
 from probant_cli.docs import docs
 from probant_cli.doctor import doctor
@@ -23,7 +24,7 @@ _CANCELLED = 2
 
 
 @click.group(
-    commands=[init, run, verify, check, report, merge, docs, doctor, auth, config, models, mcp],
+    commands=[init, run, verify, check, report, merge, comment, docs, doctor, auth, config, models, mcp],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="probant")

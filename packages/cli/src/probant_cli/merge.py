@@ -18,4 +18,4 @@ def merge(runs: tuple[str, ...], cwd: Path, out: Path | None, as_json: bool, str
     """Join shards into one run. A RUN is an id, a run folder, or a folder that holds some."""
     from probant_core import merge_runs
 
-    return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict), as_json)
+    return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict), as_json, cwd)

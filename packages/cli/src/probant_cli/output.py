@@ -22,6 +22,11 @@ def complain(text: str) -> None:
     _write(sys.stderr, plain(text))
 
 
+def annotate(command: str) -> None:
+    """Writes a workflow command of probant's own. GitHub reads stderr too, which leaves stdout to `--json`."""
+    _write(sys.stderr, command, "utf-8")
+
+
 def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> None:
     if stream is None:
         return

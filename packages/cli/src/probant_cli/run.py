@@ -1,11 +1,13 @@
 """`probant run` and `probant verify`."""
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from probant_cli import flags
-from probant_cli.output import complain, say, say_json
+from probant_cli.output import annotate, complain, say, say_json
 
 if TYPE_CHECKING:
     from probant_core import Run
@@ -43,10 +45,11 @@ def _execute(given: dict[str, Any], as_json: bool) -> int:
     from probant_cli.driving import drive
     from probant_core import RunOptions
 
-    return tell(drive(RunOptions(**{name: value for name, value in given.items() if value is not None})), as_json)
+    options = RunOptions(**{name: value for name, value in given.items() if value is not None})
+    return tell(drive(options), as_json, options.cwd, options.plan)
 
 
-def tell(finished: "Run", as_json: bool) -> int:
+def tell(finished: "Run", as_json: bool, cwd: Path, plan: Path | None = None) -> int:
     """Prints a run's result, and gives its exit code."""
     if as_json:
         say_json(finished.to_json())
@@ -54,4 +57,9 @@ def tell(finished: "Run", as_json: bool) -> int:
         say(finished.short_report())
     if finished.error:
         complain(finished.error)
+    if "GITHUB_ACTIONS" in os.environ:
+        from probant_core import report_to_job
+
+        for command in report_to_job(finished.manifest, cwd=cwd, plan=plan):
+            annotate(command)
     return finished.exit_code

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from probant_core._doctor import Finding, diagnose
     from probant_core._errors import PlanError, ProbantError, UsageError
     from probant_core._evidence import verify_run
+    from probant_core._github.comment import post_comment
+    from probant_core._github.job import report_to_job
     from probant_core._plan import Plan, Review, check_plan, json_schema, read_plan, validate_plan
     from probant_core._plugins import key_store, list_models, mcp_server, preferences
     from probant_core._render.inert import plain
@@ -32,6 +34,8 @@ _HOMES = {
     "_doctor": ("Finding", "diagnose"),
     "_errors": ("PlanError", "ProbantError", "UsageError"),
     "_evidence": ("verify_run",),
+    "_github.comment": ("post_comment",),
+    "_github.job": ("report_to_job",),
     "_plan": ("Plan", "Review", "check_plan", "json_schema", "read_plan", "validate_plan"),
     "_plugins": ("key_store", "list_models", "mcp_server", "preferences"),
     "_render.inert": ("plain",),
@@ -81,9 +85,11 @@ __all__ = [
     "mcp_server",
     "merge_runs",
     "plain",
+    "post_comment",
     "preferences",
     "read_plan",
     "read_run",
+    "report_to_job",
     "validate_plan",
     "verify_run",
 ]

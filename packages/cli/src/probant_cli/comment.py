@@ -1,0 +1,39 @@
+"""`probant comment`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from probant_cli import flags
+from probant_cli.output import complain, say
+
+_NOT_POSTED = 4
+
+
+@click.command()
+@click.argument("name", metavar="[RUN]", required=False)
+@flags.cwd
+@click.option("--evidence", metavar="URL", help="Link to this. [default: the page of the workflow's run]")
+@click.option("--key", metavar="NAME", help="One comment is kept for each key. [default: the project's folder]")
+@click.option("--warning", metavar="TEXT", help="Say this at the top, such as that another step failed.")
+@click.option("--repo", "repository", metavar="OWNER/NAME", help="The repository, outside GitHub Actions.")
+@click.option("--pr", "pull", type=click.IntRange(1), metavar="N", help="The pull request, if not the event's.")
+@click.option("--commit", metavar="SHA", help="The commit that the result is for, if not the run's own.")
+def comment(name: str | None, cwd: Path, **given: Any) -> int:
+    """Keep one comment on the pull request up to date with a run, the newest by default.
+
+    The token is read from GITHUB_TOKEN or GH_TOKEN. The exit code is never the run's: it is 4 if GitHub refused
+    the comment or could not be reached, and 0 if the token is read-only or there was nothing to post.
+    """
+    import asyncio
+
+    from probant_core import find_run, plain, post_comment, read_run
+
+    manifest = read_run(find_run(name, cwd=cwd)).manifest
+    result = asyncio.run(post_comment(manifest, cwd=cwd, notify=complain, **given))
+    if result.status in ("failed", "read_only"):
+        complain(f"{result.message} The run's outcome and report stand.")
+    else:
+        say(plain(result.message))
+    return _NOT_POSTED if result.status == "failed" else 0

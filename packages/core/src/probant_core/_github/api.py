@@ -1,0 +1,207 @@
+"""GitHub's API: paging, rate limits, and a token that goes to one origin only."""
+
+import asyncio
+import json
+import re
+import time
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import suppress
+from typing import Any, Final
+
+import httpx
+
+from probant_core import __version__
+from probant_core._errors import ProbantError, UsageError
+from probant_core._render.inert import clip
+from probant_core._target.address import is_loopback
+from probant_core._target.reply import NoAnswer
+from probant_core._target.routes import Routes, in_plain_words
+
+_TIMEOUT: Final = 30
+_LONGEST_WAIT: Final = 180
+"""Seconds, over all the requests of one command."""
+_MOST_TRIES: Final = 6
+
+
+class GitHubError(ProbantError):
+    """GitHub refused a request, or gave no usable answer."""
+
+
+class UnavailableError(GitHubError):
+    """No answer, or a 5xx. The request may have taken effect all the same."""
+
+
+class RefusedError(GitHubError):
+    """A 4xx that is not a rate limit."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def pause_for(status: int, headers: Mapping[str, str], message: str, *, tries: int, now: float) -> float | None:
+    """The seconds that a rate limit asks for, or None if the reply is not one. `tries` counts from 1."""
+    if status not in (403, 429):
+        return None
+    if (after := headers.get("retry-after", "")).isdecimal():
+        return int(after)
+    if headers.get("x-ratelimit-remaining") == "0" and (reset := headers.get("x-ratelimit-reset", "")).isdecimal():
+        return max(int(reset) - now, 1)
+    return 60 * tries if status == 429 or "rate limit" in message.lower() else None
+
+
+class Api:
+    """The GitHub that the environment names, as the holder of its token. Raises `UsageError` if either is unfit."""
+
+    def __init__(self, environ: Mapping[str, str], notify: Callable[[str], None]) -> None:
+        self._token = _token(environ)
+        self._rest = (environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
+        self._origin = _checked_origin(self._rest)
+        # On Enterprise Server, REST is at /api/v3 and GraphQL at /api/graphql.
+        self._graphql = environ.get("GITHUB_GRAPHQL_URL") or f"{self._rest.removesuffix('/v3')}/graphql"
+        self._notify = notify
+        self._routes = Routes()
+        self._waited = 0.0
+
+    async def aclose(self) -> None:
+        await self._routes.close()
+
+    def without_token(self, text: str) -> str:
+        """No real token is so short that it could be a word of the text."""
+        return text.replace(self._token, "***") if len(self._token) >= 12 else text
+
+    async def call(self, method: str, path: str, body: object = None) -> Any:
+        """The JSON that a REST path answers."""
+        return _json(await self._request(method, self._rest + path, body))
+
+    async def items(self, path: str) -> AsyncIterator[Any]:
+        """Every item of a list, over any number of pages."""
+        url, seen = f"{self._rest}{path}?per_page=100", set[str]()
+        while url not in seen:
+            seen.add(url)
+            response = await self._request("GET", url)
+            for item in _json(response):
+                yield item
+            if not (following := response.links.get("next")):
+                return
+            url = _joined(url, following["url"])
+        raise GitHubError(f"The pages of {path} lead in a circle. Check GITHUB_API_URL.")
+
+    async def login(self) -> str:
+        """Whose token it is. Only GraphQL tells that to a workflow or an App."""
+        with suppress(RefusedError, LookupError, TypeError):
+            response = await self._request("POST", self._graphql, {"query": "{ viewer { login } }"})
+            return str(_json(response)["data"]["viewer"]["login"])
+        try:
+            return str((await self.call("GET", "/user"))["login"])
+        except RefusedError:
+            raise GitHubError(
+                "GitHub does not say whose token this is, so its comment cannot be told from another author's. "
+                "Check GITHUB_GRAPHQL_URL."
+            ) from None
+
+    async def _request(self, method: str, url: str, body: object = None) -> httpx.Response:
+        for tries in range(1, _MOST_TRIES + 1):
+            response = await self._send(method, url, body)
+            if response.is_success:
+                return response
+            status, message = response.status_code, clip(self.without_token(_message(response)), 300)
+            said = f"GitHub answered {status} to {method} {httpx.URL(url).path}{message and f' ({message})'}."
+            if response.has_redirect_location:  # As for a repository that was renamed.
+                url = _joined(url, response.headers["location"])
+            elif (pause := pause_for(status, response.headers, message, tries=tries, now=time.time())) is not None:
+                await self._wait(pause)
+            elif status >= 500:
+                raise UnavailableError(f"{said} Try again later.")
+            else:
+                raise RefusedError(f"{said} {_REMEDIES.get(status, '')}".rstrip(), status)
+        raise GitHubError(f"{said} That was try {_MOST_TRIES}; try again later.")
+
+    async def _wait(self, seconds: float) -> None:
+        self._waited += seconds
+        if self._waited > _LONGEST_WAIT:
+            raise GitHubError(f"GitHub's rate limit holds for another {seconds:,.0f} s. Try again after that.")
+        self._notify(f"Waiting {seconds:.0f} s for GitHub's rate limit.")
+        await asyncio.sleep(seconds)
+
+    async def _send(self, method: str, url: str, body: object) -> httpx.Response:
+        if _origin(url) != self._origin:
+            raise GitHubError(
+                f"A link or redirect leads away from {self._origin}, and the token goes nowhere else. "
+                "Check GITHUB_API_URL and GITHUB_GRAPHQL_URL."
+            )
+        headers = {
+            "Authorization": f"Bearer {self._token}",
+            "Accept": "application/vnd.github+json",
+            "Content-Type": "application/json",
+            "User-Agent": f"probant/{__version__}",
+            "X-GitHub-Api-Version": "2022-11-28",
+        }
+        content = None if body is None else json.dumps(body).encode()
+        try:
+            async with asyncio.timeout(_TIMEOUT):
+                response = await self._routes.send(method, httpx.URL(url), httpx.Headers(headers), content)
+                await response.aread()
+                return response
+        except TimeoutError:
+            why = f"it was silent for {_TIMEOUT} s"
+        except NoAnswer as error:
+            why = str(error)
+        except (httpx.HTTPError, OSError) as error:
+            why = in_plain_words(error)
+        raise UnavailableError(f"{self._origin} gave no answer: {why}. Check GITHUB_API_URL, or try again later.")
+
+
+_REMEDIES: Final = {
+    401: "The token is wrong or has expired.",
+    403: "Commenting needs a token with `pull-requests: write`.",
+    404: "Check the repository and the pull request, and that the token may see them.",
+}
+
+
+def _token(environ: Mapping[str, str]) -> str:
+    for name in ("GITHUB_TOKEN", "GH_TOKEN"):
+        if token := environ.get(name, "").strip():
+            if not re.fullmatch(r"[!-~]+", token):
+                raise UsageError(f"{name} has a space or an odd character in it. Set it to the token alone.")
+            return token
+    raise UsageError("There is no token. Set GITHUB_TOKEN or GH_TOKEN; in a workflow, to ${{ github.token }}.")
+
+
+def _origin(url: str) -> str | None:
+    try:
+        parsed = httpx.URL(url)
+        return f"{parsed.scheme}://{parsed.netloc.decode('ascii')}" if parsed.host else None
+    except (httpx.InvalidURL, ValueError):
+        return None
+
+
+def _checked_origin(url: str) -> str:
+    if origin := _origin(url):
+        parsed = httpx.URL(origin)
+        if parsed.scheme == "https" or (parsed.scheme == "http" and is_loopback(parsed.host)):
+            return origin
+    raise UsageError("GITHUB_API_URL is not an https address. Write it like https://HOST/api/v3, or unset it.")
+
+
+def _joined(url: str, link: str) -> str:
+    try:
+        return str(httpx.URL(url).join(link))
+    except (httpx.InvalidURL, ValueError):
+        raise GitHubError("GitHub's answer has a link that is not an address. Check GITHUB_API_URL.") from None
+
+
+def _json(response: httpx.Response) -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        raise GitHubError("The answer is not JSON. Check that GITHUB_API_URL is the API, not the site.") from None
+
+
+def _message(response: httpx.Response) -> str:
+    try:
+        said = response.json()
+        details = [each.get("message", "") if isinstance(each, dict) else each for each in said.get("errors", ())]
+        return ": ".join(filter(None, [said["message"], *details]))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return ""

@@ -1,0 +1,163 @@
+"""Keeps one comment on a pull request up to date."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final, Literal
+
+from probant_core._errors import UsageError
+from probant_core._github.api import Api, GitHubError, RefusedError, UnavailableError
+from probant_core._github.body import Marker, comment_body
+from probant_core._github.context import Subject, roots, subject_of
+from probant_core._schema.manifest import Manifest
+from probant_core._target.build import same_commit
+
+_PAUSES: Final = (1, 3)
+_LONGEST_KEY: Final = 300
+
+
+@dataclass(frozen=True)
+class Commented:
+    """What became of a comment, and a sentence that says so."""
+
+    status: Literal["created", "updated", "superseded", "no_pull_request", "read_only", "failed"]
+    message: str
+
+
+async def post_comment(
+    manifest: Manifest,
+    *,
+    cwd: Path | None = None,
+    repository: str | None = None,
+    pull: int | None = None,
+    commit: str | None = None,
+    key: str | None = None,
+    evidence: str | None = None,
+    warning: str | None = None,
+    notify: Callable[[str], None] = lambda _: None,
+) -> Commented:
+    """Shows a run on its pull request. What is not given comes from the variables of GitHub Actions.
+
+    One comment is kept for each `key`, by default the project's folder in the repository.
+    Raises `UsageError` before any request; trouble with GitHub is told in the result.
+    """
+    subject = subject_of(manifest, os.environ, repository=repository, pull=pull, commit=commit)
+    marker = Marker(_key(key, cwd or Path.cwd()), subject.commit, int(manifest.started_at.timestamp()))
+    evidence = _evidence(evidence)
+    async with aclosing(Api(os.environ, notify)) as api:
+
+        def write(head: str, base: str) -> str:
+            body = comment_body(manifest, marker, head=head, base=base, evidence=evidence, warning=warning)
+            return api.without_token(body)
+
+        try:
+            return await _Thread(api, subject, marker, write).show()
+        except GitHubError as error:
+            cause = str(error)
+        except (LookupError, TypeError, AttributeError):
+            cause = "The answer is not what GitHub's API gives. Check GITHUB_API_URL."
+    return Commented("failed", f"No comment was posted. {cause}")
+
+
+@dataclass(frozen=True)
+class _Thread:
+    """A pull request's comments, and the result that is to stand among them."""
+
+    api: Api
+    subject: Subject
+    marker: Marker
+    write: Callable[[str, str], str]
+
+    @property
+    def _repo(self) -> str:
+        return f"/repos/{self.subject.repository}"
+
+    async def show(self) -> Commented:
+        """Each try starts over, since a comment may have been stored though its answer was lost."""
+        for pause in _PAUSES:
+            try:
+                return await self._show_once()
+            except UnavailableError:
+                await asyncio.sleep(pause)
+        return await self._show_once()
+
+    async def _show_once(self) -> Commented:
+        if not (number := self.subject.pull or await self._number()):
+            message = f"No open pull request has commit {self.marker.commit[:7]}, so no comment was posted."
+            return Commented("no_pull_request", message)
+        own = await self._own_comment(number)
+        # Read last, so that a push during a long search is seen.
+        pull = await self.api.call("GET", f"{self._repo}/pulls/{number}")
+        head, base = pull["head"]["sha"], pull["base"]["sha"]
+        if own and await self._is_newer(own[1], head):
+            message = f"The comment on #{number} shows a newer commit, {own[1].commit[:7]}, and was left as it is."
+            return Commented("superseded", message)
+        method, path = ("PATCH", f"comments/{own[0]}") if own else ("POST", f"{number}/comments")
+        try:
+            posted = await self.api.call(method, f"{self._repo}/issues/{path}", {"body": self.write(head, base)})
+        except RefusedError as error:
+            if error.status != 403 or "not accessible" not in str(error):
+                raise
+            return Commented("read_only", f"No comment was posted: the token is read-only, as a fork's is. {error}")
+        status: Literal["created", "updated"] = "updated" if own else "created"
+        return Commented(status, f"{status.capitalize()} the comment on #{number}: {posted.get('html_url', '')}")
+
+    async def _number(self) -> int | None:
+        """In a stack of pull requests, a commit is in several and is the head of one."""
+        commit = self.marker.commit
+        pulls = [pull async for pull in self.api.items(f"{self._repo}/commits/{commit}/pulls")]
+        holding = [pull for pull in pulls if pull["state"] == "open"]
+        at_head = [pull for pull in holding if same_commit(pull["head"]["sha"], commit)]
+        numbers = [pull["number"] for pull in at_head or holding]
+        if len(numbers) > 1:
+            listed = ", ".join(f"#{number}" for number in numbers)
+            raise GitHubError(f"Commit {commit[:7]} is in the pull requests {listed}. Choose one with --pr.")
+        return numbers[0] if numbers else None
+
+    async def _own_comment(self, number: int) -> tuple[int, Marker] | None:
+        """Anyone can paste a marker, and all workflows share one author, so both must match."""
+        login = None
+        async for comment in self.api.items(f"{self._repo}/issues/{number}/comments"):
+            marker = Marker.of(comment.get("body") or "")
+            if marker and marker.key == self.marker.key and comment["user"]:
+                login = login or await self.api.login()
+                if comment["user"]["login"].lower() == login.lower():
+                    return comment["id"], marker
+        return None
+
+    async def _is_newer(self, shown: Marker, head: str) -> bool:
+        """Whether the result that is shown is of a later commit than this one."""
+        ours = self.marker
+        if same_commit(ours.commit, head) or same_commit(ours.commit, shown.commit):
+            return False
+        if same_commit(shown.commit, head):
+            return True
+        try:
+            order = (await self.api.call("GET", f"{self._repo}/compare/{ours.commit}...{shown.commit}"))["status"]
+        except RefusedError:
+            order = None
+        # A force-push leaves commits with no order, and then only the runs have one.
+        return order == "ahead" if order in ("ahead", "behind") else shown.started > ours.started
+
+
+def _key(given: str | None, cwd: Path) -> str:
+    if given is None:
+        repository, project = roots(cwd, None, os.environ)
+        given = "/".join(project.relative_to(repository).parts) if project.is_relative_to(repository) else ""
+    if len(given) > _LONGEST_KEY or not given.isprintable():
+        raise UsageError(f"The key is not one line of at most {_LONGEST_KEY} characters. Pass a short name to --key.")
+    return given
+
+
+def _evidence(given: str | None) -> str | None:
+    """By default the page of the workflow's run, which lists its artifacts."""
+    if not given:
+        server, repository, run = (os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY", "RUN_ID"))
+        return f"{server}/{repository}/actions/runs/{run}" if server and repository and run else None
+    if not re.fullmatch(r"https?://.{1,2000}", given):
+        raise UsageError("The link to the evidence is not an http or https address. Check --evidence.")
+    return given

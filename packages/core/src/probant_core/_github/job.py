@@ -1,0 +1,95 @@
+"""What a run adds to a job of GitHub Actions: its summary, and annotations on the lines that failed."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Final
+
+from probant_core._github.body import fit
+from probant_core._github.context import roots
+from probant_core._render import summary
+from probant_core._render.explain import explain, names, title
+from probant_core._render.findings import as_lines
+from probant_core._render.inert import clip, one_line, plain
+from probant_core._render.markdown import markdown_report
+from probant_core._render.suite import telling_attempt
+from probant_core._schema.base import Source, shorten
+from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest
+from probant_core._schema.suite import SuiteDetail
+
+SUMMARY_LIMIT: Final = 1024 * 1024
+"""GitHub drops a larger summary whole."""
+_MOST_ANNOTATIONS: Final = 10
+_LONGEST_MESSAGE: Final = 4000
+_INSTALLED: Final = frozenset({"node_modules", "site-packages"})
+_IN_MESSAGE: Final = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY: Final = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def report_to_job(manifest: Manifest, *, cwd: Path | None = None, plan: Path | None = None) -> list[str]:
+    """Under GitHub Actions, adds the run to the job's summary and gives the workflow commands to print as they are.
+
+    It never raises, since nothing here may change a run's outcome: trouble comes back as a warning among the commands.
+    """
+    if os.environ.get("GITHUB_ACTIONS") != "true":
+        return []
+    commands: list[str] = []
+    try:
+        if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+            _append_summary(Path(path), manifest)
+    except Exception as error:
+        commands.append(_command("warning", f"The job summary could not be written: {error}", title="probant"))
+    try:
+        commands += annotations(manifest, *roots(cwd or Path.cwd(), plan, os.environ))
+    except Exception as error:
+        commands.append(_command("warning", f"The failures could not be annotated: {error}", title="probant"))
+    return commands
+
+
+def annotations(manifest: Manifest, repository: Path, project: Path) -> list[str]:
+    """One for each failure and then each blocker, as far as GitHub keeps them."""
+
+    def every() -> Iterator[str]:
+        for check in summary.selected(manifest, "failed"):
+            message = "\n".join(as_lines(explain(check))) or "It failed."
+            yield _command("error", message, **_place(_sources(check), repository, project), title=title(check))
+        for blockage in summary.blockages(manifest):
+            message = f"{blockage.blocker.reason} {blockage.blocker.remedy}"
+            yield _command("error", message, title=f"Blocked: {names(blockage.checks, 150) or 'the run'}")
+
+    return list(islice(every(), _MOST_ANNOTATIONS))
+
+
+def _append_summary(path: Path, manifest: Manifest) -> None:
+    with path.open("ab") as file:
+        gap = "\n\n" if file.tell() else ""
+        if not (text := fit(markdown_report(manifest), SUMMARY_LIMIT - file.tell() - len(gap))):
+            raise OSError("this step's summary is full")
+        file.write(f"{gap}{text}".encode())
+
+
+def _sources(check: CheckResult) -> Iterator[Source | None]:
+    """The most exact place first. A fault fails no step, but happens during one."""
+    match check.detail:
+        case ClaimDetail(steps=steps, events=events):
+            yield from (step.source for step in steps if step.status == "failed")
+            during = {event.step for event in events if event.fault}
+            yield from (step.source for index, step in enumerate(steps) if index in during)
+        case SuiteDetail() as detail if attempt := telling_attempt(detail):
+            yield from (error.source for error in attempt.errors)
+    yield check.source
+
+
+def _place(sources: Iterable[Source | None], repository: Path, project: Path) -> dict[str, str]:
+    for source in filter(None, sources):
+        path = Path(os.path.normpath(project / source.file))
+        if path.is_relative_to(repository) and _INSTALLED.isdisjoint((within := path.relative_to(repository)).parts):
+            return {"file": within.as_posix(), "line": str(max(source.line, 1))}
+    return {}
+
+
+def _command(level: str, message: str, *, title: str, **place: str) -> str:
+    properties = {name: one_line(value) for name, value in place.items()} | {"title": clip(title, 250)}
+    listed = ",".join(f"{name}={value.translate(_IN_PROPERTY)}" for name, value in properties.items())
+    return f"::{level} {listed}::{shorten(plain(message), _LONGEST_MESSAGE).translate(_IN_MESSAGE)}"
