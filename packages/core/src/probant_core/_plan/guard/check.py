@@ -48,9 +48,14 @@ async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = Non
     else:
         if old is None:
             return replace(Review(new) if new.path else validate_plan(cwd, plan), base=commit, is_new=True)
-        deleted = Change(PLAN, first_line(old), "the plan was deleted", at_base=True)
-        changes, spent = changes_between(old, new) if new.path else [deleted], old.waivers
+        changes, spent = changes_between(old, new) if new.path else _deletion(old), old.waivers
     return Review(new, base=commit, changes=tuple(with_waivers(changes, spent, new.waivers)))
+
+
+def _deletion(old: Plan) -> list[Change]:
+    """No plan is left to hold a waiver, so the way to retire one is to empty it first."""
+    checked_something = old.claims or old.checks or old.suite
+    return [Change(PLAN, first_line(old), "the plan was deleted", at_base=True)] if checked_something else []
 
 
 def _waivers_in(path: Path, _root: Path, files: Files) -> Mapping[str, str]:

@@ -1,5 +1,6 @@
 """Which edits to a list of steps could turn it green."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -12,6 +13,7 @@ from probant_core._steps.moves import As, Goto, Reload, Wait
 from probant_core._steps.network import Mock
 from probant_core._steps.page_checks import ExpectStatus
 
+_ANY_VALUE = re.compile(r"\$\{(?!PROBANT_)\w+\}")
 _TIME_TO_SETTLE = 1.0
 """Seconds under which a negative check may look before a late error shows."""
 
@@ -124,7 +126,16 @@ def _announces(positive: Step, negative: Step) -> bool:
     if not (isinstance(positive, Check) and isinstance(negative, Check)) or positive.negative:
         return False
     seen, ruled_out = positive.subject, negative.subject
-    return seen == ruled_out or (type(seen) is type(ruled_out) and "${" in f"{seen}{ruled_out}")
+    return type(seen) is type(ruled_out) and _may_be_equal(str(seen), str(ruled_out))
+
+
+def _may_be_equal(a: str, b: str) -> bool:
+    """A `${NAME}` could stand for anything, so only the text before the first and after the last can rule it out."""
+    ours, theirs = _ANY_VALUE.split(a), _ANY_VALUE.split(b)
+    if len(ours) == len(theirs) == 1:
+        return a == b
+    heads, tails = (sorted((ours[end], theirs[end]), key=len) for end in (0, -1))
+    return heads[1].startswith(heads[0]) and tails[1].endswith(tails[0])
 
 
 def _old_negatives(later: Sequence[Pair], until: tuple[type[Step], ...]) -> list[Step]:
