@@ -3,6 +3,7 @@
 import zlib
 from datetime import UTC, datetime
 
+from probant_core._schema.agent import AgentDetail, Assertion, Call, Usage
 from probant_core._schema.base import Source
 from probant_core._schema.event import Event
 from probant_core._schema.manifest import (
@@ -151,6 +152,34 @@ def suite_test(name, *attempts, project="chromium", **fields):
     return check(f"t-{zlib.crc32(ascii([name, project]).encode()):08x}", status, **usual | fields)
 
 
+def driven(check_id="blank-note", status="passed", *, blocker=None, **detail):
+    """An agent check. Its second assertion is cited, and fails unless the check passes. Fields go to its detail."""
+    folder, held = f"evidence/{check_id}", status == "passed"
+    problem = None if held else 'expected "Write something", but the page shows "Notes / Add"'
+    idle = Assertion(id="a1", text='expect_text "Notes"', passed=True, frame=f"{folder}/a1.jpg")
+    telling = {"passed": held, "changed": held, "problem": problem, "frame": f"{folder}/a2.jpg"}
+    usual = {
+        "intent": "Add a note without typing anything",
+        "pass_condition": "An error asks for some text",
+        "model": "local/small",
+        "usage": Usage(input=5200, cached=3100, output=140, requests=4),
+        "calls": (
+            Call(tool="assert", text=f"a1: {idle.text}", at_ms=400),
+            Call(tool="click", text="click {role: button, name: Save}", problem="nothing matches", at_ms=900),
+            Call(tool="click", text="click {role: button, name: Add}", at_ms=1500),
+            Call(tool="assert", text='a2: expect_text "Write something"', problem=problem, at_ms=2100),
+            Call(tool="finish", text="finish, citing a2", at_ms=2600),
+        ),
+        "assertions": (idle, Assertion(id="a2", text='expect_text "Write something"', cited=True, **telling)),
+        "verdict": "fail" if status == "failed" else "pass",
+        "summary": "I pressed Add.",
+    }
+    fields = {"kind": "agent", "name": "A blank note is refused", "frame": f"{folder}/a2.jpg", "duration_ms": 2700}
+    fields |= {"blocker": blocker, "reason": blocker.reason if blocker else problem}
+    files = (artifact("trace", f"{folder}/trace.zip"),)
+    return check(check_id, status, **fields, evidence=files, detail=AgentDetail(**usual | detail))
+
+
 def manifest(*checks, **fields):
     statuses = {each.status for each in checks}
     outcome = next((status for status in ("failed", "blocked", "passed") if status in statuses), "blocked")
@@ -190,16 +219,25 @@ def saying(text, copies=1):
         url=text,
         app_log=text,
     )
-    files = (artifact("video", text), artifact("log", text))
+    files = (artifact("video", text), artifact("log", text), artifact("trace", text))
     fields = {"name": text, "reason": text, "source": source, "frame": text, "evidence": files, "detail": detail}
     error = Failure(message=f"{text}\nExpected: {text}\nCall log:\n  - {text}", source=source, snippet=f"> {text}")
     texts = dict.fromkeys(("output", "app_log", "screenshot", "video", "trace", "outline"), text)
     attempts = (AttemptResult(status="failed", errors=(error,) * copies, **texts), AttemptResult(status="passed"))
     test = {"kind": "test", "flaky": True, "detail": SuiteDetail(project=text, attempts=attempts, origins=(text,))}
+    agent = AgentDetail(
+        **dict.fromkeys(("intent", "pass_condition", "model", "summary", "app_log"), text),
+        calls=(Call(tool=text, text=text, problem=text),) * copies,
+        assertions=tuple(
+            Assertion(id=text, text=text, passed=held, problem=text, cited=True, frame=f"{text}{held}")
+            for held in (True, False) * copies
+        ),
+        events=detail.events,
+    )
     checks = [
         check(f"{text}{status}{copy}{index}", status, notes=(f"{text}{copy}",), **fields | kind, blocker=why)
         for copy in range(copies)
-        for index, kind in enumerate([{}, test])
+        for index, kind in enumerate([{}, test, {"kind": "agent", "detail": agent}])
         for status, why in (
             ("failed", None),
             ("blocked", blocker.model_copy(update={"cause": f"{text}{copy}"})),

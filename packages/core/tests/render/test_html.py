@@ -9,6 +9,7 @@ from probant_core._render.html import html_report
 from support.manifests import (
     UNREACHABLE,
     blocked,
+    driven,
     failed,
     failed_attempt,
     manifest,
@@ -184,3 +185,21 @@ async def test_a_failed_test_shows_its_error_line_attempts_and_trace(page, show)
     await expect(page.get_by_text("unexpected value").first).to_be_visible()
     await page.get_by_role("searchbox").fill("loads")
     assert await listed(page) == ["e2e/notes.spec.ts:4"]
+
+
+async def test_a_pass_of_an_agent_check_shows_its_condition_beside_every_assertion(page, show):
+    await show(manifest(driven()))
+    condition = page.get_by_text("An error asks for some text")
+    assertions = page.get_by_role("list", name="Assertions").get_by_role("listitem")
+    await expect(assertions).to_have_text(
+        [
+            'a1expect_text "Notes" passed · not cited · also true of the untouched page',
+            'a2expect_text "Write something" passed · cited · not true of the untouched page',
+        ]
+    )
+    for part in (condition, page.get_by_alt_text("The page at a2")):
+        await expect(part).to_be_in_viewport()
+    assert (await condition.bounding_box())["x"] < (await assertions.first.bounding_box())["x"]
+    await expect(page.get_by_text("Its own words, which nothing has checked: I pressed Add.")).to_be_visible()
+    await page.get_by_text("Action log, 5 calls").click()
+    await expect(page.get_by_text("nothing matches")).to_be_visible()

@@ -28,7 +28,7 @@ def step_name(step: StepResult) -> str:
     return f"step {step.number}" if step.phase == "claim" else f"{step.phase} step {step.number}"
 
 
-def explain_claim(detail: ClaimDetail, room: int) -> Explanation:
+def explain_claim(detail: ClaimDetail, room: int, noun: str = "claim") -> Explanation:
     """Faults, then the app's log, then the failed step. `room` multiplies how much of each is shown."""
     left_out: Counter[str] = Counter()
     faults = [event for event in detail.events if event.fault]
@@ -38,7 +38,7 @@ def explain_claim(detail: ClaimDetail, room: int) -> Explanation:
 
     log = logs.excerpt(detail.app_log, _LOG_LINES * room)
     if log.lines:
-        findings.append(Finding("log", f"app.log at that moment{_doubt(detail)}", quote=tuple(log.lines)))
+        findings.append(Finding("log", f"app.log at that moment{_doubt(detail, noun)}", quote=tuple(log.lines)))
     left_out["log line"] = log.left_out
 
     findings += [_step(step, None if faults else detail.url, room, left_out) for step in failed[: 2 * room]]
@@ -47,19 +47,19 @@ def explain_claim(detail: ClaimDetail, room: int) -> Explanation:
         if event not in shown:
             left_out["fault" if event.fault else EVENT_NOUNS[event.kind]] += event.count
     left_out["other event"] = detail.events_left_out
-    return Explanation(tuple(findings), tuple(plural(count, noun) for noun, count in left_out.items() if count))
+    return Explanation(tuple(findings), tuple(plural(count, kind) for kind, count in left_out.items() if count))
 
 
-def claim_remarks(detail: ClaimDetail) -> list[str]:
+def claim_remarks(detail: ClaimDetail, noun: str = "claim") -> list[str]:
     """What a reviewer should know about a claim that passed."""
     error = logs.last_error(detail.app_log)
-    return [f"the app logged a traceback{_doubt(detail)}: {error}"] if error else []
+    return [f"the app logged a traceback{_doubt(detail, noun)}: {error}"] if error else []
 
 
-def _doubt(detail: ClaimDetail) -> str:
+def _doubt(detail: ClaimDetail, noun: str) -> str:
     """With claims running at once, only a broken request of its own ties the log to this one."""
     broke = any(event.fault and event.kind == "request" for event in detail.events)
-    return " (perhaps for another claim)" if detail.app_log_shared and not broke else ""
+    return f" (perhaps for another {noun})" if detail.app_log_shared and not broke else ""
 
 
 def _clues(detail: ClaimDetail, limit: int) -> list[Event]:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from probant_core._render import summary, tiles
 from probant_core._render.canvas import Canvas, Colour, face
-from probant_core._render.explain import has_own_id, is_bare, label, project_of
+from probant_core._render.explain import grounds, has_own_id, is_bare, label, project_of
 from probant_core._render.inert import clip
 from probant_core._schema.manifest import CheckResult, Manifest, Status
 
@@ -136,6 +136,8 @@ def _caption(canvas: Canvas, x: int, y: int, width: int, check: CheckResult) -> 
         canvas.text(end, y, line, font, _DIM)
     # A picture seldom shows why it failed, so the reason takes the place of the name's second line.
     reason = check.reason if check.frame and check.status != "passed" else None
+    if found := grounds(check, 1):
+        reason = f"cited: {''.join(found[1])}{found[2]}"
     lines = [(line, _INK) for line in font.wrap(clip(check.name, 400), width, 1 if reason else 2)]
     lines += [(line, _STATUS_COLOURS[check.status]) for line in font.wrap(clip(reason or "", 400), width, 1)]
     for index, (line, colour) in enumerate(lines, 1):

@@ -6,11 +6,13 @@ A new kind gets a case in `explain` and `remarks`, and a template in the table a
 from dataclasses import replace
 
 from probant_core._render import logs
+from probant_core._render.agent import agent_remarks, cited, explain_agent
 from probant_core._render.claim import claim_remarks, explain_claim
 from probant_core._render.findings import Explanation, Finding
 from probant_core._render.inert import clip
 from probant_core._render.suite import explain_test, flakiness, telling_attempt
-from probant_core._render.summary import plural
+from probant_core._render.summary import Blockage, attempt_of, plural
+from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail
 from probant_core._schema.suite import SuiteDetail
 
@@ -24,9 +26,11 @@ def explain(check: CheckResult, room: int = 1) -> Explanation:
             explanation = explain_claim(detail, room)
         case SuiteDetail() as detail:
             explanation = explain_test(detail, room)
+        case AgentDetail() as detail:
+            explanation = explain_agent(detail, room)
         case _:
             explanation = Explanation()
-    if check.reason and not any(finding.role in ("fault", "step") for finding in explanation.findings):
+    if check.reason and not any(finding.role in ("fault", "step", "assertion") for finding in explanation.findings):
         return replace(explanation, findings=(Finding("fault", check.reason), *explanation.findings))
     return explanation
 
@@ -38,12 +42,35 @@ def explain_blocker(blocker: Blocker, room: int = 1) -> Explanation:
     return Explanation(findings, (plural(log.left_out, "log line"),) if log.left_out else ())
 
 
+def explain_blockage(blockage: Blockage, room: int = 1) -> Explanation:
+    """The blocker's log, and what a model had done by then."""
+    logged = explain_blocker(blockage.blocker, room)
+    attempt = next(map(attempt_of, blockage.checks), None)
+    tried = explain_agent(attempt, room) if attempt else Explanation()
+    return Explanation((*logged.findings, *tried.findings), (*logged.left_out, *tried.left_out))
+
+
+def grounds(check: CheckResult, most: int) -> tuple[str, list[str], str] | None:
+    """Of an agent check that passed: its pass condition, `most` of the assertions it cited, and a count of the rest."""
+    if check.status != "passed" or not isinstance(check.detail, AgentDetail):
+        return None
+    texts = [each.text for each in cited(check.detail)]
+    return check.detail.pass_condition, texts[:most], f" and {len(texts) - most:,} more" if texts[most:] else ""
+
+
+def is_driven(check: CheckResult) -> bool:
+    """Whether it is an agent check that ran."""
+    return isinstance(check.detail, AgentDetail)
+
+
 def remarks(check: CheckResult) -> list[str]:
     """What a reviewer should know about a check, though it decides nothing."""
     how, found = None, []
     match check.detail:
         case ClaimDetail() as detail if check.status == "passed":
             found = claim_remarks(detail)
+        case AgentDetail() as detail if check.status == "passed":
+            found = agent_remarks(detail)
         case SuiteDetail() as detail:
             how = flakiness(detail)
             found = ["it failed, as it is marked to"] if detail.expected_to_fail and check.status == "passed" else []

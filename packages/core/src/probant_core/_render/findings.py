@@ -14,10 +14,10 @@ _VALUE = 420
 class Finding:
     """One thing that was seen: a headline, where it happened, labelled values, lines quoted as they came, and source.
 
-    A `pointer` says where there is more to see, which the HTML report shows in its own way.
+    The HTML report has its own way to show an `assertion` that failed, and a `pointer`, which is there to guide.
     """
 
-    role: Literal["fault", "log", "step", "clue", "pointer"]
+    role: Literal["fault", "log", "step", "assertion", "clue", "pointer"]
     headline: str
     where: str = ""
     values: tuple[tuple[str, str], ...] = ()

@@ -11,8 +11,8 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from probant_core._render import claim, suite, summary
-from probant_core._render.explain import explain, has_own_id, is_bare, project_of, remarks, video_of
+from probant_core._render import agent, claim, suite, summary
+from probant_core._render.explain import explain, has_own_id, is_bare, is_driven, project_of, remarks, video_of
 from probant_core._render.findings import listed, quoted
 from probant_core._render.inert import visible
 from probant_core._schema.manifest import Manifest
@@ -23,7 +23,23 @@ _PAGE: Final = Path(__file__).with_name("page")
 def html_report(manifest: Manifest) -> str:
     """The run as a page that loads nothing but files of the run folder."""
     groups = {status: summary.selected(manifest, status) for status in summary.STATUS_WORDS}
-    return template().render(run=manifest, groups=groups)
+    shown = summary.worst_first(manifest)
+    needs = {"report": True, "agent": any(map(is_driven, shown))}
+    return template().render(run=manifest, groups=groups, **_assets(*(name for name in needs if needs[name])))
+
+
+@cache
+def _assets(*names: str) -> dict[str, Markup]:
+    """The style and script of these parts of the page, and a policy that allows no other."""
+    style, script = (
+        Markup().join(_inlined(path) for name in names if (path := _PAGE / f"{name}.{suffix}").is_file())
+        for suffix in ("css", "js")
+    )
+    policy = (
+        "default-src 'none'; img-src 'self' file: data:; media-src 'self' file:; base-uri 'none'; "
+        f"form-action 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
+    )
+    return {"style": style, "script": script, "policy": Markup(policy)}
 
 
 @cache
@@ -40,16 +56,9 @@ def template() -> Template:
     environment.filters.update(
         href=_href, duration=summary.duration, plural=summary.plural, quoted=quoted, listed=listed
     )
-    environment.tests.update(bare=is_bare)
-    style, script = _inlined("report.css"), _inlined("report.js")
-    policy = (
-        "default-src 'none'; img-src 'self' file: data:; media-src 'self' file:; base-uri 'none'; "
-        f"form-action 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
-    )
+    environment.tests.update(bare=is_bare, driven=is_driven)
     environment.globals.update(
-        style=style,
-        script=script,
-        policy=Markup(policy),
+        agent=agent,
         summary=summary,
         claim=claim,
         suite=suite,
@@ -72,9 +81,9 @@ def _href(path: str) -> str:
     return "/".join(quote(part, errors="replace") for part in path.split("/") if part not in ("", ".", ".."))
 
 
-def _inlined(name: str) -> Markup:
+def _inlined(path: Path) -> Markup:
     """One of our own files, without its block comments and indents."""
-    source = re.sub(r"/\*.*?\*/", "", (_PAGE / name).read_text(encoding="utf-8"), flags=re.DOTALL)
+    source = re.sub(r"/\*.*?\*/", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
     return Markup(re.sub(r"(?<=[{;,])\n\s*|\n\s*(?=[}\n])", "", source).strip())
 
 

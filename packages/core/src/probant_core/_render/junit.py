@@ -1,11 +1,14 @@
 """The report for CI dashboards. Failed is a failure, blocked an error, and not tested is skipped."""
 
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from probant_core._render import summary
-from probant_core._render.explain import explain, explain_blocker, has_own_id, label, remarks
+from probant_core._render import agent, summary
+from probant_core._render.explain import explain, explain_blockage, grounds, has_own_id, label, remarks
 from probant_core._render.findings import as_lines
 from probant_core._render.inert import one_line, plain
+from probant_core._render.summary import Blockage
+from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest
 
 _ROOM = 8
@@ -16,7 +19,7 @@ def junit_report(manifest: Manifest) -> str:
     cases = [_case(check, manifest) for check in manifest.checks]
     if blocker := _unaccounted_blocker(manifest):
         cases.append(Element("testcase", name="_run", classname="probant", time="0.000"))
-        _error(cases[-1], blocker)
+        _error(cases[-1], Blockage(blocker, []))
     totals = {
         "tests": str(len(cases)),
         "failures": _count(cases, "failure"),
@@ -67,17 +70,28 @@ def _case(check: CheckResult, manifest: Manifest) -> Element:
         failure = SubElement(case, "failure", message=message, type=check.kind)
         failure.text = "\n".join(as_lines(explain(check, _ROOM), _ROOM))
     elif check.status == "blocked":
-        _error(case, summary.blocker_of(check))
+        _error(case, Blockage(summary.blocker_of(check), [check]))
     elif check.status == "not_tested":
         SubElement(case, "skipped", message=message)
-    if said := [*remarks(check), *(f"{artifact.kind}: {artifact.path}" for artifact in check.evidence)]:
+    if said := list(_said(check)):
         SubElement(case, "system-out").text = plain("\n".join(said))
     return case
 
 
-def _error(case: Element, blocker: Blocker) -> None:
+def _said(check: CheckResult) -> Iterator[str]:
+    if found := grounds(check, 3 * _ROOM):
+        condition, assertions, more = found
+        yield from (f"pass condition: {condition}", f"cited: {'; '.join(assertions)}{more}", agent.CAVEAT)
+    if isinstance(check.detail, AgentDetail):
+        yield agent.cost(check.detail)
+    yield from remarks(check)
+    yield from (f"{artifact.kind}: {artifact.path}" for artifact in check.evidence)
+
+
+def _error(case: Element, blockage: Blockage) -> None:
+    blocker = blockage.blocker
     error = SubElement(case, "error", message=one_line(blocker.reason), type=one_line(blocker.cause))
-    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blocker(blocker, _ROOM), _ROOM)]
+    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blockage(blockage, _ROOM), _ROOM)]
     error.text = plain("\n".join(filter(None, lines)))
 
 

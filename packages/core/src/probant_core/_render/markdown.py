@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from probant_core._render import summary
-from probant_core._render.explain import explain, explain_blocker, has_own_id, label, names, remarks
+from probant_core._render import agent, summary
+from probant_core._render.explain import explain, explain_blockage, grounds, has_own_id, label, names, remarks
 from probant_core._render.findings import as_lines
 from probant_core._render.inert import clip, markdown_block, markdown_code, markdown_text
 from probant_core._render.summary import Blockage, plural, selected
@@ -21,14 +21,16 @@ def markdown_report(manifest: Manifest) -> str:
     warnings = [f"> **Warning:** {_text(warning)}" for warning in manifest.warnings]
     failed = selected(manifest, "failed")
     blockages = summary.blockages(manifest)
+    driven = list(filter(None, map(_agent_pass, selected(manifest, "passed"))))
     again = summary.again(manifest)
     blocks = [
         f"## {_MARKS[manifest.outcome]} probant {manifest.outcome}: {summary.counts(manifest.checks)}",
         " · ".join(_facts(manifest)),
         *_within(3000, warnings, len(warnings), "warning"),
-        *_within(32_000, map(_failure, failed), len(failed), "failure"),
+        *_within(24_000, map(_failure, failed), len(failed), "failure"),
         *_within(9000, map(_blockage, blockages), len(blockages), "blocker"),
         *(["### Notes", _list(3000, notes, "note")] if notes else []),
+        *(["### Passed, as driven by a model", agent.CAVEAT, _list(5000, driven, "check")] if driven else []),
         *_folded(selected(manifest, "not_tested"), "not tested", 3000),
         *_folded(selected(manifest, "passed"), "passed", 9000),
         *([f"Run again: {markdown_code(clip(again, 900))}"] if again else []),
@@ -73,9 +75,17 @@ def _blockage(blockage: Blockage) -> str:
     blocks = [f"### Blocked: {_text(blocker.reason)}", stopped]
     if blocker.remedy:
         blocks.append(f"**To do:** {_text(blocker.remedy)}")
-    if lines := as_lines(explain_blocker(blocker, _ROOM)):
+    if lines := as_lines(explain_blockage(blockage, _ROOM)):
         blocks.append(markdown_block("\n".join(lines)))
     return "\n\n".join(blocks)
+
+
+def _agent_pass(check: CheckResult) -> str | None:
+    if not (found := grounds(check, 3)):
+        return None
+    condition, assertions, more = found
+    cited = ", ".join(markdown_code(clip(text, 200)) for text in assertions)
+    return f"- {_id(check)} {_text(condition)}\n  - cited: {cited}{more}"
 
 
 def _folded(checks: list[CheckResult], word: str, limit: int) -> list[str]:

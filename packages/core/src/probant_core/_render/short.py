@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
 
-from probant_core._render import summary
-from probant_core._render.explain import explain, explain_blocker, label, names, remarks, title
+from probant_core._render import agent, summary
+from probant_core._render.explain import explain, explain_blockage, grounds, label, names, remarks, title
 from probant_core._render.findings import Finding, as_lines, quoted
 from probant_core._render.inert import clip, plain
 from probant_core._render.summary import Blockage, plural, selected
@@ -18,6 +18,7 @@ _ENTRY: Final = 2400
 _ASIDES: Final = 3
 _BLOCKAGES: Final = 3
 _ONE_LINERS: Final = 900
+_PASSES: Final = 1500
 
 
 def short_report(manifest: Manifest, folder: str | None) -> str:
@@ -26,9 +27,11 @@ def short_report(manifest: Manifest, folder: str | None) -> str:
     foot = "\n".join(_foot(manifest, folder))
     room = LIMIT - _size(head, foot) - 1
     failed = selected(manifest, "failed")
+    passes = _agent_passes(selected(manifest, "passed"), min(_PASSES, room // 4))
+    room -= _size(*passes)
     blocked = _blocked(summary.blockages(manifest), room // 3 if failed else room)
     failures = _failures(failed, room - _size(*blocked))
-    entries = [*failures, *blocked]
+    entries = [*failures, *blocked, *passes]
     return plain(("\n\n" if entries else "\n").join([head, *entries, foot]))
 
 
@@ -71,6 +74,27 @@ def _foot(manifest: Manifest, folder: str | None) -> Iterator[str]:
     else:
         separator = "\\" if "\\" in folder and "/" not in folder else "/"
         yield f"evidence: {clip(folder, 400)}{separator}report.html"
+
+
+def _agent_passes(checks: list[CheckResult], room: int) -> list[str]:
+    """What each pass rests on, for the reader to judge."""
+    items = []
+    for check in checks:
+        if found := grounds(check, 2):
+            condition, assertions, more = found
+            cited = "; ".join(clip(text, 110) for text in assertions)
+            items.append(f"  {label(check)}: {clip(condition, 160)}\n    cited: {cited}{more}")
+    return ["\n".join([agent.CAVEAT, *_within(room - _size(agent.CAVEAT), items, "agent check")])] if items else []
+
+
+def _within(room: int, items: list[str], noun: str) -> Iterator[str]:
+    """The indented items that fit in `room` bytes, and a line that counts the rest."""
+    for index, item in enumerate(items):
+        room -= _size(item)
+        if room < 50:
+            yield f"  left out: {plural(len(items) - index, f'more {noun}')}"
+            return
+        yield item
 
 
 def _failures(checks: list[CheckResult], room: int) -> list[str]:
@@ -124,7 +148,7 @@ def _blockage(blockage: Blockage) -> list[str]:
     blocker = blockage.blocker
     said = [clip(blocker.reason, 400), *([f"to do: {clip(blocker.remedy, 400)}"] if blocker.remedy else [])]
     head = f"blocked: {names(blockage.checks, 160) or 'the run'}"
-    return [head, *quoted(said, room=2), *as_lines(explain_blocker(blocker))]
+    return [head, *quoted(said, room=2), *as_lines(explain_blockage(blockage))]
 
 
 def _entry(lines: list[str], limit: int) -> str:

@@ -25,9 +25,9 @@ def attempt_word(attempt: AttemptResult) -> str:
     return attempt.status.replace("_", " ")
 
 
-def trace_command(detail: SuiteDetail, trace: str) -> str:
-    """Opens a trace, from the run folder."""
-    return f"{_VIEWERS[detail.runner]} {shlex.quote(trace)}"
+def trace_command(detail: SuiteDetail | None, trace: str) -> str:
+    """Opens a trace, from the run folder. One that no suite made is from Playwright for Python."""
+    return f"{_VIEWERS[detail.runner if detail else 'pytest']} {shlex.quote(trace)}"
 
 
 def telling_attempt(detail: SuiteDetail) -> AttemptResult | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
+from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest, Status
 
 STATUS_WORDS: Final[dict[Status, str]] = {
@@ -83,16 +84,21 @@ def blocker_of(check: CheckResult) -> Blocker:
 
 
 def blockages(manifest: Manifest) -> list[Blockage]:
-    """Each distinct blocker once, the run's own first."""
-    groups: dict[Blocker, list[CheckResult]] = {manifest.blocker: []} if manifest.blocker else {}
+    """Each distinct blocker once, the run's own first. A check that a model worked on has a story of its own."""
+    groups: dict[tuple[Blocker, str], list[CheckResult]] = {(manifest.blocker, ""): []} if manifest.blocker else {}
     for check in selected(manifest, "blocked"):
-        groups.setdefault(blocker_of(check), []).append(check)
-    return [Blockage(blocker, checks) for blocker, checks in groups.items()]
+        groups.setdefault((blocker_of(check), check.id if attempt_of(check) else ""), []).append(check)
+    return [Blockage(blocker, checks) for (blocker, _), checks in groups.items()]
+
+
+def attempt_of(check: CheckResult) -> AgentDetail | None:
+    """What a model did in an agent check, if it got as far as a call."""
+    return check.detail if isinstance(check.detail, AgentDetail) and check.detail.calls else None
 
 
 def again(manifest: Manifest) -> str | None:
     """The command that repeats what failed or was blocked. It repeats everything if the list would be long."""
-    if manifest.outcome == "passed":
+    if manifest.outcome == "passed" or any(map(_driven_by_caller, manifest.checks)):
         return None
     ids = [c.id for c in worst_first(manifest) if c.status in ("failed", "blocked") and _selectable(c)]
     only = ",".join(ids)
@@ -100,6 +106,11 @@ def again(manifest: Manifest) -> str | None:
     if not ids or is_everything or len(only) > _LONGEST_ONLY:
         return manifest.command
     return f"{manifest.command} --only {only}"
+
+
+def _driven_by_caller(check: CheckResult) -> bool:
+    """No command can repeat what the caller's own model did."""
+    return isinstance(check.detail, AgentDetail) and check.detail.model is None
 
 
 def _selectable(check: CheckResult) -> bool:

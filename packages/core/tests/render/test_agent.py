@@ -1,0 +1,95 @@
+from xml.etree.ElementTree import fromstring
+
+from probant_core._render.agent import CAVEAT
+from probant_core._render.html import html_report
+from probant_core._render.junit import junit_report
+from probant_core._render.markdown import markdown_report
+from probant_core._render.short import LIMIT, short_report
+from probant_core._schema.event import Event
+from probant_core._schema.manifest import Blocker
+from support.manifests import APP_LOG, driven, manifest, passed
+
+REFUSED = Blocker(cause="cited_failure", reason="The model said pass, but a2 failed.", remedy="Read a2.")
+
+
+def verified(*checks):
+    return manifest(*checks, command="probant verify --checks checks.json", checkout=None)
+
+
+def test_a_failure_can_be_mended_and_a_pass_judged_from_the_short_report():
+    report = short_report(verified(driven("a"), driven("b", "failed"), driven("c")), "runs/1")
+    assert report == (
+        """\
+FAILED: 1 failed, 2 passed (2.1 s)
+passed: a, c
+
+failed: b: A blank note is refused
+  pass condition: An error asks for some text
+  a2, expect_text "Write something" (failed, cited)
+    problem: expected "Write something", but the page shows "Notes / Add"
+  the model's actions:
+    click {role: button, name: Save}
+      did not work: nothing matches
+    click {role: button, name: Add}
+  the model's own words, unchecked: I pressed Add.
+  left out: 1 assertion
+
+Code cannot tell whether an assertion means the pass condition: compare the two.
+  a: An error asks for some text
+    cited: expect_text "Write something"
+  c: An error asks for some text
+    cited: expect_text "Write something"
+
+again: probant verify --checks checks.json --only b
+evidence: runs/1/report.html"""
+    )
+    assert len(report) / 4 < 250
+
+
+def test_a_fault_and_the_log_come_before_what_the_model_did():
+    fault = Event(kind="request", text="POST /api/notes answered 500", fault=True)
+    report = short_report(verified(driven("a", "failed", events=(fault,), app_log=APP_LOG)), "runs/1")
+    assert report.index("answered 500") < report.index("KeyError") < report.index("pass condition")
+
+
+def test_without_a_fault_the_log_may_be_that_of_another_check():
+    report = short_report(verified(driven("a", "failed", app_log=APP_LOG)), "runs/1")
+    assert report.index("problem:") < report.index("app.log at that moment (perhaps for another check)")
+
+
+def test_each_blocked_attempt_is_told_and_those_that_never_began_are_one_entry():
+    tried = [driven(name, "blocked", blocker=REFUSED, pass_condition=f"{name} shows") for name in "ab"]
+    idle = [driven(name, "blocked", blocker=REFUSED, calls=(), assertions=()) for name in "cd"]
+    run = verified(*tried, *idle)
+    for report in (short_report(run, "runs/1"), markdown_report(run), junit_report(run)):
+        assert all(f"pass condition: {name} shows" in report for name in "ab")
+    assert "\nblocked: c, d\n" in short_report(run, "runs/1")
+
+
+def test_no_command_repeats_what_the_caller_drove():
+    run = verified(driven("a", "failed", model=None))
+    for report in (short_report(run, "runs/1"), markdown_report(run), html_report(run)):
+        assert "probant verify" not in report
+
+
+def test_the_caveat_is_said_once_and_only_about_agent_checks():
+    for render in (lambda run: short_report(run, "runs/1"), markdown_report, html_report):
+        assert render(verified(driven("a"), driven("b"))).count(CAVEAT) == 1
+        assert CAVEAT not in render(manifest(passed()))
+
+
+def test_markdown_and_junit_give_the_grounds_of_a_pass():
+    run = verified(driven("a"))
+    assert '- `a` An error asks for some text\n  - cited: `expect_text "Write something"`\n' in markdown_report(run)
+    assert fromstring(junit_report(run).encode()).findtext(".//system-out").splitlines()[:4] == [
+        "pass condition: An error asks for some text",
+        'cited: expect_text "Write something"',
+        CAVEAT,
+        "Driven by local/small: 5,200 tokens in (3,100 cached), 140 out, 4 requests",
+    ]
+
+
+def test_many_passes_are_counted():
+    report = short_report(verified(*(driven(f"check-{n}") for n in range(300))), "runs/1")
+    assert f"left out: {300 - report.count('cited: ')} more agent checks" in report
+    assert len(report) < LIMIT / 3
