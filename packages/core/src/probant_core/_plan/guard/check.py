@@ -10,6 +10,7 @@ from probant_core._plan.guard.change import PLAN, Change
 from probant_core._plan.guard.compare import changes_between, first_line, with_waivers
 from probant_core._plan.guard.review import Review
 from probant_core._plan.history import plan_at, read_at
+from probant_core._plan.model import Plan
 from probant_core._plan.read import plan_or_defaults, read_plan
 from probant_core._plan.reading.files import Files
 from probant_core._plan.reading.mistakes import Mistakes
