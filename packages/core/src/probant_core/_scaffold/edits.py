@@ -61,6 +61,7 @@ def with_ignored(text: str, folders: tuple[str, ...]) -> str:
 
 
 def _appended(text: str, paragraph: str) -> str:
-    ending = text[-4:].replace("\r", "")
-    gap = "" if not text or ending.endswith("\n\n") else "\n" if ending.endswith("\n") else "\n\n"
+    """With an empty line before it."""
+    spaced = not text or text.endswith(("\n\n", "\n\r\n"))
+    gap = "" if spaced else "\n" if text.endswith("\n") else "\n\n"
     return text + replaced(text, gap + paragraph)

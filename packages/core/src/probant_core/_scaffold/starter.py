@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from probant_core._scaffold.frameworks import App, find_apps
-from probant_core._scaffold.frameworks.app import HOST, PORT
+from probant_core._scaffold.frameworks.app import HOST, PORT, shell_path
 from probant_core._suites.playwright_runner.project import configs_below
 from probant_core._suites.pytest_runner import uses_pytest
 
@@ -62,16 +62,24 @@ def find_tests(root: Path) -> Tests:
 def starter_plan(root: Path, tests: Tests) -> tuple[str, list[str]]:
     """The plan's text, and notes on it."""
     apps = find_apps(root)
-    app = apps[0] if len(apps) == 1 or (apps and apps[0].folder == ".") else None
+    app = apps[0] if len(apps) == 1 or (apps and not apps[0].is_below) else None
     suite = f"suite: {tests.suite} # also run the project's own tests\n" if tests.suite else ""
     claims = _API if app and app.api_only else _HOME_PAGE
-    return _HEAD + (_target(app) if app else _UNKNOWN_APP) + suite + claims, _notes(app, apps)
+    return _HEAD + (_target(app, root) if app else _UNKNOWN_APP) + suite + claims, _notes(app, apps)
 
 
-def _target(app: App) -> str:
-    keys = {"base_url": f"http://{HOST}:{PORT}", "start": app.start, "start_timeout": app.start_timeout}
-    given = {key: value for key, value in keys.items() if value}
-    return yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+def _target(app: App, root: Path) -> str:
+    keys = _line("base_url", f"http://{HOST}:{PORT}") + _line("start", app.start)
+    if app.start_timeout:
+        keys += _line("start_timeout", app.start_timeout)
+    venv = app.venv and shell_path(app.venv, root)
+    if prepare := f'ln -s "$PROBANT_HEAD_DIR"/{venv} {venv}' if venv else app.install:
+        keys += "# Only for `probant run --against REF`: sets up a fresh checkout.\n" + _line("prepare", prepare)
+    return keys
+
+
+def _line(key: str, value: str | int) -> str:
+    return yaml.safe_dump({key: value}, allow_unicode=True, width=sys.maxsize)
 
 
 def _notes(chosen: App | None, apps: list[App]) -> list[str]:

@@ -1,6 +1,7 @@
 """What a guess is, and how guessers read a project."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,8 +25,13 @@ class App:
 
     framework: str
     start: str
-    folder: str = "."
+    is_below: bool = False
+    """It is a project of its own, in a subfolder."""
     start_timeout: int | None = None
+    install: str | None = None
+    """The command that gives a fresh checkout the app's packages."""
+    venv: Path | None = None
+    """The virtual environment that `start` names, which a fresh checkout lacks."""
     api_only: bool = False
     """It has no home page that we know of, but serves /openapi.json."""
 
@@ -42,6 +48,12 @@ def text_of(path: Path) -> str:
 def has(folder: Path, *names: str) -> bool:
     """Whether any of these files is there. A folder that cannot be read has none."""
     return any(os.path.isfile(folder / name) for name in names)  # noqa: PTH113 - Path.is_file() can raise.
+
+
+def shell_path(path: Path, start: Path) -> str:
+    """The way from `start` to `path`, as one word of a command."""
+    way = Path(os.path.relpath(path, start)).as_posix()
+    return shlex.quote(f"./{way}" if way.startswith("-") else way)
 
 
 def subfolders(folder: Path) -> Iterator[Path]:

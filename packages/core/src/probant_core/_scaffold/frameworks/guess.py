@@ -1,12 +1,11 @@
 """Which apps a project has."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from probant_core._scaffold.frameworks import node, python
-from probant_core._scaffold.frameworks.app import HOST, PORT, App, has, subfolders
+from probant_core._scaffold.frameworks.app import HOST, PORT, App, has, shell_path, subfolders
 from probant_core._scaffold.frameworks.entry import PROJECT_FILES
 
 _STATIC_FOLDERS = (".", "public", "site", "www", "docs")
@@ -18,9 +17,10 @@ def find_apps(root: Path) -> list[App]:
     """The folder's own apps, likeliest first, and then those of projects up to two levels below it."""
     apps = [*_apps_in(root)]
     for folder in _projects_below(root, depth=2):
-        name = folder.relative_to(root).as_posix()
-        enter = f"cd {shlex.quote(f'./{name}' if name.startswith('-') else name)}"
-        apps += (replace(app, folder=name, start=f"{enter} && {app.start}") for app in _apps_in(folder))
+        enter = f"cd {shell_path(folder, root)} && "
+        for app in _apps_in(folder):
+            install = app.install and enter + app.install
+            apps.append(replace(app, is_below=True, start=enter + app.start, install=install))
     return apps or [*_static(root)]
 
 
@@ -42,7 +42,7 @@ def _rails(folder: Path) -> App | None:
         return None
     # Rails refuses to start while the usual pid file names a live server, such as the developer's own.
     start = f"ruby bin/rails server --binding {HOST} --port {PORT} --pid tmp/pids/probant.pid"
-    return App("Rails", start, start_timeout=120)
+    return App("Rails", start, start_timeout=120, install="bundle install")
 
 
 def _static(root: Path) -> Iterator[App]:

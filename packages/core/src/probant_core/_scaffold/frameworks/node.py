@@ -27,7 +27,7 @@ def nextjs(folder: Path) -> App | None:
     if not script and not any((folder / name).is_dir() for name in ("app", "pages", "src/app", "src/pages")):
         return None  # A library of components for Next.js.
     server = script or _program(folder, "next dev")
-    return App("Next.js", f"{server} --hostname {HOST} --port {PORT}", start_timeout=120)
+    return App("Next.js", f"{server} --hostname {HOST} --port {PORT}", start_timeout=120, install=_install(folder))
 
 
 def vite(folder: Path) -> App | None:
@@ -37,7 +37,8 @@ def vite(folder: Path) -> App | None:
         return None
     server = _script(folder, "vite(?: dev| serve)?") or _program(folder, "vite")
     # BROWSER=none keeps a project that sets `open` from opening a window at every run.
-    return App("Vite", f"BROWSER=none {server} --host {HOST} --port {PORT} --strictPort", start_timeout=60)
+    start = f"BROWSER=none {server} --host {HOST} --port {PORT} --strictPort"
+    return App("Vite", start, start_timeout=60, install=_install(folder))
 
 
 def is_built_or_served(folder: Path) -> bool:
@@ -56,6 +57,10 @@ def _script(folder: Path, server: str) -> str | None:
 
 def _program(folder: Path, command: str) -> str:
     return f"{_RUN_PROGRAM[_manager(folder)]} {command}"
+
+
+def _install(folder: Path) -> str:
+    return f"{_manager(folder)} install"
 
 
 def _manager(folder: Path) -> str:

@@ -1,0 +1,117 @@
+"""The guide is short and complete, and each of its examples passes."""
+
+import json
+import re
+import sys
+
+import pytest
+import yaml
+
+from probant_cli.main import probant
+from probant_core import guide
+from probant_core._steps import STEPS
+from support.site import Reply, data, page, redirect
+
+EXAMPLES = [yaml.safe_load(text) for text in re.findall(r"^```yaml\n(.*?)^```", guide(), re.MULTILINE | re.DOTALL)]
+
+NOTES = """
+<label>Note <input id=note></label><button onclick="add()">Add</button><ul>%s</ul>
+<script>
+const add = async () => say((await post("/api/notes", JSON.stringify({text: note.value}))).ok ? "" : "Not saved")
+</script>"""
+SHOP = """
+<script>document.title = "Shop"</script><p>Menu</p><p>Rename</p>
+<label>City <input></label><label>Size <select><option>Small<option>Large</select></label>
+<label><input type=checkbox>Gift wrap</label><label><input type=checkbox checked>Newsletter</label>
+<label>Photo <input type=file></label><p draggable=true>Tea</p><p data-testid=basket>Basket</p>
+<table><tr><th>Item<th>Action<tr><td>Bread<td><button>Delete</button>
+<tr><td>Jam<td><button onclick="confirm('Sure?')">Delete</button></table><a href=/ target=_blank>Help</a>"""
+ORDER = """
+<h1>Order 7</h1><p role=status>Paid</p><ul><li>Tea<li>Jam</ul><label>Quantity <input value=2></label>
+<button disabled>Pay</button><a href=/order.csv download>Export</a>"""
+
+# What the guide's `start` runs: it leads the port that probant chose to the test's site.
+RELAY = """
+    import asyncio, sys
+
+    async def pour(reader, writer):
+        while chunk := await reader.read(65536):
+            writer.write(chunk)
+        writer.close()
+
+    async def relay(reader, writer):
+        site_reader, site_writer = await asyncio.open_connection("127.0.0.1", {port})
+        await asyncio.gather(pour(reader, site_writer), pour(site_reader, writer), return_exceptions=True)
+
+    async def main():
+        await (await asyncio.start_server(relay, "127.0.0.1", int(sys.argv[1]))).serve_forever()
+
+    asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def shop(site):
+    notes = []
+
+    def add(request):
+        notes.append(json.loads(request.body)["text"])
+        return data({"id": len(notes)}, 201)
+
+    site["/login"] = lambda request: redirect("/")
+    site["/notes"] = lambda request: page(NOTES % "".join(f"<li>{note}" for note in notes))
+    site["/api/notes"] = add
+    for number in range(1, 10):
+        site[f"/api/notes/{number}"] = lambda request: data({"text": notes[int(request.path[-1]) - 1]})
+    site["/shop"] = SHOP
+    site["/orders/7"] = ORDER
+    site["/order.csv"] = Reply(200, "item\nTea\n", "text/csv")
+    return site
+
+
+def test_every_example_passes(project, shop, monkeypatch):
+    """In one run: each list of steps becomes a further claim of the example plan."""
+    [plan] = [example for example in EXAMPLES if isinstance(example, dict)]
+    lists = [example for example in EXAMPLES if example is not plan]
+    claims = plan["claims"] + [{"id": f"list-{n}", "says": "It works", "steps": steps} for n, steps in enumerate(lists)]
+    start = plan["start"].replace("python3", f'"{sys.executable}"')
+    project.plan(yaml.safe_dump(plan | {"claims": claims, "start": start}))
+    project.write("app.py", RELAY.format(port=shop.url.rpartition(":")[2]))
+    project.write("cat.png", "a cat")
+    monkeypatch.setenv("PASSWORD", "open-sesame")
+
+    results = {check.id: check for check in project.run().manifest.checks}
+
+    expected = {claim["id"]: "passed" if "steps" in claim else "not_tested" for claim in claims}
+    assert {name: results[name].status for name in expected} == expected, [each.reason for each in results.values()]
+    assert shop.seen("/login")[0].body == "password=open-sesame"
+
+
+def test_no_example_escapes_the_run():
+    assert len(re.findall(r"^ *```", guide(), re.MULTILINE)) == 2 * len(EXAMPLES)
+
+
+def test_every_step_has_an_example():
+    def steps_in(node):
+        if isinstance(node, dict):
+            return {key for value in node.values() for key in steps_in(value)}
+        items = node if isinstance(node, list) else []
+        return {key for item in items if isinstance(item, dict) for key in (item if len(item) == 1 else steps_in(item))}
+
+    assert not STEPS.keys() - {key for example in EXAMPLES for key in steps_in(example)}
+
+
+@pytest.mark.parametrize("line", sorted(set(re.findall(r"`probant ([^`]+)`", guide()))))
+def test_every_command_and_flag_exists(line):
+    name, *words = line.split()
+    flags = {flag for parameter in probant.commands[name].params for flag in parameter.opts}
+    assert {word for word in words if word.startswith("-")} <= flags
+
+
+def test_it_takes_under_2500_tokens():
+    """Counting needs a tokenizer's tables. Those of GPT-4 and GPT-4o give this text over 3.2 bytes a token."""
+    assert len(guide().encode()) / 3 < 2500
+
+
+def test_probant_docs_prints_it(project):
+    assert project.cli("docs").stdout == guide()

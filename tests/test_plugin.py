@@ -1,0 +1,53 @@
+"""The plugin's files agree with the package that they start."""
+
+import json
+import runpy
+import tomllib
+from pathlib import Path
+
+import yaml
+
+from probant_cli.main import probant
+from probant_core import guide
+from probant_core._process.model_keys import KEY_VARIABLES
+
+ROOT = Path(__file__).parents[1]
+PLUGIN = ROOT / "apps" / "plugin"
+
+
+def read(path):
+    return json.loads(path.read_bytes())
+
+
+def server():
+    return read(PLUGIN / ".mcp.json")["mcpServers"]["probant"]
+
+
+def test_the_skill_is_the_current_guide():
+    skill = runpy.run_path(str(PLUGIN / "skill.py"))
+    text = skill["PATH"].read_text(encoding="utf-8")
+    assert text == skill["FRONT_MATTER"] + guide(), "refresh it: uv run apps/plugin/skill.py"
+    front = yaml.safe_load(text.split("---\n")[1])
+    assert front["name"] == skill["PATH"].parent.name
+    assert 0 < len(front["description"]) <= 1024
+
+
+def test_the_marketplace_points_to_the_plugin():
+    [entry] = read(ROOT / ".claude-plugin" / "marketplace.json")["plugins"]
+    assert entry["source"].startswith("./"), "Codex takes no other form"
+    assert read(ROOT / entry["source"] / ".claude-plugin" / "plugin.json")["name"] == entry["name"]
+
+
+def test_the_plugin_has_the_version_of_the_package():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert read(PLUGIN / ".claude-plugin" / "plugin.json")["version"] == project["version"]
+
+
+def test_the_server_is_a_command_of_probant():
+    assert server()["command"] == probant.name
+    assert server()["args"][0] in probant.commands
+
+
+def test_codex_passes_on_every_model_key_and_waits_for_a_long_run():
+    assert set(KEY_VARIABLES.values()) <= set(server()["env_vars"])
+    assert server()["tool_timeout_sec"] >= 600
