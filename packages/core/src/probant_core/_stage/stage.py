@@ -3,30 +3,25 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
-
-from playwright import async_api as pw
 
 from probant_core._browser import scripts
 from probant_core._browser.fence import Fence
-from probant_core._browser.matching import Need
 from probant_core._claims.take import Take
 from probant_core._claims.venue import Venue
 from probant_core._errors import BlockedError
 from probant_core._plan import read_steps
 from probant_core._schema.agent import AgentCheck
-from probant_core._schema.locator import Locator
 from probant_core._schema.manifest import Mismatch
+from probant_core._stage.own_typing import is_own_typing
 from probant_core._stage.twin import Twin
 from probant_core._steps.actions import Click, Fill, Press
 from probant_core._steps.base import Check, Step
-from probant_core._steps.element_checks import ElementCheck, ExpectValue
+from probant_core._steps.element_checks import ElementCheck
 from probant_core._steps.moves import Goto
 from probant_core._steps.page_checks import ExpectUrl
-from probant_core._steps.text_checks import ExpectText, TextCheck
+from probant_core._steps.text_checks import TextCheck
 from probant_core._steps.variables import expand, names_used
 from probant_core._verdict.mismatch import StepFailedError, one_line
-from probant_core._verdict.text import squeeze
 from probant_core.ports import Done, Sight, StepData
 
 _ACTION_TIMEOUT = 2.0
@@ -51,8 +46,9 @@ class BrowserStage:
     async def open(self, start: Goto) -> None:
         """Opens the start page in both contexts."""
         for scene in (self._twin.scene, self._scene):
-            self._fence.crossings[(await scene.ensure_tab()).rules.context_id] = None
-        await self._scene.tab.context.add_init_script(scripts.typing_script())
+            tab = await scene.ensure_tab()
+            self._fence.crossings[tab.rules.context_id] = None
+            await tab.context.add_init_script(scripts.typing_script())
         with suppress(StepFailedError):  # The model's page meets the same trouble, and reports it.
             await self._twin.open()
         if mismatch := await self._attempt(start):
@@ -81,7 +77,7 @@ class BrowserStage:
         if mismatch:
             return Sight(text, await self._explain(mismatch), frame=frame or None)
         filled = expand(check, self._scene.values)
-        own_typing = await self._is_own_typing(filled)
+        own_typing = await is_own_typing(filled, self._scene.tab, self._twin.scene.tab)
         return Sight(text, None, await self._twin.holds(filled), own_typing, frame or None)
 
     async def outline(self) -> str:
@@ -135,19 +131,6 @@ class BrowserStage:
         with suppress(StepFailedError):
             eyes, target = self._scene.tab.eyes, expand(fill, self._scene.values)
             return bool(await eyes.best(target, "select")) and not await eyes.best(target, "fill")
-        return False
-
-    async def _is_own_typing(self, check: Check[Any]) -> bool:
-        tab = self._scene.tab
-        with suppress(StepFailedError, pw.Error):  # A page that has been replaced holds no typing.
-            if isinstance(check, ExpectText):
-                question = scripts.call("onlyTyped", squeeze(check.text))
-                return any([await frame.evaluate(question) for frame in tab.current.page.frames if frame.url])
-            by_content = isinstance(check, Locator) and (check.text or check.has_text or check.within)
-            if isinstance(check, ElementCheck) and (isinstance(check, ExpectValue) or by_content):
-                need: Need = "value" if isinstance(check, ExpectValue) else "any"
-                found = (await tab.eyes.match(check, need, choose=True)).together()
-                return found is not None and bool(await found.evaluate_all(scripts.on_elements("holdsTyping")))
         return False
 
     async def _explain(self, mismatch: Mismatch) -> str:
