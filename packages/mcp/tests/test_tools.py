@@ -53,13 +53,22 @@ def test_a_plans_mistakes_are_check_plans_answer_and_run_proofs_error(server, no
     assert refusal.endswith("so nothing was run.")
 
 
+def test_check_plan_compares_with_a_base(server, notes):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Plan"]):
+        subprocess.run([*git, *words], cwd=notes.root, check=True)
+    notes.plan("claims: []")
+    assert "thanks" in server.call("check_plan", cwd=notes.cwd, base="HEAD").text
+    assert "no-such-ref" in server.refusal("check_plan", cwd=notes.cwd, base="no-such-ref")
+
+
 def test_the_loop_from_a_failure_to_its_frames(server, notes):
     heard = []
 
     async def hear(*progress):
         heard.append(progress)
 
-    run = server.call("run_proof", plan_path=f"{notes.cwd}/.probant/plan.yaml", progress=hear)
+    run = server.call("run_proof", plan_path=f"{notes.cwd}/.probant/plan.yaml", keep_evidence=True, progress=hear)
     assert run.text.startswith("FAILED: 1 failed, 1 passed")
     assert f"evidence: {notes.cwd}/.probant/runs/" in run.text
     assert str(server.root) not in run.text

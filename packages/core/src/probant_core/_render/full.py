@@ -58,21 +58,21 @@ def _sections(check: CheckResult) -> Iterator[_Section]:
     yield "notes", [clip(remark, _LINE) for remark in remarks(check)]
     match check.detail:
         case ClaimDetail() as detail:
-            yield from _claim(detail, check.status == "failed")
+            yield from _claim(detail)
         case SuiteDetail() as detail:
             yield from _test(check.id, detail)
         case AgentDetail() as detail:
             yield from _agent(detail)
 
 
-def _claim(detail: ClaimDetail, explained: bool) -> Iterator[_Section]:
+def _claim(detail: ClaimDetail) -> Iterator[_Section]:
     steps = []
     for step in detail.steps:
         result = f" -> {clip(step.transcript.result, 60)}" if step.transcript else ""
         steps.append(f"{step_name(step)} {step.status.replace('_', ' ')}: {clip(step.text, 200)}{result}")
     yield "steps", steps
     yield "events", [_event(event) for event in detail.events]
-    yield "app.log", [] if explained else quoted(logs.lines_of(detail.app_log))
+    yield "app.log", quoted(logs.lines_of(detail.app_log))
 
 
 def _test(check_id: str, detail: SuiteDetail) -> Iterator[_Section]:

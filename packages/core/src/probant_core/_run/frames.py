@@ -58,7 +58,7 @@ def frames_of(check: CheckResult, numbers: Sequence[int], folder: Path) -> list[
         remedy = f"Ask for {_ids([str(number) for number in kept])}" if kept else "Ask for no number"
         raise UsageError(
             f"{label(check)} has no frame of {noun} {missing[0]}. "
-            f"{remedy}, or run it again with --keep-evidence to keep every frame."
+            f"{remedy}, or run it again with keep_evidence to keep every frame."
         )
     last = [("at the end", check.frame)] if check.frame else []
     chosen = [kept[number] for number in dict.fromkeys(numbers)] or usual or last
