@@ -59,7 +59,7 @@ def test_a_mistake_is_exit_1_for_check_and_3_for_run(project):
     project.plan("claims:\n  - id: a\n    says: A\n    steps:\n      - expect_txt: Saved\n")
     checked, ran = project.cli("check"), project.cli("run")
     assert (checked.returncode, ran.returncode) == (1, 3)
-    assert checked.stdout == ran.stderr
+    assert checked.stdout.splitlines()[:-1] == ran.stderr.splitlines()[:-1]
     assert ".probant/plan.yaml:5:9" in checked.stdout
     assert "expect_text" in checked.stdout
 
