@@ -7,7 +7,9 @@ from probant_core._schema.agent import AgentDetail, Assertion, Call, Usage
 from probant_core._schema.base import Source
 from probant_core._schema.event import Event
 from probant_core._schema.manifest import (
+    Against,
     Artifact,
+    BaseResult,
     Blocker,
     Build,
     Checkout,
@@ -18,6 +20,7 @@ from probant_core._schema.manifest import (
     StepResult,
     TargetInfo,
     Transcript,
+    VisualChange,
 )
 from probant_core._schema.suite import AttemptResult, Failure, SuiteDetail
 
@@ -37,6 +40,7 @@ KeyError: 'text'
 127.0.0.1 - - [14/Mar/2026 09:15:03] "POST /api/notes HTTP/1.1" 500 -
 127.0.0.1 - - [14/Mar/2026 09:15:03] "GET /notes HTTP/1.1" 200 -
 """
+MAIN = Against(ref="main", commit="9d8c7b6a5f4e3d2c1b0a9f8e7d6c5b4a3f2e1d0c")
 UNREACHABLE = Blocker(
     cause="start_failed",
     reason="`python app.py` exited with 1 before it answered.",
@@ -180,6 +184,22 @@ def driven(check_id="blank-note", status="passed", *, blocker=None, **detail):
     return check(check_id, status, **fields, evidence=files, detail=AgentDetail(**usual | detail))
 
 
+def compared(result, change, status=None, **base):
+    """The check with a label, and how it went on the base. Fields go to that."""
+    status = status or ("failed" if change in ("proves", "still_failing") else "passed")
+    usual = {
+        "frame": f"evidence/{result.id}/base.jpg",
+        "reason": 'step 5: no "buy milk"' if status != "passed" else None,
+    }
+    return result.model_copy(update={"change": change, "base": BaseResult(status=status, **usual | base)})
+
+
+def different(result, step=2, share=0.042):
+    """The check with a visual change."""
+    frames = {name: f"evidence/{result.id}/{name}.png" for name in ("before", "after", "diff")}
+    return result.model_copy(update={"visual": VisualChange(step=step, share=share, **frames)})
+
+
 def manifest(*checks, **fields):
     statuses = {each.status for each in checks}
     outcome = next((status for status in ("failed", "blocked", "passed") if status in statuses), "blocked")
@@ -245,8 +265,23 @@ def saying(text, copies=1):
             ("not_tested", None),
         )
     ]
+    base = dict.fromkeys(("reason", "output", "frame"), text)
+    visual = VisualChange(step=0, share=0.5, before=text, after=text, diff=text)
+    checks += [
+        compared(check(f"{text}{change}{copy}{flag}", status, **fields, visual=visual), change, **base | {flag: True})
+        for copy in range(copies)
+        for change, status, flag in (
+            ("regressed", "failed", "new"),
+            ("proves", "passed", "new"),
+            ("proves", "passed", "only_missing"),
+            ("still_failing", "failed", "new"),
+            ("unknown", "passed", "new"),
+            ("holds", "passed", "new"),
+        )
+    ]
     return manifest(
         *checks,
+        against=Against(ref=text, commit=text, url=text, blocker=blocker),
         **dict.fromkeys(("run_id", "project", "plan", "command"), text),
         blocker=blocker,
         target=TargetInfo(url=text, started=False, build=Build(status="mismatched", commit=text, expected=text)),

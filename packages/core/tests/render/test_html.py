@@ -1,3 +1,4 @@
+import io
 import subprocess
 
 import pytest
@@ -7,8 +8,11 @@ from playwright.async_api import async_playwright, expect
 from probant_core._browser.find import find_browser
 from probant_core._render.html import html_report
 from support.manifests import (
+    MAIN,
     UNREACHABLE,
     blocked,
+    compared,
+    different,
     driven,
     failed,
     failed_attempt,
@@ -26,7 +30,7 @@ MIXED = manifest(passed(name="The list loads"), failed(), blocked("export"), not
 async def page():
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=find_browser())
-        yield await browser.new_page(offline=True)
+        yield await browser.new_page(offline=True, has_touch=True)
         await browser.close()
 
 
@@ -168,8 +172,10 @@ def test_control_codes_are_spelt_out():
     assert "<h3>a\\x00\\u202e\ufffd</h3>" in html_report(saying("a\x00\u202e\udc80"))
 
 
-def test_twelve_passes_are_small():
-    assert len(html_report(manifest(*(passed(f"claim-{n}") for n in range(12)))).encode()) < 30_000
+def test_twelve_passes_are_small_and_carry_only_what_they_need():
+    report = html_report(manifest(*(passed(f"claim-{n}") for n in range(12))))
+    assert len(report.encode()) < 30_000
+    assert not [name for name in (".ledger", ".changes", ".wipe") if name in report]
 
 
 async def test_a_failed_test_shows_its_error_line_attempts_and_trace(page, show):
@@ -203,3 +209,53 @@ async def test_a_pass_of_an_agent_check_shows_its_condition_beside_every_asserti
     await expect(page.get_by_text("Its own words, which nothing has checked: I pressed Add.")).to_be_visible()
     await page.get_by_text("Action log, 5 calls").click()
     await expect(page.get_by_text("nothing matches")).to_be_visible()
+
+
+async def test_the_labels_lead_and_each_takes_the_reader_to_both_frames(page, show):
+    plain = [compared(passed(f"old-{n}", name="Old"), "holds") for n in range(4)]
+    proof = compared(passed("new", name="New"), "proves")
+    await show(manifest(*plain, proof, compared(failed(), "regressed"), against=MAIN))
+    table = page.get_by_role("region", name="Before and after")
+    await expect(table).to_be_in_viewport(ratio=1)
+    await expect(table.locator("li:visible > b")).to_have_text(["regressed", "proves"])
+    await table.get_by_role("link", name="New").click()
+    before, after = (page.locator(f'#check-new img[src$="{name}"]') for name in ("base.jpg", "last.webp"))
+    await expect(after).to_be_in_viewport()
+    left, right = await before.bounding_box(), await after.bounding_box()
+    assert (left["y"], left["x"] < right["x"]) == (right["y"], True)
+    await expect(page.locator("#check-new").get_by_text('step 5: no "buy milk"')).to_be_visible()
+    await table.get_by_text("4 checks passed before the change and after it").click()
+    await expect(table.get_by_role("link", name="Old")).to_have_count(4)
+
+
+async def test_the_slider_follows_keys_the_mouse_and_a_finger(page, show, tmp_path):
+    check = different(passed())
+    (tmp_path / check.visual.diff).parent.mkdir(parents=True)
+    for path, colour in ((check.visual.before, "red"), (check.visual.after, "lime"), (check.visual.diff, "gray")):
+        Image.new("RGB", (640, 360), colour).save(tmp_path / path)
+    await page.set_viewport_size({"width": 390, "height": 1000})
+    await show(manifest(check))
+    for name in ("Before", "After", "The pixels that differ"):
+        await expect(page.get_by_alt_text(name)).to_have_js_property("naturalWidth", 640)
+    slider, box = page.get_by_role("slider"), await page.locator(".wipe").bounding_box()
+
+    def at(share):
+        return {"x": box["x"] + share * box["width"], "y": box["y"] + 20}
+
+    async def share_of_before():
+        row = Image.open(io.BytesIO(await page.screenshot(clip=box | at(0) | {"height": 1}))).convert("RGB")
+        return round(sum(row.getpixel((x, 0)) == (255, 0, 0) for x in range(row.width)) / row.width, 1)
+
+    await slider.press("PageUp")
+    assert await share_of_before() == 0.6
+    await page.mouse.move(**at(0.5))
+    await page.mouse.down()
+    await page.mouse.move(**at(0.2))
+    await page.mouse.up()
+    await page.mouse.move(**at(0.9))
+    await expect(slider).to_have_value("20")
+    touch = await page.context.new_cdp_session(page)
+    for kind, points in (("Start", [at(0.3)]), ("Move", [at(0.5)]), ("Move", [at(0.8)]), ("End", [])):
+        await touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    await expect(slider).to_have_value("80")
+    assert await share_of_before() == 0.8

@@ -8,7 +8,7 @@ from probant_core._render.canvas import Face, face
 from probant_core._render.contact import contact_sheet
 from probant_core._render.terminal import terminal_frame
 from probant_core._schema.manifest import Transcript
-from support.manifests import blocked, failed, manifest, not_tested, passed, saying
+from support.manifests import MAIN, blocked, compared, different, failed, manifest, not_tested, passed, saying
 
 MAGENTA, CYAN = (255, 0, 255), (0, 255, 255)
 
@@ -49,6 +49,21 @@ def test_failures_come_first_and_frames_keep_their_shape(tmp_path):
     assert (right - left) / (bottom - top) == pytest.approx(390 / 844, abs=0.01)
 
 
+def test_a_proof_is_a_pair_of_frames_under_the_labels(tmp_path):
+    proof = compared(framed(tmp_path, passed("new"), flat(CYAN)), "proves")
+    framed(tmp_path, proof.base, flat(MAGENTA))
+    sheet = opened(contact_sheet(manifest(passed("old"), proof, against=MAIN), tmp_path))
+    before, after = where(sheet, MAGENTA), where(sheet, CYAN)
+    assert (before[1], before[2] < after[0]) == (after[1], True)
+    assert before[1] > where(opened(contact_sheet(manifest(proof), tmp_path)), MAGENTA)[1]
+
+
+def test_a_visual_change_is_marked_even_in_a_large_run(tmp_path):
+    blue, others = (39, 87, 201), [passed(f"claim-{n}") for n in range(30)]
+    assert where(opened(contact_sheet(manifest(*others, different(passed())), tmp_path)), blue)
+    assert not where(opened(contact_sheet(manifest(*others), tmp_path)), blue)
+
+
 def test_past_24_checks_a_line_counts_the_rest(tmp_path):
     checks = [passed(f"claim-{n}") for n in range(26)]
     framed(tmp_path, checks[23], flat(CYAN))
@@ -85,7 +100,7 @@ def test_twelve_photographs_stay_within_the_budget(grain, tmp_path):
 
 
 def test_every_status_and_a_full_palette_fit_in_256_colours(tmp_path):
-    run = manifest(framed(tmp_path, failed(), noise(1, 30)), passed(), blocked("b"), not_tested("c"))
+    run = manifest(framed(tmp_path, failed(), noise(1, 30)), different(passed()), blocked("b"), not_tested("c"))
     assert 100 < len(opened(contact_sheet(run, tmp_path)).getcolors()) <= 256
 
 

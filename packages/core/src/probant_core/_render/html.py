@@ -11,11 +11,11 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from probant_core._render import agent, claim, suite, summary
+from probant_core._render import agent, change, claim, suite, summary
 from probant_core._render.explain import explain, has_own_id, is_bare, is_driven, project_of, remarks, video_of
 from probant_core._render.findings import listed, quoted
 from probant_core._render.inert import visible
-from probant_core._schema.manifest import Manifest
+from probant_core._schema.manifest import CheckResult, Manifest
 
 _PAGE: Final = Path(__file__).with_name("page")
 
@@ -24,7 +24,12 @@ def html_report(manifest: Manifest) -> str:
     """The run as a page that loads nothing but files of the run folder."""
     groups = {status: summary.selected(manifest, status) for status in summary.STATUS_WORDS}
     shown = summary.worst_first(manifest)
-    needs = {"report": True, "agent": any(map(is_driven, shown))}
+    needs = {
+        "report": True,
+        "agent": any(map(is_driven, shown)),
+        "change": manifest.against is not None,
+        "visual": any(check.visual for check in shown),
+    }
     return template().render(run=manifest, groups=groups, **_assets(*(name for name in needs if needs[name])))
 
 
@@ -56,9 +61,11 @@ def template() -> Template:
     environment.filters.update(
         href=_href, duration=summary.duration, plural=summary.plural, quoted=quoted, listed=listed
     )
-    environment.tests.update(bare=is_bare, driven=is_driven)
+    environment.tests.update(driven=is_driven, paired=change.is_paired)
     environment.globals.update(
         agent=agent,
+        change=change,
+        layouts=_layouts,
         summary=summary,
         claim=claim,
         suite=suite,
@@ -69,6 +76,15 @@ def template() -> Template:
         remarks=remarks,
     )
     return environment.get_template("report.html")
+
+
+def _layouts(checks: list[CheckResult]) -> dict[str, list[CheckResult]]:
+    """Sorts checks that gave no trouble: what must be looked at takes the full width, and the rest a tile or a row."""
+    layouts: dict[str, list[CheckResult]] = {"wide": [], "grid": [], "rows": []}
+    for check in sorted(checks, key=lambda check: check.change != "proves"):
+        is_wide = is_driven(check) or change.is_paired(check) or check.visual
+        layouts["wide" if is_wide else "rows" if is_bare(check) else "grid"].append(check)
+    return layouts
 
 
 def _shown(value: object) -> object:

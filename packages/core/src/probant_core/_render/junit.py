@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from probant_core._render import agent, summary
+from probant_core._render import agent, change, summary
 from probant_core._render.explain import explain, explain_blockage, grounds, has_own_id, label, remarks
 from probant_core._render.findings import as_lines
 from probant_core._render.inert import one_line, plain
@@ -45,12 +45,14 @@ def _unaccounted_blocker(manifest: Manifest) -> Blocker | None:
 
 
 def _properties(manifest: Manifest) -> Element:
+    against = manifest.against
     facts = [
         ("run_id", manifest.run_id),
         ("outcome", manifest.outcome),
         ("checkout", summary.commit(manifest)),
         ("target", manifest.target.url if manifest.target else None),
         ("build", summary.build(manifest)),
+        ("against", f"{change.base_name(against)}: {change.tally(manifest)}" if against else None),
         *(("warning", warning) for warning in manifest.warnings),
     ]
     properties = Element("properties")
@@ -84,6 +86,10 @@ def _said(check: CheckResult) -> Iterator[str]:
         yield from (f"pass condition: {condition}", f"cited: {'; '.join(assertions)}{more}", agent.CAVEAT)
     if isinstance(check.detail, AgentDetail):
         yield agent.cost(check.detail)
+    if read := change.reading(check):
+        yield f"{read.label}: {read.sentence}"
+    if check.visual:
+        yield f"looks different: {change.difference(check)}"
     yield from remarks(check)
     yield from (f"{artifact.kind}: {artifact.path}" for artifact in check.evidence)
 

@@ -3,39 +3,55 @@
 from collections.abc import Iterable, Iterator
 from typing import Final
 
-from probant_core._render import agent, summary
-from probant_core._render.explain import explain, explain_blockage, grounds, has_own_id, label, names, remarks
-from probant_core._render.findings import as_lines
+from probant_core._render import agent, change, summary
+from probant_core._render.explain import (
+    explain,
+    explain_blockage,
+    explain_blocker,
+    grounds,
+    has_own_id,
+    label,
+    names,
+    remarks,
+)
+from probant_core._render.findings import as_lines, quoted
 from probant_core._render.inert import clip, markdown_block, markdown_code, markdown_text
 from probant_core._render.summary import Blockage, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest, Outcome
 
 _MARKS: Final[dict[Outcome, str]] = {"passed": "✅", "failed": "❌", "blocked": "⚠️"}
 _ROOM: Final = 2
+_LIMIT: Final = 64_000
 
 
 def markdown_report(manifest: Manifest) -> str:
-    """The run as GitHub's Markdown. The limits of its parts add up to less than a comment's 65,536 characters."""
+    """The run as GitHub's Markdown. It fits in a comment, which holds 65,536 characters."""
     noted = ((check, remark) for check in summary.worst_first(manifest) for remark in remarks(check))
     notes = [f"- {_id(check)}: {_text(remark)}" for check, remark in noted]
     warnings = [f"> **Warning:** {_text(warning)}" for warning in manifest.warnings]
     failed = selected(manifest, "failed")
     blockages = summary.blockages(manifest)
     driven = list(filter(None, map(_agent_pass, selected(manifest, "passed"))))
+    looks = [f"- {_id(check)}: {_text(change.difference(check))}" for check in change.looks_different(manifest)]
     again = summary.again(manifest)
-    blocks = [
+    opening = [
         f"## {_MARKS[manifest.outcome]} probant {manifest.outcome}: {summary.counts(manifest.checks)}",
         " · ".join(_facts(manifest)),
+        *_changes(manifest),
         *_within(3000, warnings, len(warnings), "warning"),
-        *_within(24_000, map(_failure, failed), len(failed), "failure"),
+    ]
+    closing = [
         *_within(9000, map(_blockage, blockages), len(blockages), "blocker"),
+        *(["### Looks different", _list(2000, looks, "check")] if looks else []),
         *(["### Notes", _list(3000, notes, "note")] if notes else []),
         *(["### Passed, as driven by a model", agent.CAVEAT, _list(5000, driven, "check")] if driven else []),
         *_folded(selected(manifest, "not_tested"), "not tested", 3000),
         *_folded(selected(manifest, "passed"), "passed", 9000),
         *([f"Run again: {markdown_code(clip(again, 900))}"] if again else []),
     ]
-    return "\n\n".join(blocks) + "\n"
+    room = _LIMIT - len("\n\n".join([*opening, *closing]).encode())
+    failures = _within(min(room, 32_000), map(_failure, failed), len(failed), "failure")
+    return "\n\n".join([*opening, *failures, *closing]) + "\n"
 
 
 def _text(text: str) -> str:
@@ -59,6 +75,36 @@ def _facts(manifest: Manifest) -> Iterator[str]:
         yield f"build {_text(build)}"
     yield summary.duration(manifest.duration_ms)
     yield f"run {markdown_code(clip(manifest.run_id, 80))}"
+
+
+def _changes(manifest: Manifest) -> Iterator[str]:
+    """The table of labels, then what the base's commands printed."""
+    if not (against := manifest.against):
+        return
+    yield f"### Against {markdown_code(clip(change.base_name(against), 200))}: {change.tally(manifest)}"
+    if blocker := against.blocker:
+        yield f"**The base could not be checked:** {_text(blocker.reason)} {_text(blocker.remedy)}".rstrip()
+        if lines := as_lines(explain_blocker(blocker)):
+            yield markdown_block("\n".join(lines))
+    rows, folded = change.table(manifest)
+    if rows:
+        cells = _within(7000, map(_row, rows), len(rows), "check", bullet="| | ")
+        yield "\n".join(["| Label | Check | Reading |", "|---|---|---|", *cells])
+    if folded:
+        yield f"{change.folded(folded)}."
+    printed = [row for row in rows if row.output(1)]
+    yield from _within(3000, map(_base_output, printed), len(printed), "output")
+
+
+def _row(row: change.Reading) -> str:
+    word = row.label if row.label == "holds" else f"**{row.label}**"
+    mark = "" if row.tone == "not_tested" else f"{_MARKS[row.tone]}&nbsp;"
+    return f"| {mark}{word} | {_text(row.check.name)} | {_text(clip(row.sentence, 200))} |"
+
+
+def _base_output(row: change.Reading) -> str:
+    output = markdown_block("\n".join(quoted(row.output(6))))
+    return f"On the base, {_id(row.check)} printed:\n\n{output}"
 
 
 def _failure(check: CheckResult) -> str:

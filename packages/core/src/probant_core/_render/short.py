@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Final
 
-from probant_core._render import agent, summary
+from probant_core._render import agent, change, summary
 from probant_core._render.explain import explain, explain_blockage, grounds, label, names, remarks, title
 from probant_core._render.findings import Finding, as_lines, quoted
 from probant_core._render.inert import clip, plain
@@ -19,12 +19,16 @@ _ASIDES: Final = 3
 _BLOCKAGES: Final = 3
 _ONE_LINERS: Final = 900
 _PASSES: Final = 1500
+_LOOKS: Final = 500
 
 
 def short_report(manifest: Manifest, folder: str | None) -> str:
     """The run in a few hundred tokens. `folder` is the run folder as it should be shown, if it was written."""
-    head = "\n".join(_head(manifest))
+    verdict, *facts = _head(manifest)
     foot = "\n".join(_foot(manifest, folder))
+    share = (LIMIT - _size(verdict, *facts, foot)) // 3
+    looks = _looks(change.looks_different(manifest), share // 2)
+    head = "\n".join([verdict, *_changes(manifest, share), *facts, *looks])
     room = LIMIT - _size(head, foot) - 1
     failed = selected(manifest, "failed")
     passes = _agent_passes(selected(manifest, "passed"), min(_PASSES, room // 4))
@@ -46,7 +50,8 @@ def _head(manifest: Manifest) -> Iterator[str]:
     if build := summary.build(manifest):
         yield clip(f"build: {build}", 100)
     yield from _asides("warning", list(manifest.warnings))
-    if passed := selected(manifest, "passed"):
+    # The table of labels names the passes that it covers.
+    if passed := [check for check in selected(manifest, "passed") if not (manifest.against and check.change)]:
         yield f"passed: {names(passed, 400)}"
     if untested := selected(manifest, "not_tested"):
         reasons = {check.reason for check in untested}
@@ -57,6 +62,29 @@ def _head(manifest: Manifest) -> Iterator[str]:
         for remark in remarks(check):
             noted.setdefault(remark, []).append(check)
     yield from _asides("note", [f"{names(checks, 60)}: {remark}" for remark, checks in noted.items()])
+
+
+def _changes(manifest: Manifest, room: int) -> list[str]:
+    """The table of labels. A failure has its reason further down, so it needs only its name here."""
+    if not (against := manifest.against):
+        return []
+    head = f"against {clip(change.base_name(against), 100)}: {change.tally(manifest)}"
+    groups: dict[tuple[str, tuple[str, ...]], list[CheckResult]] = {}
+    for row in change.readings(manifest):
+        is_told = row.is_plain or row.label == "regressed" or row.check.status in ("blocked", "not_tested")
+        lacks_base = row.label == "unknown" and against.blocker is not None
+        said = () if is_told or lacks_base else (clip(row.sentence, 220), *quoted(row.output(2)))
+        groups.setdefault((row.label, said), []).append(row.check)
+    items = ["\n    ".join([f"  {word}: {names(checks, 240)}", *said]) for (word, said), checks in groups.items()]
+    if blocker := against.blocker:
+        _, *why = _blockage(Blockage(blocker, []))
+        head = _entry([head, "the base could not be checked:", *(f"  {line}" for line in why)], room * 2 // 3)
+    return [head, *_within(room - _size(head), items, "row")]
+
+
+def _looks(checks: list[CheckResult], room: int) -> list[str]:
+    items = [f"  {label(check)}: {clip(change.difference(check), 120)}" for check in checks]
+    return ["looks different:", *_within(min(room, _LOOKS), items, "check")] if items else []
 
 
 def _asides(word: str, texts: list[str]) -> Iterator[str]:
