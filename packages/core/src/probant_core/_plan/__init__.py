@@ -12,12 +12,14 @@ from probant_core._plan.model import Claim, Plan
 from probant_core._plan.read import plan_or_defaults, read_plan
 from probant_core._plan.reading.files import Files
 from probant_core._plan.schema import checks_schema, json_schema, plan_schema
+from probant_core._plan.state import State, parse_state
 
 __all__ = [
     "Claim",
     "Files",
     "Plan",
     "Review",
+    "State",
     "add_claim",
     "check_plan",
     "checks_schema",
@@ -25,6 +27,7 @@ __all__ = [
     "json_schema",
     "load_checks",
     "load_plan",
+    "parse_state",
     "plan_at",
     "plan_or_defaults",
     "plan_schema",

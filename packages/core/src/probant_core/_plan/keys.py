@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidatorFunctionWr
 
 from probant_core._plan.reading.mistakes import did_you_mean, quoted
 from probant_core._schema.base import Written
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.fields import Headers, Seconds, StepSeconds, Text, Texts
 from probant_core._schema.locator import Locator
 from probant_core._schema.viewport import DESKTOP, MOBILE, Screen
@@ -15,6 +16,8 @@ VERSION = 1
 ID = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 ID_RULE = "use up to 64 letters, digits, - and _, starting with a letter or digit"
 SCREENS = {"desktop": DESKTOP, "mobile": MOBILE}
+
+_STATE = "A saved sign-in to start from: `login`, a storage-state file, or `${NAME}` for a variable that holds one."
 
 
 def _safe_id(text: str) -> str:
@@ -49,7 +52,12 @@ def screen_of(size: Size | None, otherwise: Screen) -> Screen:
     return otherwise if size is None else Screen(size.width, size.height, phone=isinstance(size, _Phone))
 
 
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, dict | str) else value
+
+
 Id = Annotated[str, AfterValidator(_safe_id), Field(json_schema_extra={"pattern": f"^{ID}$"})]
+Tags = Annotated[tuple[Id, ...], BeforeValidator(_one_or_more, json_schema_input_type=Id | list[Id])]
 Viewport = Annotated[Size, WrapValidator(_named_size)]
 
 
@@ -82,10 +90,6 @@ Suite = Annotated[
 ]
 
 
-def _one_or_more(value: Any) -> Any:
-    return [value] if isinstance(value, dict | str) else value
-
-
 Mask = Annotated[tuple[Locator, ...], BeforeValidator(_one_or_more, json_schema_input_type=Locator | list[Locator])]
 
 
@@ -102,6 +106,17 @@ class ClaimKeys(Keys):
     timeout: StepSeconds | None = Field(None, description="Seconds that each step may take, instead of the plan's.")
     allow: Texts = Field((), description="URL globs or page-error text that fail nothing, besides the plan's.")
     mask: Mask = Field((), description="Locators of what visual comparisons leave out, besides the plan's.")
+    tags: Tags = Field((), description="Words by which `--tag` chooses the claim.")
+    browser: BrowserSettings | None = Field(None, description="Browser settings, each instead of the plan's.")
+
+
+class UserKeys(Keys):
+    """How a user signs in."""
+
+    nested = ("steps",)
+
+    state: Text | None = Field(None, description=_STATE)
+    steps: None = Field(None, description="Steps that sign them in, or that follow the saved state.")
 
 
 class PlanKeys(Keys):
@@ -122,6 +137,10 @@ class PlanKeys(Keys):
     timeout: StepSeconds = Field(5, description="Seconds that each step may take.")
     allow: Texts = Field((), description="URL globs or page-error text that are listed but fail nothing.")
     mask: Mask = Field((), description="Locators of what visual comparisons leave out.")
+    browser: BrowserSettings | None = Field(None, description="Locale, time zone, colour scheme and the like.")
+    log: Text | None = Field(None, description="The app's log file, from the project root, for an app already running.")
+    state: Text | None = Field(None, description=_STATE)
+    setup_each: bool = Field(False, description="Run `setup` anew for every claim.")
     setup: None = Field(None, description="Steps run once. Each claim starts with the cookies and storage they leave.")
     before_each: None = Field(None, description="Steps put in front of each claim.")
     users: None = Field(None, description="The steps that sign each user in, by the name that `as` takes.")

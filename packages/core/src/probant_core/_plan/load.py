@@ -9,15 +9,17 @@ from typing import TypeVar
 
 from probant_core._plan.checks import read_checks
 from probant_core._plan.documents import Ids, is_newer, open_document, without_extensions
-from probant_core._plan.keys import ID, ID_RULE, ClaimKeys, Keys, PlanKeys, screen_of
+from probant_core._plan.keys import ID, ID_RULE, ClaimKeys, Keys, PlanKeys, UserKeys, screen_of
 from probant_core._plan.model import Claim, Plan, bare_plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
-from probant_core._plan.reading.nodes import Fields, Items, Scalar, is_null, kind_of
+from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_null, kind_of
 from probant_core._plan.reading.reader import read
 from probant_core._plan.reading.validation import Subject, fields_of, validate
+from probant_core._plan.state import State, read_state
 from probant_core._plan.steps import StepReader, checks_nothing
 from probant_core._schema.base import Source
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import DESKTOP
 from probant_core._steps import STEPS
 from probant_core._steps.base import Placed
@@ -62,7 +64,9 @@ class _Loader:
             bare_plan(keys, self._path, self._root),
             setup=steps.read(top, "setup", signs_in=True),
             before_each=steps.read(top, "before_each"),
-            users={name: steps.read(users, name, signs_in=True) for name in users.values},
+            users={name: _sign_in(users, name, steps, document) for name in users.values},
+            state=self._state(top, document),
+            user_states={name: state for name, user in users.values.items() if (state := self._state(user, document))},
             claims=(*self._claims(top, keys, document), *self._included(top, keys, document)),
             places=_places(top, document),
         )
@@ -73,6 +77,11 @@ class _Loader:
         if self._mistakes:
             raise self._mistakes.error()
         return plan
+
+    def _state(self, owner: Node, document: Document) -> State | None:
+        node = owner.values.get("state") if isinstance(owner, Fields) else None
+        # A state is never committed, so only the checkout has one to look into.
+        return read_state(node, document, self._root if self._files is DISK else None)
 
     def _open(self, path: Path) -> tuple[Document, Fields | None]:
         document = open_document(path, self._root, self._mistakes)
@@ -157,6 +166,8 @@ class _Loader:
             timeout=keys.timeout or plan.timeout,
             allow=plan.allow + keys.allow,
             mask=plan.mask + keys.mask,
+            tags=keys.tags,
+            browser=(keys.browser or BrowserSettings()).over(plan.browser or BrowserSettings()),
             places=_places(node, document),
         )
 
@@ -189,6 +200,15 @@ def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Docum
 
 def _places(node: Fields, document: Document) -> dict[str, Source]:
     return {name: Source(file=document.name, line=key.line) for name, key in node.keys.items()}
+
+
+def _sign_in(users: Fields, name: str, steps: StepReader, document: Document) -> tuple[Placed, ...]:
+    """A user is a list of steps, or a mapping that holds them beside a saved state."""
+    user = users.values[name]
+    if not isinstance(user, Fields) or user.values.keys() & STEPS.keys():
+        return steps.read(users, name, signs_in=True)
+    _keys(UserKeys, user, Subject(f"the user {name}", users.keys[name], "{ state: login, steps: [...] }"), document)
+    return steps.read(user, "steps", signs_in=True)
 
 
 def _users(top: Fields, document: Document) -> Fields:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from probant_core._plan.keys import PlanKeys, SuiteKeys, screen_of
+from probant_core._plan.state import State
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.locator import Locator
 from probant_core._schema.viewport import DESKTOP, Screen
 from probant_core._steps.base import Placed
@@ -27,6 +29,9 @@ class Claim:
     """The plan's entries, and then its own."""
     mask: tuple[Locator, ...] = ()
     """The plan's locators, and then its own."""
+    tags: tuple[str, ...] = ()
+    browser: BrowserSettings = field(default_factory=BrowserSettings)
+    """Its own settings over the plan's, key by key."""
     places: Mapping[str, Source] = field(default_factory=dict, compare=False)
     """Where each key that it sets is written."""
 
@@ -59,6 +64,13 @@ class Plan:
     """One may share its id with a claim, as it does once it has been promoted."""
     checks_path: Path | None = None
     prepare: str | None = None
+    setup_each: bool = False
+    log: str | None = None
+    """A path from the project root."""
+    browser: BrowserSettings = field(default_factory=BrowserSettings)
+    state: State | None = None
+    user_states: Mapping[str, State] = field(default_factory=dict)
+    """For the users that have one. They are in `users` too, perhaps with no steps."""
     mask: tuple[Locator, ...] = ()
     places: Mapping[str, Source] = field(default_factory=dict, compare=False)
     """Where each key that it sets is written."""
@@ -87,4 +99,7 @@ def bare_plan(keys: PlanKeys, path: Path | None, root: Path) -> Plan:
         claims=(),
         prepare=keys.prepare,
         mask=keys.mask,
+        setup_each=keys.setup_each,
+        log=keys.log,
+        browser=keys.browser or BrowserSettings(),
     )

@@ -6,7 +6,7 @@ from pydantic.json_schema import models_json_schema
 
 from probant_core._errors import UsageError
 from probant_core._plan.checks import MAX_CHECKS, SPELLINGS, CheckKeys, ChecksFileKeys
-from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys
+from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys, UserKeys
 from probant_core._plan.reading.validation import fields_of
 from probant_core._plan.steps import MAX_STEPS, main_field
 from probant_core._schema.base import Written
@@ -29,17 +29,17 @@ def json_schema(name: Literal["plan", "checks", "manifest"] = "plan") -> Schema:
 
 def plan_schema() -> Schema:
     """Holds the shape of a plan. Rules that span several fields are the loader's alone."""
-    models: tuple[type[Written], ...] = (PlanKeys, ClaimKeys, *STEPS.values())
+    models: tuple[type[Written], ...] = (PlanKeys, ClaimKeys, UserKeys, *STEPS.values())
     definitions: Schema = _as_yaml(models_json_schema([(model, "validation") for model in models])[1]["$defs"])
     steps = _ref("Steps")
     nested = {
         "steps": steps,
         "setup": steps,
         "before_each": steps,
-        "users": {"type": "object", "propertyNames": {"pattern": f"^{ID}$"}, "additionalProperties": _or_null(steps)},
+        "users": _by_name({"anyOf": [steps, _ref(UserKeys.__name__)]}),
         "claims": {"type": "array", "items": _ref(ClaimKeys.__name__)},
     }
-    for keys in (PlanKeys, ClaimKeys):
+    for keys in (PlanKeys, ClaimKeys, UserKeys):
         _complete(definitions[keys.__name__], keys, nested)
     definitions["Size"] = {"anyOf": [{"enum": list(SCREENS)}, definitions["Size"]]}
     definitions["Steps"] = {"type": "array", "maxItems": MAX_STEPS, "items": {"anyOf": [_ref("Step"), steps]}}
@@ -106,6 +106,10 @@ def _as_yaml(schema: Any) -> Any:
     if schema.get("type") == "string" and "enum" not in schema:
         schema["type"] = ["string", "number", "boolean"]
     return schema
+
+
+def _by_name(schema: Schema) -> Schema:
+    return {"type": "object", "propertyNames": {"pattern": f"^{ID}$"}, "additionalProperties": _or_null(schema)}
 
 
 def _ref(name: str) -> Schema:

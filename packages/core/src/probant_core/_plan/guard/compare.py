@@ -14,7 +14,7 @@ from probant_core._schema.viewport import Screen
 _FREE_IN_PLAN = {"path", "root", "places", "checks_path", "parallel", "keep_runs", "mask", "waivers", "start_timeout"}
 _RULED_IN_PLAN = {"reuse_server", "headers", "suite", "screen", "timeout", "allow"}
 _PARTS_OF_PLAN = {"setup", "before_each", "users", "claims", "checks"}
-_FREE_IN_CLAIM = {"id", "says", "source", "places", "mask"}
+_FREE_IN_CLAIM = {"id", "says", "source", "places", "mask", "tags"}
 _RULED_IN_CLAIM = {"steps", "screen", "timeout", "allow"}
 _FREE_IN_CHECK = {"id", "name", "source", "secrets"}
 

@@ -10,7 +10,7 @@ from probant_core._steps.base import Step
 from probant_core._steps.network import Mock
 
 _NULL_IS_A_VALUE = ("json_", "expect_json")
-_ONLY_DESCRIBES = ("id", "says", "source", "places", "mask")
+_ONLY_DESCRIBES = ("id", "says", "source", "places", "mask", "tags")
 
 
 def same_meaning(a: Claim, b: Claim) -> bool:

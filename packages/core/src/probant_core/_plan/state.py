@@ -1,0 +1,99 @@
+"""A sign-in that was saved beforehand, as a Playwright storage state."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from probant_core._plan.reading.files import DISK
+from probant_core._plan.reading.mistakes import Document, quoted
+from probant_core._plan.reading.nodes import Node, Scalar, is_null
+from probant_core._schema.base import Source
+
+LOGIN = "login"
+MAX_STATE_BYTES = 50_000_000
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_WAYS = "write login, the path of a file, or ${NAME} for a variable that holds the state or its path"
+
+
+@dataclass(frozen=True)
+class State:
+    """Where a saved sign-in comes from."""
+
+    source: Source = field(compare=False)
+    given: str
+    """`login` for what `probant login` saved, `${NAME}`, or a path from the project root."""
+
+    @property
+    def is_login(self) -> bool:
+        """Whether it is the one that `probant login` saved."""
+        return self.given == LOGIN
+
+    @property
+    def variable(self) -> str | None:
+        """The environment variable that holds the JSON or a path, if it names one."""
+        return found[1] if (found := _VARIABLE.fullmatch(self.given)) else None
+
+
+def parse_state(text: str) -> dict[str, Any]:
+    """The `cookies` and `origins` of a storage state. Raises `ValueError`, whose message never quotes the text."""
+    try:
+        state = json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        raise ValueError("it is not JSON" if text.strip() else "it is empty") from None
+    if not isinstance(state, dict) or not state.keys() & {"cookies", "origins"}:
+        raise ValueError('it has neither "cookies" nor "origins"')
+    cookies = _entries(state, "cookies", "name", "value")
+    if not all(_has_text(cookie, "url") or _has_text(cookie, "domain", "path") for cookie in cookies):
+        raise ValueError('a cookie lacks its "domain" or "path"')
+    origins = _entries(state, "origins", "origin")
+    origins = [origin | {"localStorage": _entries(origin, "localStorage", "name", "value")} for origin in origins]
+    return {"cookies": cookies, "origins": origins}
+
+
+def read_state(node: Node | None, document: Document, root: Path | None) -> State | None:
+    """What a `state` key asks for. Given the project root, a file that it names is checked too, if it exists."""
+    if not isinstance(node, Scalar) or is_null(node) or node.text.strip().lower() in ("", "false"):
+        return None
+    given = LOGIN if node.text.lower() == "true" else node.text.strip()
+    state = State(Source(file=document.name, line=node.line), given)
+    if state.is_login or state.variable:
+        return state
+    if given.startswith("{"):
+        document.note(node, "a state holds secrets, and cannot be written into the plan", _WAYS)
+    elif "${" in given:
+        document.note(node, "state cannot mix ${NAME} with other text", _WAYS)
+    elif root and (flaw := _flaw_in(root / given)):
+        remedy = "save one with Playwright's storageState, or write state: login and run `probant login`"
+        document.note(node, f"{quoted(given)} is not a Playwright storage state: {flaw}", remedy)
+    return state
+
+
+def _flaw_in(path: Path) -> str | None:
+    try:
+        if not path.is_file():  # One that is missing blocks the run, and reading a pipe would use it up.
+            return "it is a folder" if path.is_dir() else None
+        content = DISK.read(path, MAX_STATE_BYTES + 1)
+        if len(content) > MAX_STATE_BYTES:
+            return f"it is over {MAX_STATE_BYTES // 1_000_000} MB"
+        parse_state(content.decode(json.detect_encoding(content), errors="replace"))
+    except OSError:
+        return None
+    except ValueError as error:
+        return str(error)
+    return None
+
+
+def _entries(owner: dict[str, Any], key: str, *needed: str) -> list[dict[str, Any]]:
+    entries = owner.get(key, [])
+    if not isinstance(entries, list):
+        raise ValueError(f'"{key}" is not a list')
+    if not all(_has_text(entry, *needed) for entry in entries):
+        raise ValueError(f'an entry of "{key}" lacks its ' + " or ".join(f'"{name}"' for name in needed))
+    return entries
+
+
+def _has_text(entry: object, *names: str) -> bool:
+    return isinstance(entry, dict) and all(isinstance(entry.get(name), str) for name in names)
