@@ -1,0 +1,90 @@
+"""A guess at how a project's own packages are installed on one of GitHub's Ubuntu runners."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from probant_core._schema.suite import RunnerName
+
+_VENV: Final = 'echo "$PWD/.venv/bin" >> "$GITHUB_PATH"'
+_NODE_LOCKS: Final = {
+    "pnpm-lock.yaml": ("corepack enable", "pnpm install --frozen-lockfile"),
+    "yarn.lock": ("corepack enable", "yarn install --frozen-lockfile"),
+    "bun.lock": ("npm install --global bun", "bun install --frozen-lockfile"),
+    "bun.lockb": ("npm install --global bun", "bun install --frozen-lockfile"),
+    "package-lock.json": ("npm ci",),
+}
+_PYTHON_LOCKS: Final = {
+    "uv.lock": ("uv sync --locked --all-packages", _VENV),
+    "poetry.lock": ("uv venv", "uvx poetry install", _VENV),
+    "Pipfile.lock": ("uv venv", "uvx pipenv sync --dev", _VENV),
+}
+_PYTHON_FILES: Final = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt")
+_OTHERS: Final = {
+    "Gemfile": ("sudo gem install bundler", "bundle config set --local path vendor/bundle", "bundle install"),
+    "composer.json": ("composer install --no-interaction",),
+    "go.mod": ("go mod download",),
+    "Cargo.toml": ("cargo build",),
+}
+
+
+@dataclass(frozen=True)
+class Install:
+    """Commands, and the folder to run them in, from the repository's root."""
+
+    name: str
+    folder: str
+    commands: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    """What a job does before it can run the project."""
+
+    installs: tuple[Install, ...] = ()
+    node_version_file: str | None = None
+
+
+def guess_dependencies(repository: Path, project: Path, suite: tuple[RunnerName, Path] | None) -> Dependencies:
+    """`suite` is the runner and the folder of the project's own tests, if the plan runs them."""
+    homes = [project, *([suite[1]] if suite and suite[1].is_relative_to(repository) else [])]
+    found = {(folder, commands): name for home in homes for name, folder, commands in _installs(repository, home)}
+    if suite:
+        program = "playwright" if suite[0] == "pytest" else _node_runner(repository, homes[-1])
+        found[homes[-1], (f"{program} install --with-deps",)] = "the suite's browsers"
+    installs = (Install(name, at.relative_to(repository).as_posix(), lines) for (at, lines), name in found.items())
+    versions = (folder / name for folder in _upward(repository, project) for name in (".nvmrc", ".node-version"))
+    version = next(filter(Path.is_file, versions), None)
+    return Dependencies(tuple(installs), version.relative_to(repository).as_posix() if version else None)
+
+
+def _installs(repository: Path, home: Path) -> Iterator[tuple[str, Path, tuple[str, ...]]]:
+    """A workspace keeps its one lock file above its packages."""
+    if (home / "package.json").is_file():
+        yield "Node packages", *(_locked(repository, home, _NODE_LOCKS) or (home, ("npm install",)))
+    listed = [name for name in _PYTHON_FILES if (home / name).is_file()]
+    is_package = any((home / name).is_file() for name in ("pyproject.toml", "Pipfile"))
+    if is_package and (locked := _locked(repository, home, _PYTHON_LOCKS)):
+        yield "Python packages", *locked
+    elif listed or (home / "pyproject.toml").is_file():
+        files = " ".join(f"-r {name}" for name in listed or ["pyproject.toml"])
+        yield "Python packages", home, ("uv venv", f"uv pip install {files}", _VENV)
+    for name, commands in _OTHERS.items():
+        if (home / name).is_file():
+            yield f"what {name} names", home, commands
+
+
+def _locked(repository: Path, home: Path, locks: Mapping[str, tuple[str, ...]]) -> tuple[Path, tuple[str, ...]] | None:
+    found = ((at, locks[name]) for at in _upward(repository, home) for name in locks if (at / name).is_file())
+    return next(found, None)
+
+
+def _node_runner(repository: Path, home: Path) -> str:
+    """Yarn may keep no `node_modules` for npx to look in."""
+    by_yarn = any((folder / "yarn.lock").is_file() for folder in _upward(repository, home))
+    return "yarn playwright" if by_yarn else "npx --no playwright"
+
+
+def _upward(repository: Path, start: Path) -> list[Path]:
+    return [folder for folder in (start, *start.parents) if folder.is_relative_to(repository)]

@@ -1,0 +1,89 @@
+"""The workflow that `probant init` writes."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Final
+
+from probant_core._errors import UsageError
+from probant_core._github.dependencies import Dependencies
+
+SOURCE_VARIABLE: Final = "PROBANT_SOURCE"
+
+# Each is the commit of its tag, since a tag can be moved.
+ACTIONS: Final = {
+    "checkout": "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1",
+    "download": "actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1",
+    "node": "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0",
+    "upload": "actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0",
+    "uv": "astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1",
+}
+
+_URL = re.compile(r"(?:git\+)?(?:https?|ssh|file)://[^\s\"'`$\\]+")
+_PASSWORD = re.compile(r"(?:git\+)?(?:https?://[^/]*|ssh://[^/]*:[^/]*)@")
+_ARCHIVE = re.compile(r"\.(?:whl|zip|tar\.gz)(?:[?#]|$)")
+_PATTERN = re.compile(r"https?://(?:[^\s{}$]|\{number\}|\{branch\})+")
+
+
+@dataclass(frozen=True)
+class Workflow:
+    """What sets one workflow apart from another. Raises `UsageError` for what cannot be written into one."""
+
+    source: str | None
+    """Where probant is installed from. With none, the job fails until it is filled in."""
+    folder: str = "."
+    """The project's, from the repository's root."""
+    preview: bool = False
+    preview_url: str | None = None
+    """With `{number}` or `{branch}`, for a host that sends no `deployment_status`."""
+    dependencies: Dependencies = field(default_factory=Dependencies)
+
+    def __post_init__(self) -> None:
+        if (url := self.preview_url) is not None and not (_PATTERN.fullmatch(url) and "{" in url):
+            raise UsageError(
+                "--preview-url is not an address with {number} or {branch} in it. "
+                "Write it like https://deploy-preview-{number}--SITE.netlify.app."
+            )
+
+    @property
+    def name(self) -> str:
+        """Of its file and its comment, so that projects and variants keep apart."""
+        words = re.findall(r"\w+", self.folder.lower())
+        return "-".join(["probant", *words, *(["preview"] if self.preview or self.preview_url else [])])
+
+    @property
+    def path(self) -> str:
+        """From the repository's root."""
+        return f".github/workflows/{self.name}.yml"
+
+    def text(self) -> str:
+        """The file. Its template has other brackets than Jinja's own, which GitHub uses too."""
+        from jinja2 import Environment, StrictUndefined
+
+        jinja = Environment("<%", "%>", "<{", "}>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True)
+        jinja.undefined, jinja.filters["quoted"] = StrictUndefined, _quoted
+        template = files(__package__).joinpath("workflow.yml.jinja").read_text(encoding="utf-8")
+        variant = "pattern" if self.preview_url else "deployment" if self.preview else "local"
+        return jinja.from_string(template).render(vars(self), name=self.name, variant=variant, actions=ACTIONS)
+
+
+def install_source(given: str | None, own: str | None) -> str | None:
+    """The URL that was given, or else this copy's `own` origin if another machine can reach it."""
+    if given is None:
+        return own if own and _URL.fullmatch(own) and not _PASSWORD.match(own) and "file://" not in own else None
+    if not _URL.fullmatch(given):
+        raise UsageError(
+            "--install-from is not a URL. probant is not on PyPI, so name a repository or a wheel, "
+            "such as git+https://HOST/OWNER/probant@COMMIT."
+        )
+    if _PASSWORD.match(given):
+        raise UsageError("--install-from holds a token or password, which the workflow would publish. Leave it out.")
+    return given if given.startswith("git+") or _ARCHIVE.search(given) else f"git+{given}"
+
+
+def _quoted(text: str) -> str:
+    """A YAML string. No quoting keeps GitHub from evaluating an expression."""
+    if "${{" in text or not text.isprintable():
+        raise UsageError(f"{text!a} cannot be written into a workflow. Rename it, or pass --no-ci.")
+    return json.dumps(text, ensure_ascii=False)
