@@ -28,6 +28,8 @@ class Camera:
     def __init__(self, tab: Tab, film: Film) -> None:
         self._tab = tab
         self._film = film
+        self.animated: dict[str, bool] = {}
+        """Whether the image at a URL moves, once that has been looked up."""
 
     async def roll(self, watched: WatchedPage) -> None:
         """Starts filming a page."""
@@ -52,13 +54,14 @@ class Camera:
             await start()
 
     @property
-    def _has_page(self) -> bool:
+    def has_page(self) -> bool:
+        """Whether there is anything to take a picture of."""
         tab = self._tab
         return bool(tab.pages) and not (tab.frozen or tab.crashed.is_set()) and tab.current.page.url != "about:blank"
 
     async def cut(self) -> None:
         """Stops filming, so that taking the last picture sets off no more frames."""
-        if self._has_page:
+        if self.has_page:
             self._tab.watch.spawn(self._send("Page.stopScreencast"))
             await asyncio.sleep(0)
 
@@ -67,7 +70,7 @@ class Camera:
 
     async def picture(self) -> bytes | None:
         """The page as it is now, as a JPEG."""
-        for _ in range(2 * self._has_page):
+        for _ in range(2 * self.has_page):
             with suppress(pw.Error):
                 try:
                     async with asyncio.timeout(_PATIENCE):
@@ -82,7 +85,7 @@ class Camera:
 
     async def outline(self) -> str | None:
         """The page's accessibility tree."""
-        if self._has_page:
+        if self.has_page:
             with suppress(pw.Error):
                 tree = await self._tab.current.page.locator(":root").aria_snapshot(timeout=_PATIENCE * 1000)
                 return shorten(tree, 200_000)

@@ -1,6 +1,7 @@
 """The scripts that probant runs inside pages and workers."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -25,6 +26,11 @@ def page_script() -> str:
 def typing_script() -> str:
     """Remembers what is typed into a page, for an agent check."""
     return f"{page_script()}\n{_source('typing')}"
+
+
+def hold_still(volatile: Sequence[str]) -> str:
+    """An expression that holds a frame still for a picture, until its `release` is called."""
+    return f"{PROBANT} && ({_source('still')})({json.dumps(list(volatile))})"
 
 
 def call(function: str, *arguments: object) -> str:

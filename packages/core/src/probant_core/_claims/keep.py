@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from probant_core._claims.scene import ClaimScene
 from probant_core._claims.script import Script
+from probant_core._claims.stills import Photographer
 from probant_core._claims.venue import Venue
 from probant_core._evidence import encode_video, find_ffmpeg, thumbnail
 from probant_core._schema.manifest import CheckResult, ClaimDetail, StepResult
@@ -25,6 +26,7 @@ class Keeper:
     """Pictures of terminals are not its job: they are drawn at the end, when every secret is known."""
 
     def __init__(self, script: Script, scene: ClaimScene, venue: Venue) -> None:
+        self.photographer = Photographer(script, scene, venue)
         self._id = script.id
         self._traced = script.trace
         self._thumbnail: Path | None = None
@@ -39,6 +41,7 @@ class Keeper:
         wanted = self._venue.options.keep_evidence and index not in self._scene.transcripts
         if tab and wanted and (picture := await tab.camera.picture()):
             self._exact[index] = picture
+        await self.photographer.after(index)
 
     async def keep(
         self, result: CheckResult, spans: Sequence[tuple[float, float]], action_times: Sequence[float]
@@ -47,6 +50,12 @@ class Keeper:
         venue, passed = self._venue, result.status == "passed"
         if self._tab is None or not isinstance(result.detail, ClaimDetail):
             return result
+        if passed:
+            await self.photographer.at_end()
+        if venue.head_root or (passed and venue.options.against and not venue.options.keep_evidence):
+            await self._traces()
+            last = await self._last_picture(self._tab)  # To be set beside the other side's, so at its full size.
+            return result.model_copy(update={"frame": last and venue.spool.put(self._id, "end.jpg", "frame", last)})
         if passed and not venue.options.keep_evidence:
             await self._traces()
             self._thumbnail, path = venue.spool.reserve(self._id, "end.webp", "frame")

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -27,7 +27,11 @@ _TOAST_HINT = (
 class Player:
     """Remembers what the page showed before the last action, which decides how the next steps may wait."""
 
-    def __init__(self, script: Script, scene: ClaimScene) -> None:
+    def __init__(
+        self, script: Script, scene: ClaimScene, at_rest: Callable[[int], Awaitable[None]] | None = None
+    ) -> None:
+        """`at_rest` is called with the index of an action that is in no hurry, once the page has settled for it."""
+        self._at_rest = at_rest
         self.notes: list[str] = []
         self.action_times: list[float] = []
         self._script = script
@@ -60,21 +64,25 @@ class Player:
                 await tab.settler.settle(Settling(to_the_end=True))
 
     async def _act(self, index: int, action: Action, timeout: float) -> None:
-        tab = self._scene.tab
+        tab, hurry = self._scene.tab, Haste.NONE
 
         async def haste() -> Haste:
+            nonlocal hurry
             assert isinstance(action, Click)
             found, last = await tab.eyes.best(action, "point"), self._last_action
             same_page = last is not None and not last.navigates and tab.current.was_acted_on
-            return haste_for(
+            hurry = haste_for(
                 found[0] if len(found) == 1 else None,
                 appeared=same_page and index not in self._there_before,
                 after_typing=last is not None and last.types,
                 timer_due=await tab.settler.timer_due(),
             )
+            return hurry
 
         if self._last_action is not None:
             await tab.settler.settle(Settling(tab.patience, meanwhile=haste if isinstance(action, Click) else None))
+            if self._at_rest and hurry is Haste.NONE:
+                await self._at_rest(index)
         self._there_before = {
             later for later, step in self._until_next_action(index) if await self._shows(action, step)
         }

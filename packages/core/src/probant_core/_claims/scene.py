@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import secrets
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -43,7 +42,7 @@ class ClaimScene:
     """Gives steps what `Scene` promises, and keeps what they leave behind."""
 
     def __init__(self, script: Script, venue: Venue) -> None:
-        self.root = venue.plan.root
+        self.root = venue.head_root or venue.plan.root
         self.last_output: str | None = None
         self.last_answer: Answer | None = None
         self.film = Film()
@@ -58,7 +57,7 @@ class ClaimScene:
         self._chromium: Chromium | None = None
         self._script = script
         self._venue = venue
-        self._unique = secrets.token_hex(5)
+        self._unique = venue.unique()
         self._fakes: list[Fake] = []
         self._children: list[_process.Child] = []
         self._user = _User(script.sign_in, script.sign_in.cookies)
@@ -191,7 +190,7 @@ class ClaimScene:
         await self.settle()
         data = None if stdin is None else stdin.encode("utf-8", "replace")
         try:
-            child = await _process.start(run, cwd=self.root, env=self.values, stdin=data, output=read)
+            child = await _process.start(run, cwd=self._venue.plan.root, env=self.values, stdin=data, output=read)
         except (OSError, ValueError) as error:
             raise StepFailedError.saying(f"the command could not be started: {error}") from None
         self._children.append(child)

@@ -44,8 +44,8 @@ class Take:
         """With `signs_in`, what the steps left behind."""
         self.venue = venue
         self._signs_in = signs_in
-        self._player = Player(script, self.scene)
         self.keeper = Keeper(script, self.scene, venue)
+        self._player = Player(script, self.scene, self.keeper.photographer.before)
         self._warming: asyncio.Task[object] | None = None
         self._began = time.monotonic()
         self._log_mark = 0

@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 import threading
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -78,6 +79,28 @@ class Spool:
             file = self._folder / f"{len(self._entries)}{suffix}"
             self._entries.append(Spooled(check_id, kind, file, path))
         return file, path
+
+    def adopt(self, check_id: str | None, name: str, entry: Spooled) -> str:
+        """Keeps a copy of another spool's file. Returns its future path."""
+        file, path = self.reserve(check_id, name, entry.kind)
+        try:
+            shutil.copyfile(entry.file, file)
+        except OSError as error:
+            self.error = self.error or error
+        return path
+
+    def stash(self, data: bytes) -> Path:
+        """Keeps data out of memory while the run lasts. It is no evidence, and is not saved."""
+        file = self._folder / f"stash-{uuid.uuid4().hex}"
+        try:
+            file.write_bytes(data)
+        except OSError as error:
+            self.error = self.error or error
+        return file
+
+    def find(self, path: str | None) -> Spooled | None:
+        """The file that will have this path, if it has been written."""
+        return next((entry for entry in self._entries if entry.path == path and entry.file.is_file()), None)
 
     def files(self) -> list[Spooled]:
         """What has been written, in the order in which it was reserved."""

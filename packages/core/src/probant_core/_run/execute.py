@@ -6,13 +6,15 @@ import asyncio
 import platform
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from probant_core import __version__, _git
 from probant_core._errors import BlockedError
 from probant_core._evidence import Spool, new_run_id
+from probant_core._run.clock import CANCELLED, Clock
 from probant_core._run.inputs import Inputs, check_only, command_line, shown
 from probant_core._run.part import Part
 from probant_core._run.save import warm_up
@@ -20,21 +22,35 @@ from probant_core._run.shares import shard_of
 from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo, Waiver
 from probant_core._schema.progress import Listener, Notice
 from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
+from probant_core._visual import Album, Reel, trail_of
 
 if TYPE_CHECKING:
     from probant_core._browser.launch import Chromium, Launcher
     from probant_core._claims.venue import Venue
 
 _CHORES_WHEN_STOPPED = 3.0
-_CANCELLED = Blocker(cause="cancelled", reason="The run was cancelled.", remedy="Run it again to check the rest.")
 
 
 class Execution:
     """Prepares every part, reaches the app, and runs the parts one after the other."""
 
     def __init__(
-        self, inputs: Inputs, parts: Sequence[Part], spool: Spool, launcher: Callable[[], Launcher], tell: Listener
+        self,
+        inputs: Inputs,
+        parts: Sequence[Part],
+        spool: Spool,
+        launcher: Callable[[], Launcher],
+        tell: Listener,
+        clock: Clock,
+        head_root: Path | None = None,
     ) -> None:
+        """With `head_root`, this is the base's run."""
+        self.album = _album(inputs)
+        self.unreached: Blocker | None = None
+        """Why the app could not be started or reached."""
+        self._clock = clock
+        self._head_root = head_root
+        self._over = False
         self._inputs = inputs
         self._parts = parts
         self._spool = spool
@@ -47,27 +63,17 @@ class Execution:
         self._checkout: Checkout | None = None
         self._target = inputs.address and TargetInfo(url=inputs.address.base, started=False)
         self._shard = shard_of(inputs.plan, inputs.options, ())
-        self._stopped: Blocker | None = None
         self._obstacle: Blocker | None = None
         self._no_browser: BlockedError | None = None
 
-    async def run(self, stop: asyncio.Event) -> None:
-        """Runs the checks until they are done, time is up or `stop` is set. It leaves no child behind."""
-        work, stopping = asyncio.create_task(self._work()), asyncio.create_task(stop.wait())
-        limit = self._inputs.options.timeout
-        try:
-            if not (await asyncio.wait([work, stopping], timeout=limit, return_when=asyncio.FIRST_COMPLETED))[0]:
-                reason = f"The run reached its limit of {limit:g} s."
-                self._stopped = Blocker(cause="timeout", reason=reason, remedy="Raise --timeout, or run fewer checks.")
-        finally:
-            stopping.cancel()
-            if work.cancel():
-                self._stopped = self._stopped or _CANCELLED
-                while not work.done():
-                    with suppress(asyncio.CancelledError):  # Some callers cancel again at every await.
-                        await asyncio.wait([work])
-        if not work.cancelled():
-            work.result()
+    @property
+    def _stopped(self) -> Blocker | None:
+        return None if self._over else self._clock.stopped
+
+    async def run(self) -> None:
+        """Runs the checks. However it ends, it leaves no child behind."""
+        await self._work()
+        self._over = self._clock.stopped is None
 
     async def _work(self) -> None:
         async with AsyncExitStack() as stack:
@@ -125,8 +131,9 @@ class Execution:
             target = await stack.enter_async_context(open_target(spec, client, notify=self._notify))
             self._target = target.info
         except BlockedError as error:
+            self.unreached = as_blocker(error)
             for part in self._parts:
-                await part.block(as_blocker(error))
+                await part.block(self.unreached)
             nowhere = TargetSpec(address=None, cwd=spec.cwd, log_path=spec.log_path)
             target = await stack.enter_async_context(open_target(nowhere, client, notify=self._notify))
         groundwork = Groundwork(self._failed_groundwork)
@@ -146,7 +153,9 @@ class Execution:
             tell=self._tell,
             warnings=self._warnings,
             versions=self._versions,
-            why_stopped=lambda: self._stopped or _CANCELLED,
+            why_stopped=lambda: self._stopped or CANCELLED,
+            album=self.album,
+            head_root=self._head_root,
         )
 
     async def _browser(self) -> Chromium:
@@ -167,7 +176,7 @@ class Execution:
     def manifest(self) -> Manifest:
         """What has been found so far, not yet redacted."""
         inputs, plan = self._inputs, self._inputs.plan
-        stopped = self._stopped or _CANCELLED
+        stopped = self._stopped or CANCELLED
         checks = (*self._failed_groundwork, *(check for part in self._parts for check in part.results(stopped)))
         found = (self._stopped, *(part.blocker for part in self._parts), self._obstacle)
         build = self._target.build if self._target else None
@@ -191,3 +200,12 @@ class Execution:
             warnings=tuple(self._warnings),
             checks=checks,
         )
+
+
+def _album(inputs: Inputs) -> Album:
+    wanted = inputs.selected if inputs.options.compare or inputs.options.save_baseline else ()
+    return {
+        claim.id: Reel(claim.screen, trail_of(p.step for p in inputs.plan.before_each + claim.steps), mask=claim.mask)
+        for claim in wanted
+        if claim.steps
+    }

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Self
 
+from probant_core._errors import UsageError
 from probant_core._evidence import Spool
 from probant_core._run.claims_part import ClaimsPart
+from probant_core._run.clock import CANCELLED, Clock
 from probant_core._run.execute import Execution
 from probant_core._run.inputs import Inputs, resolve
 from probant_core._run.part import Part
 from probant_core._run.save import Run, save
+from probant_core._schema.manifest import Manifest
 from probant_core._schema.options import RunOptions
 from probant_core._schema.progress import Listener, Progress
+from probant_core._verdict.change import proof_blocker
+from probant_core._verdict.outcome import outcome_of
 
 if TYPE_CHECKING:
     from probant_core._browser.launch import Launcher
+    from probant_core._run.against import BaseRun
     from probant_core._run.hosted import OpenCheck
     from probant_core.ports import Pilot
 
@@ -64,23 +70,28 @@ class Session:
         return OpenCheck(lambda pilot, stop: self._conduct(inputs, _guarded(None), stop, pilot), guide)
 
     async def _conduct(self, inputs: Inputs, tell: Listener, stop: asyncio.Event, pilot: Pilot | None = None) -> Run:
-        options = inputs.options
-        with Spool() as spool:
-            execution = Execution(inputs, _parts(inputs, spool, tell, pilot), spool, self._get_launcher, tell)
+        options, clock = inputs.options, Clock(inputs.options.timeout, stop)
+        if options.require_proof and options.against is None:
+            raise UsageError("--require-proof needs a base to prove the change against. Add --against REF or a URL.")
+        with ExitStack() as stack:
+            spool = stack.enter_context(Spool())
+            head = Execution(inputs, _parts(inputs, spool, tell, pilot), spool, self._get_launcher, tell, clock)
+            base = None if options.against is None else self._base(inputs, stack.enter_context(Spool()), clock, tell)
+
+            async def work() -> None:
+                if base:
+                    await base.find()
+                await head.run()
+                if base and not clock.stopped:
+                    await base.run(head.manifest().checks)
 
             def write() -> Run:
-                manifest = execution.manifest()
-                return save(
-                    manifest,
-                    spool,
-                    inputs.redactor,
-                    runs=inputs.runs,
-                    keep=inputs.keep,
-                    everything=options.keep_evidence,
-                )
+                manifest = _concluded(inputs, head, base, spool, cancelled=clock.stopped is CANCELLED)
+                everything = options.keep_evidence
+                return save(manifest, spool, inputs.redactor, runs=inputs.runs, keep=inputs.keep, everything=everything)
 
             try:
-                await execution.run(stop)
+                await clock.run(work())
             except asyncio.CancelledError:
                 write()
                 raise
@@ -92,11 +103,42 @@ class Session:
                     with suppress(asyncio.CancelledError):
                         await asyncio.wait([writing])
 
+    def _base(self, head: Inputs, spool: Spool, clock: Clock, tell: Listener) -> BaseRun:
+        from probant_core._run.against import BaseRun
+
+        def execution(inputs: Inputs, quiet: Listener) -> Execution:
+            parts = _parts(inputs, spool, quiet, None)
+            return Execution(inputs, parts, spool, self._get_launcher, quiet, clock, head.plan.root)
+
+        return BaseRun(head, spool, clock, tell, execution)
+
     def _get_launcher(self) -> Launcher:
         from probant_core._browser.launch import Launcher
 
         self._launcher = self._launcher or Launcher()
         return self._launcher
+
+
+def _concluded(inputs: Inputs, head: Execution, base: BaseRun | None, spool: Spool, *, cancelled: bool) -> Manifest:
+    """The head's manifest, with what the base and the baseline add to it."""
+    options, manifest = inputs.options, head.manifest()
+    if base:
+        from probant_core._run.labels import labelled
+
+        findings = base.findings()
+        manifest = labelled(manifest, findings, spool, inputs.redactor)
+        unproven = proof_blocker(manifest.checks, findings.against.blocker) if options.require_proof else None
+        # Whoever interrupts a run does not mean the next command to go ahead.
+        blocker = manifest.blocker or (CANCELLED if cancelled else unproven)
+        manifest = manifest.model_copy(update={"blocker": blocker})
+    if options.compare or options.save_baseline:
+        from probant_core._run import looks
+
+        if options.compare:
+            manifest = looks.compared(manifest, head.album, base.album if base else None, inputs, spool)
+        if options.save_baseline:
+            manifest = looks.with_baseline_saved(manifest, head.album, inputs)
+    return manifest.model_copy(update={"outcome": outcome_of(manifest.checks, manifest.blocker)})
 
 
 def _guarded(listener: Listener | None) -> Listener:

@@ -112,13 +112,21 @@
     return id;
   }
 
+  // Those that are too long to wait for, but may change the page between one run's picture and another's.
+  const longTimers = new Map();
+  function noteLong(id, delay) {
+    const polls = [...longTimers.values()].some((t) => t.delay === delay && t.at <= now() && t.at > now() - SECOND);
+    if (!polls && longTimers.size < 100) longTimers.set(id, { at: now() + delay, delay, byUser: sinceInput() < LONGEST });
+    return id;
+  }
+
   function timers(set, clear, ids, { delayOf, repeats = false, lingers = true }) {
     wrap(globalThis, set, (call, args) => {
       const callback = args[0];
       const delay = delayOf(args);
       if (typeof callback !== "function" || delay > SECOND) {
         if (delay <= SECOND && !repeats) begin("pause", delay + AFTERMATH);
-        return noteDeadline(call(), delay);
+        return noteDeadline(delay > SECOND && !repeats ? noteLong(call(), delay) : call(), delay);
       }
       const site = callSite();
       args[0] = function (...given) {
@@ -135,7 +143,7 @@
       const id = typeof args[0] === "string" ? Number(args[0]) : args[0];
       jobs.delete(ids.get(id));
       ids.delete(id);
-      if (ids === timeouts) deadlines.delete(id);
+      if (ids === timeouts) for (const noted of [deadlines, longTimers]) noted.delete(id);
       return call();
     });
   }
@@ -391,6 +399,7 @@
   };
 
   probant.timerDue = () => [...deadlines.values()].some(({ at }) => at > now() && at < now() + BRIEF);
+  probant.longTimers = () => [...longTimers.values()].map(({ at, byUser }) => ({ left: at - now(), byUser }));
   probant.longTimerFired = () =>
     [...deadlines.values()].some(({ at, delay }) => delay > SECOND && at <= now() && at > now() - SECOND);
 

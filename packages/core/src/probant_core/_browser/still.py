@@ -1,0 +1,182 @@
+"""Exact pictures, which are the same whenever the page is."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import math
+import re
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote_to_bytes
+
+from playwright import async_api as pw
+
+from probant_core._browser import scripts
+from probant_core._browser.errors import page_moved, plain_error
+from probant_core._browser.matching import match
+from probant_core._schema.locator import Locator
+from probant_core._verdict.mismatch import StepFailedError
+
+if TYPE_CHECKING:
+    from probant_core._browser.tab import Tab
+
+_Rect = Sequence[float]
+
+_PATIENCE = 15.0
+_FRAME_PATIENCE = 2.0
+_ASSET_PATIENCE = 3.0
+_TRIES = 4
+_SOON_MS = 2000
+_MARGIN = 2
+_RECTS = "found => found.map((e) => e.getBoundingClientRect()).map((r) => [r.left, r.top, r.right, r.bottom])"
+_CORNER = "e => ((r) => [r.left + e.clientLeft, r.top + e.clientTop])(e.getBoundingClientRect())"
+_VIEW = "[visualViewport.offsetLeft, visualViewport.offsetTop, visualViewport.scale]"
+_SVG_MOVES = re.compile(rb"<animate|@keyframes")
+
+
+class NoStillError(Exception):
+    """The picture could not be taken. The message says why."""
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A PNG of the viewport."""
+
+    png: bytes
+    ignored: tuple[tuple[int, int, int, int], ...]
+    """The regions that differ from run to run."""
+    timers: tuple[int, int]
+    """The long timers that the page has set, and those of them that have fired."""
+
+
+async def is_fleeting(tab: Tab) -> bool:
+    """Whether the page is about to change by itself, so that the next steps may not have a picture's time."""
+    if any(tab.rules.holding.values()):
+        return True
+    with suppress(pw.Error, TimeoutError, StepFailedError):
+        async with asyncio.timeout(_FRAME_PATIENCE):
+            timers = await tab.current.evaluate(scripts.call("longTimers")) or ()
+        return any(timer["byUser"] and 0 < timer["left"] < _SOON_MS for timer in timers)
+    return True
+
+
+async def take_still(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str]) -> Shot:
+    """Lines that show a `volatile` text, in lower case, are left out as the mask is. Raises `NoStillError`."""
+    try:
+        async with asyncio.timeout(_PATIENCE):
+            await _assets(tab)
+            for left in reversed(range(_TRIES)):
+                try:
+                    shot, blurred = await _expose(tab, mask, volatile)
+                except pw.Error as error:
+                    if not page_moved(error):
+                        raise
+                    await tab.land()
+                    continue
+                if not (blurred and left):
+                    return shot
+    except TimeoutError:
+        raise NoStillError("the page did not answer") from None
+    except pw.Error as error:
+        raise NoStillError(plain_error(error)) from None
+    except StepFailedError as failure:
+        raise NoStillError(failure.mismatch.message) from None
+    raise NoStillError("the page kept being replaced")
+
+
+def is_animated(image: bytes) -> bool:
+    """Whether a GIF, PNG, WebP, AVIF or SVG file moves."""
+    if image.startswith(b"GIF"):
+        return image.count(b"\x21\xf9\x04") > 1
+    if image.startswith(b"\x89PNG"):
+        return b"acTL" in image.partition(b"IDAT")[0]
+    if image.startswith(b"RIFF") or image[4:8] == b"ftyp":
+        return b"ANIM" in image[:64] or b"avis" in image[:64]
+    return b"<svg" in image[:2000] and _SVG_MOVES.search(image) is not None
+
+
+async def _assets(tab: Tab) -> None:
+    def awaited() -> bool:
+        young = (r for r in tab.watch.traffic.in_flight() if time.monotonic() - r.at < _ASSET_PATIENCE)
+        return any(request.kind in ("image", "font", "stylesheet") for request in young)
+
+    while awaited():  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+
+
+async def _expose(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str]) -> tuple[Shot, bool]:
+    """One picture, and whether the page scrolled or a long timer fired meanwhile."""
+    watched, hold = tab.current, scripts.hold_still(volatile)
+    frames = [frame for frame in watched.page.frames if frame.parent_frame and frame.url]
+    try:
+        await asyncio.gather(watched.evaluate(hold), *(_in_frame(frame, hold) for frame in frames))
+        taken = await watched.cdp.send("Page.captureScreenshot", {"format": "png", "optimizeForSpeed": True})
+        rects = [rect for locator in mask for rect in await _masked(watched.page, locator)]
+    finally:
+        release = scripts.call("release?.")
+        own, *inner = await asyncio.gather(watched.evaluate(release), *(_in_frame(frame, release) for frame in frames))
+    for frame, seen in zip([watched.page.main_frame, *frames], [own, *inner], strict=True):
+        if seen:
+            images = [rect for url, rect in seen["images"] if await _moves(tab, url)]
+            rects += await _on_page(frame, [*seen["ignored"], *images])
+    view = await watched.evaluate(_VIEW)
+    boxes = sorted({box for rect in rects if (box := _box(rect, *view))})
+    timers = own["timers"] if own else (0, 0)
+    return Shot(base64.b64decode(taken["data"]), tuple(boxes), (timers[0], timers[1])), not own or own["blurred"]
+
+
+async def _in_frame(frame: pw.Frame, expression: str) -> Any:
+    with suppress(pw.Error, TimeoutError):  # One that has gone, or runs no scripts, is taken as it is.
+        async with asyncio.timeout(_FRAME_PATIENCE):
+            return await frame.evaluate(expression)
+    return None
+
+
+async def _masked(page: pw.Page, locator: Locator) -> list[_Rect]:
+    matches = await match(page, locator, "see")
+    if matches.query is None or matches.frame is None:
+        return []
+    rects = dict(enumerate(await matches.query.evaluate_all(_RECTS)))
+    return await _on_page(matches.frame, [rects[e.index] for e in matches.elements if e.visible and e.index in rects])
+
+
+async def _on_page(frame: pw.Frame, rects: list[_Rect]) -> list[_Rect]:
+    while rects and frame.parent_frame is not None:
+        x, y = await (await frame.frame_element()).evaluate(_CORNER)
+        rects = [(left + x, top + y, right + x, bottom + y) for left, top, right, bottom in rects]
+        frame = frame.parent_frame
+    return rects
+
+
+def _box(rect: _Rect, x: float, y: float, scale: float) -> tuple[int, int, int, int] | None:
+    """A phone shows a page that is too wide for it scaled down."""
+    left, top = (max(0, math.floor(edge * scale) - _MARGIN) for edge in (rect[0] - x, rect[1] - y))
+    right, bottom = (min(100_000, math.ceil(edge * scale) + _MARGIN) for edge in (rect[2] - x, rect[3] - y))
+    return (left, top, right, bottom) if left < right and top < bottom and rect[0] < rect[2] else None
+
+
+async def _moves(tab: Tab, url: str) -> bool:
+    known = tab.camera.animated
+    if url not in known:
+        image = await _image(tab, url)
+        known[url] = is_animated(image) if image else url.partition("?")[0].lower().endswith(".gif")
+    return known[url]
+
+
+async def _image(tab: Tab, url: str) -> bytes | None:
+    """From the page's own memory, so that the app sees no second request."""
+    with suppress(ValueError):
+        if url.startswith("data:"):
+            kind, _, data = url.partition(",")
+            return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
+    if re.search(r"\.jpe?g(\?|$)", url, re.IGNORECASE):
+        return None
+    for frame_id in list(tab.current.frame_ids):
+        with suppress(pw.Error):
+            found = await tab.current.cdp.send("Page.getResourceContent", {"frameId": frame_id, "url": url})
+            return base64.b64decode(found["content"]) if found["base64Encoded"] else str(found["content"]).encode()
+    return None

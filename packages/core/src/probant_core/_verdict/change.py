@@ -1,0 +1,54 @@
+"""From a check's results on the base and on the head to what they show about the change."""
+
+import re
+from collections.abc import Sequence
+
+from probant_core._schema.manifest import Blocker, Change, CheckResult, Status, Transcript
+
+_LABELS: dict[tuple[Status, Status], Change] = {
+    ("failed", "passed"): "proves",
+    ("passed", "passed"): "holds",
+    ("passed", "failed"): "regressed",
+    ("failed", "failed"): "still_failing",
+}
+_CANNOT_RUN = ("exit 126", "exit 127")
+_MISSING = re.compile(
+    r"""no\ such\ file\ or\ directory | command\ not\ found | :\ not\ found\b | \bENOENT\b
+      | can(?:'t|not)\ (?:open|find)\ (?:the\ )?(?:file|path|module|package)\b | \bsh:\ \d+:\ (?:can't|cannot)\ open\b
+      | no\ module\ named | missing\ script | command\ "[^"\n]+"\ not\ found | no\ rule\ to\ make\ target
+      | (?:file|directory|module)\ not\ found | could\ not\ (?:find\ '|open\ input\ file) | no\ test(?:s|\ files)\ found
+      | is\ not\ recognized\ as\ an\ internal
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASSERTED = re.compile(r"AssertionError|^E +assert\b|^--- FAIL:|^ *Expected:", re.MULTILINE)
+
+
+def label(base: Status, head: Status) -> Change:
+    """A side that was blocked or not tested shows nothing."""
+    return _LABELS.get((base, head), "unknown")
+
+
+def only_missing(command: Transcript) -> bool:
+    """Whether a command failed only for want of a file or a program, as any new script does on the base."""
+    if command.result in _CANNOT_RUN:
+        return True
+    return _MISSING.search(command.output) is not None and _ASSERTED.search(command.output) is None
+
+
+def is_proof(check: CheckResult) -> bool:
+    """Whether the check counts for `--require-proof`."""
+    return check.change == "proves" and not (check.base and check.base.only_missing)
+
+
+def proof_blocker(checks: Sequence[CheckResult], obstacle: Blocker | None) -> Blocker | None:
+    """What `--require-proof` has against a run. `obstacle` is what kept the base from being checked."""
+    if any(map(is_proof, checks)):
+        return None
+    reason = "No check proves the change, and --require-proof was given."
+    remedy = "Add a claim that fails without the change and passes with it."
+    if obstacle:
+        remedy = "The base could not be checked: mend that first."
+    elif any(check.change == "proves" for check in checks):
+        remedy = "The base only lacks a file or a command. Add a claim about what the change does."
+    return Blocker(cause="no_proof", reason=reason, remedy=remedy)

@@ -1,0 +1,91 @@
+"""The stills that `--save-baseline` keeps: a folder a claim, with an index and a PNG for each."""
+
+import shutil
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Final, Literal
+
+from pydantic import Field, ValidationError
+
+from probant_core._process import remove_on_death
+from probant_core._schema.base import Record
+from probant_core._schema.viewport import Screen
+from probant_core._visual.reel import Reel, Still
+
+_PREFIX: Final = "claim-"
+_INDEX: Final = "index.json"
+
+_Edge = Annotated[int, Field(ge=0, le=100_000)]
+
+
+class _Entry(Record):
+    step: int
+    through: int
+    ignored: tuple[tuple[_Edge, _Edge, _Edge, _Edge], ...]
+    timers: tuple[int, int]
+
+
+class _Index(Record):
+    format: Literal[1]
+    screen: Screen
+    steps: tuple[str, ...]
+    stills: tuple[_Entry, ...]
+
+
+class UnreadableError(Exception):
+    """A claim's baseline is damaged, or in the format of another release."""
+
+
+class Baseline:
+    """`.probant/baseline/` of a project."""
+
+    def __init__(self, root: Path) -> None:
+        self.folder = root / ".probant" / "baseline"
+
+    def load(self, claim_id: str) -> Reel | None:
+        """None if the claim has none. Raises `UnreadableError`."""
+        if not (folder := self._folder_of(claim_id)).exists():
+            return None
+        try:
+            index = _Index.model_validate_json((folder / _INDEX).read_bytes())
+        except (OSError, ValidationError) as error:
+            raise UnreadableError from error
+        stills = [Still(e.step, e.through, folder / _name(e.step), e.ignored, e.timers) for e in index.stills]
+        return Reel(index.screen, index.steps, stills)
+
+    def save(self, claim_id: str, reel: Reel) -> None:
+        """Replaces the claim's stills, whole or not at all. Raises `OSError`."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / ".gitignore").write_bytes(b"*\n")
+        entries = (_Entry(step=s.step, through=s.through, ignored=s.ignored, timers=s.timers) for s in reel.stills)
+        index = _Index(format=1, screen=reel.screen, steps=reel.trail, stills=tuple(entries))
+        scratch = self.folder / f".{uuid.uuid4().hex}"
+        unregister = remove_on_death(scratch)
+        try:
+            (new := scratch / "new").mkdir(parents=True)
+            for still in reel.stills:
+                shutil.copyfile(still.file, new / _name(still.step))
+            (new / _INDEX).write_bytes(index.model_dump_json().encode())
+            with suppress(FileNotFoundError):
+                self._folder_of(claim_id).rename(scratch / "old")
+            new.rename(self._folder_of(claim_id))
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+            unregister()
+
+    def keep_only(self, claim_ids: Iterable[str]) -> None:
+        """Drops the stills of every other claim."""
+        kept = set(map(self._folder_of, claim_ids))
+        for folder in self.folder.glob(f"{_PREFIX}*"):
+            if folder not in kept and (folder / _INDEX).is_file():
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _folder_of(self, claim_id: str) -> Path:
+        """With a prefix, since Windows has no folder called `con` or `aux`."""
+        return self.folder / f"{_PREFIX}{claim_id.lower()}"
+
+
+def _name(step: int) -> str:
+    return f"{step + 1:02}.png"
