@@ -146,11 +146,13 @@ def command_line(inputs: Inputs) -> str:
     if options.checks:
         words += ["--checks", shown(options.cwd / options.checks, options.cwd)]
     for flag, value in (
+        ("--against", options.against),
         ("--provider", options.provider),
         ("--model", options.model),
         ("--model-url", options.model_url),
     ):
         words += [flag, value] if value else []
+    words += ["--compare"] * options.compare
     words += [word for origin in options.allow_origins for word in ("--allow-origin", origin)]
     if options.suite_alone:
         words += ["--config", shown(options.cwd / options.config, options.cwd)] if options.config else ["--suite"]
