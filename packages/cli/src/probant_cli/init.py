@@ -1,6 +1,7 @@
 """`probant init`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,11 +12,19 @@ from probant_cli.output import say
 @click.command()
 @flags.cwd
 @click.argument("folder", metavar="[DIR]", type=flags.PATH, default=".")
-def init(cwd: Path, folder: Path) -> int:
-    """Write a starter plan and instructions for coding agents. Safe to run again."""
+@click.option("--no-ci", is_flag=True, help="Write no GitHub workflow.")
+@click.option("--preview", is_flag=True, help="Write the workflow that checks each preview deployment.")
+@click.option(
+    "--preview-url",
+    metavar="PATTERN",
+    help="The same for a host that announces none: its URL, with {number} or {branch} in it.",
+)
+@click.option("--install-from", metavar="URL", help="The git URL or wheel that the workflow installs probant from.")
+def init(cwd: Path, folder: Path, no_ci: bool, **workflow: Any) -> int:
+    """Write a starter plan, instructions for coding agents and a CI workflow. Safe to run again."""
     from probant_core import init_project, plain
 
-    done = init_project(cwd / folder)
+    done = init_project(cwd / folder, ci=not no_ci, **workflow)
     files = [f"{outcome:10}{name}" for name, outcome in done.files.items()]
     say(plain("\n".join([*files, "", *done.notes, "Next: `probant run`. `probant docs` tells how to write claims."])))
     return 0

@@ -24,6 +24,7 @@ def contents(folder):
 
 def test_what_a_new_project_gets_and_that_a_second_time_changes_nothing(root):
     names = ["AGENTS.md", "CLAUDE.md", ".probant/plan.yaml", ".probant/plan.schema.json", ".gitignore"]
+    names.append(".github/workflows/probant.yml")
     assert init_project(root).files == dict.fromkeys(names, "created")
     before = contents(root)
     assert set(before) == {root / name for name in names}

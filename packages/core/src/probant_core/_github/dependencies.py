@@ -11,8 +11,8 @@ _VENV: Final = 'echo "$PWD/.venv/bin" >> "$GITHUB_PATH"'
 _NODE_LOCKS: Final = {
     "pnpm-lock.yaml": ("corepack enable", "pnpm install --frozen-lockfile"),
     "yarn.lock": ("corepack enable", "yarn install --frozen-lockfile"),
-    "bun.lock": ("npm install --global bun", "bun install --frozen-lockfile"),
-    "bun.lockb": ("npm install --global bun", "bun install --frozen-lockfile"),
+    "bun.lock": ("bun install --frozen-lockfile",),
+    "bun.lockb": ("bun install --frozen-lockfile",),
     "package-lock.json": ("npm ci",),
 }
 _PYTHON_LOCKS: Final = {
@@ -44,6 +44,11 @@ class Dependencies:
 
     installs: tuple[Install, ...] = ()
     node_version_file: str | None = None
+
+    @property
+    def needs_bun(self) -> bool:
+        """Of the package managers, only Bun is neither on the runner nor to be had through corepack or uv."""
+        return any(install.commands[0].startswith("bun ") for install in self.installs)
 
 
 def guess_dependencies(repository: Path, project: Path, suite: tuple[RunnerName, Path] | None) -> Dependencies:

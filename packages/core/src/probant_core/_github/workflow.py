@@ -13,6 +13,7 @@ SOURCE_VARIABLE: Final = "PROBANT_SOURCE"
 
 # Each is the commit of its tag, since a tag can be moved.
 ACTIONS: Final = {
+    "bun": "oven-sh/setup-bun@0c5077e51419868618aeaa5fe8019c62421857d6 # v2.2.0",
     "checkout": "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1",
     "download": "actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1",
     "node": "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0",

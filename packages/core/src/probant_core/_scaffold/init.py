@@ -14,6 +14,7 @@ from probant_core._errors import UsageError
 from probant_core._git import repository_root
 from probant_core._plan import find_plan, plan_schema, project_root
 from probant_core._plan.rewrite import rewrite
+from probant_core._scaffold.ci import ci_file
 from probant_core._scaffold.edits import Edit, edited, replaced, with_block, with_ignored, with_pointer
 from probant_core._scaffold.starter import find_tests, starter_plan
 
@@ -46,12 +47,27 @@ class Initialized:
     """What was found and guessed, as lines for the project's owner."""
 
 
-def init_project(folder: Path) -> Initialized:
-    """Gives a project a starter plan and instructions for coding agents. A second call changes nothing."""
+def init_project(
+    folder: Path,
+    *,
+    ci: bool = True,
+    preview: bool = False,
+    preview_url: str | None = None,
+    install_from: str | None = None,
+) -> Initialized:
+    """Gives a project a starter plan, instructions for coding agents and a workflow. A second call changes nothing."""
+    wants_workflow = preview or preview_url is not None or install_from is not None
+    if wants_workflow and not ci:
+        raise UsageError("--no-ci writes no workflow, so the flags that shape one mean nothing. Leave one side out.")
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir() can raise.
         raise UsageError(f"There is no folder {folder}. Name the project's folder, or run this inside it.")
     root = folder.resolve()
-    edits, notes = _wanted(root)
+    plan = find_plan(root, None)
+    edits, notes = _wanted(root, plan)
+    if wants_workflow or (ci and project_root(root, plan) == root):
+        workflow = ci_file(root, plan, preview=preview, preview_url=preview_url, source=install_from)
+        edits[workflow.name] = lambda old: old or workflow.text
+        notes.append(workflow.note)
     files = {name: _foresee(root, name, edit) for name, edit in edits.items()}
     for name, outcome in files.items():
         if outcome == "skipped":
@@ -61,9 +77,9 @@ def init_project(folder: Path) -> Initialized:
     return Initialized(files, tuple(notes))
 
 
-def _wanted(root: Path) -> tuple[dict[str, Edit], list[str]]:
+def _wanted(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
     """The edit for each file, and the notes."""
-    plan, tests = find_plan(root, None), find_tests(root)
+    tests = find_tests(root)
     plan_name = Path(os.path.relpath(plan, root)).as_posix() if plan else _PLAN
     edits: dict[str, Edit] = {"AGENTS.md": partial(with_block, body=_INSTRUCTIONS.format(plan=plan_name))}
     if not _same_file(root / "CLAUDE.md", root / "AGENTS.md"):
