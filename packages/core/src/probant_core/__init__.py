@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from probant_core._doctor import Finding, diagnose
     from probant_core._errors import PlanError, ProbantError, UsageError
     from probant_core._evidence import verify_run
+    from probant_core._export import Export, export_claims
     from probant_core._github.comment import post_comment
     from probant_core._github.job import report_to_job
     from probant_core._plan import Plan, Review, check_plan, json_schema, read_plan, validate_plan
@@ -36,6 +37,7 @@ _HOMES = {
     "_evidence": ("verify_run",),
     "_github.comment": ("post_comment",),
     "_github.job": ("report_to_job",),
+    "_export": ("Export", "export_claims"),
     "_plan": ("Plan", "Review", "check_plan", "json_schema", "read_plan", "validate_plan"),
     "_plugins": ("key_store", "list_models", "mcp_server", "preferences"),
     "_render.inert": ("plain",),
@@ -58,6 +60,7 @@ __all__ = [
     "CheckResult",
     "CheckStarted",
     "ChecksFound",
+    "Export",
     "Finding",
     "Manifest",
     "Notice",
@@ -74,6 +77,7 @@ __all__ = [
     "check_plan",
     "confine",
     "diagnose",
+    "export_claims",
     "find_run",
     "guide",
     "ingest_playwright_report",

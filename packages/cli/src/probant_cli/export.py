@@ -1,0 +1,27 @@
+"""`probant export`."""
+
+from pathlib import Path
+
+import click
+
+from probant_cli import flags
+from probant_cli.output import complain, say_json
+
+
+@click.command()
+@flags.cwd
+@flags.plan
+@click.option("--only", multiple=True, callback=flags._ids, metavar="IDS", help="Only these, with commas between.")
+@click.option("--out", type=flags.PATH, metavar="FILE", help="Write this file, such as e2e/claims.spec.ts.")
+def export(cwd: Path, plan: Path | None, only: tuple[str, ...], out: Path | None) -> int:
+    """Write the claims as a Playwright Test file, and say what could not be carried over."""
+    import probant_core
+
+    exported = probant_core.export_claims(cwd, plan, only, out)
+    if out is None:
+        say_json(exported.text)  # Source code must be UTF-8 whatever the locale, as JSON must.
+    else:
+        complain(f"Wrote {exported.tests} test{'s' * (exported.tests != 1)} to {out}.")
+    if exported.not_carried:
+        complain("\n".join(["Not carried over:", *(f"- {note}" for note in exported.not_carried)]))
+    return 0

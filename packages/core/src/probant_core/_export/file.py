@@ -1,0 +1,92 @@
+"""The exported file as a whole, and saving it."""
+
+import hashlib
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from probant_core._errors import UsageError
+from probant_core._export.config import snippet
+from probant_core._export.helpers import with_helpers
+from probant_core._export.notes import notes_on
+from probant_core._export.suite import Suite
+from probant_core._export.syntax import comment
+from probant_core._plan import Claim, Plan, read_plan
+from probant_core._plan.reading.mistakes import did_you_mean
+
+_WIDTH = 116
+
+
+@dataclass(frozen=True)
+class Export:
+    """A Playwright Test file, and what of the plan is not in it."""
+
+    text: str
+    tests: int
+    not_carried: tuple[str, ...]
+
+
+def export_claims(cwd: Path, plan: Path | None = None, only: Iterable[str] = (), out: Path | None = None) -> Export:
+    """The plan's claims, or those that `only` names, as a Playwright Test file. It is saved if `out` is given."""
+    found = read_plan(cwd, plan)
+    export = translate(found, _selected(found, list(only)))
+    if out is not None:
+        _save(export.text, cwd / out)
+    return export
+
+
+def translate(plan: Plan, claims: Iterable[Claim]) -> Export:
+    """The file for at least one of the plan's claims."""
+    claims = list(claims)
+    suite = Suite(plan, claims)
+    notes = notes_on(plan, claims, suite.gaps)
+    imports, helpers = with_helpers(suite.code)
+    header = ["Run it from the project root, with Playwright 1.57 or later and this in its config:", ""]
+    header += [f"  {line}" for line in snippet(plan)]
+    if notes:
+        header += ["", "Not carried over:"]
+        header += [
+            line for note in notes for line in textwrap.wrap(note, _WIDTH, initial_indent="- ", subsequent_indent="  ")
+        ]
+    text = "\n\n".join(["\n".join(map(comment, header)), "\n".join(imports), suite.code, *helpers]) + "\n"
+    return Export(f"{_stamp(text)}\n{text}", len(claims), notes)
+
+
+def _selected(plan: Plan, only: list[str]) -> list[Claim]:
+    if not plan.claims:
+        raise UsageError("The plan has no claims, so there is nothing to export.")
+    ids = {claim.id.lower(): claim.id for claim in plan.claims}
+    for name in only:
+        if name.lower() not in ids:
+            remedy = did_you_mean(name, ids.values()) or f"the ids are {', '.join(list(ids.values())[:20])}."
+            raise UsageError(f"--only names {name}, but no claim has that id; {remedy}")
+    wanted = {name.lower() for name in only} or ids.keys()
+    return [claim for claim in plan.claims if claim.id.lower() in wanted]
+
+
+def _stamp(text: str) -> str:
+    """The first line, by which a file is known to be an export that nobody has edited."""
+    digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+    return comment(f"Written by `probant export`, which will not replace it once it is edited ({digest}).")
+
+
+def _save(text: str, path: Path) -> None:
+    try:
+        exists = path.exists() or path.is_symlink()
+        if exists and not _is_untouched(path):
+            raise UsageError(
+                f"{path} is there already, and is not as `probant export` wrote it. Remove it, or name another file."
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("w" if exists else "x", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+    except OSError as error:
+        raise UsageError(f"{path} could not be written: {error.strerror}. Name another file with --out.") from None
+
+
+def _is_untouched(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    stamp, _, rest = path.read_text(encoding="utf-8", errors="replace").partition("\n")
+    return stamp == _stamp(rest)
