@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 from probant_core import UsageError, post_comment
 from probant_core._github import comment as comment_module
 from probant_core._github.api import pause_for
-from probant_core._schema.manifest import Checkout, Shard, Waiver
+from probant_core._schema.manifest import Against, Checkout, Shard, Waiver
 from support import manifests
 from support.fake_github import (
     APP_TOKEN,
@@ -68,6 +68,14 @@ async def test_what_the_comment_holds(github):
         assert part in body
     assert "(https://example.test/a%20%281%29)** · result for ccccccc · base ba5eba5" in body
     assert body.count("**Warning:**") == 1
+
+
+async def test_the_before_and_after_table_comes_before_the_failures(github):
+    checks = manifests.compared(manifests.passed(), "proves"), manifests.compared(manifests.failed(), "regressed")
+    await post_comment(result(HEAD, *checks, against=Against(ref="main", commit=OLD)))
+    html = MarkdownIt().enable("table").render(github.bodies()[0])
+    assert "list-loads" in html[html.index("<table>") : html.index("</table>")]
+    assert html.index("</table>") < html.index("Failed:")
 
 
 async def test_the_link_defaults_to_the_workflows_run_and_a_lone_shard_says_so(github):
