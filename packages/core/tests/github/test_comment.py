@@ -74,7 +74,9 @@ async def test_the_before_and_after_table_comes_before_the_failures(github):
     checks = manifests.compared(manifests.passed(), "proves"), manifests.compared(manifests.failed(), "regressed")
     await post_comment(result(HEAD, *checks, against=Against(ref="main", commit=OLD)))
     html = MarkdownIt().enable("table").render(github.bodies()[0])
-    assert "list-loads" in html[html.index("<table>") : html.index("</table>")]
+    table = html[html.index("<table>") : html.index("</table>")]
+    assert "proves" in table
+    assert "regressed" in table
     assert html.index("</table>") < html.index("Failed:")
 
 
