@@ -11,7 +11,7 @@ from probant_cli.output import complain, say_json
 @click.command()
 @flags.cwd
 @flags.plan
-@click.option("--only", multiple=True, callback=flags._ids, metavar="IDS", help="Only these, with commas between.")
+@flags.only
 @click.option("--out", type=flags.PATH, metavar="FILE", help="Write this file, such as e2e/claims.spec.ts.")
 def export(cwd: Path, plan: Path | None, only: tuple[str, ...], out: Path | None) -> int:
     """Write the claims as a Playwright Test file, and say what could not be carried over."""

@@ -52,14 +52,25 @@ cwd = click.option(
     help="Work as if started in this folder.",
 )
 plan = click.option("--plan", type=PATH, metavar="FILE", help="The plan, if it is not .probant/plan.yaml.")
+only = click.option("--only", multiple=True, callback=_ids, metavar="IDS", help="Only these, with commas between.")
 out = click.option("--out", type=PATH, metavar="DIR", help="Write the run folder here, and prune nothing.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the manifest, and nothing else, on stdout.")
+url = click.option("--url", "--base-url", metavar="URL", help="The app's address. Only the plan's own is started.")
+header = click.option(
+    "--header",
+    "headers",
+    multiple=True,
+    callback=_headers,
+    metavar="NAME=VALUE",
+    help="Send this to the app's origin only. Repeatable.",
+)
 
 of_any_run = _all(
     cwd,
     plan,
-    click.option("--url", "--base-url", metavar="URL", help="The app's address. Only the plan's own is started."),
-    click.option("--only", multiple=True, callback=_ids, metavar="IDS", help="Run only these, with commas between."),
+    url,
+    only,
+    click.option("--failed", is_flag=True, help="Run only what failed or was blocked when it last ran."),
     out,
     as_json,
     click.option("--parallel", type=click.IntRange(1, 16), metavar="N", help="Run this many checks at once."),
@@ -68,14 +79,7 @@ of_any_run = _all(
     click.option("--keep-evidence", is_flag=True, help="Keep frames and video of passing checks too."),
     click.option("--trace", is_flag=True, help="Keep a Playwright trace of each check."),
     click.option("--headed", is_flag=True, help="Show the browser's window."),
-    click.option(
-        "--header",
-        "headers",
-        multiple=True,
-        callback=_headers,
-        metavar="NAME=VALUE",
-        help="Send this to the app's origin only. Repeatable.",
-    ),
+    header,
     click.option("--timeout", type=SECONDS, metavar="SECONDS", help="End the whole run after this long."),
     click.option("--preview-commit", metavar="SHA", help="The commit that the app runs, if it does not say so."),
     click.option(
