@@ -1,6 +1,7 @@
 """A web app on loopback whose routes a test sets."""
 
 import json
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -55,7 +56,7 @@ class Site:
     `/ok`, `/invalid` and `/broken` answer 200, 422 and 500, and `?ms=` delays any route.
     """
 
-    def __init__(self, port=0):
+    def __init__(self, port=0, certificate=None):
         self.routes = {
             "/": "<h1>Home</h1>",
             "/ok": data({"ok": True}),
@@ -65,7 +66,11 @@ class Site:
         self.requests = []
         self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.site = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"http{'s' * bool(certificate)}://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(certificate)
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True, do_handshake_on_connect=False)
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
@@ -95,7 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def handle(self):
-        with suppress(ConnectionError):
+        with suppress(ConnectionError, ssl.SSLError):
             super().handle()
 
     def answer(self):

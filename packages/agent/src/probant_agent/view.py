@@ -65,7 +65,7 @@ class View:
 
 
 def _size(lines: list[str]) -> int:
-    return sum(len(line) + 2 for line in lines)
+    return sum(len(line.encode(errors="replace")) + 2 for line in lines)
 
 
 def _parts(lines: list[str]) -> list[list[str]]:

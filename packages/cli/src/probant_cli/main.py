@@ -13,6 +13,7 @@ from probant_cli.docs import docs
 from probant_cli.doctor import doctor
 from probant_cli.export import export
 from probant_cli.init import init
+from probant_cli.login import login
 from probant_cli.mcp import mcp
 from probant_cli.merge import merge
 from probant_cli.models import models
@@ -25,7 +26,7 @@ _CANCELLED = 2
 
 
 @click.group(
-    commands=[init, run, verify, check, report, merge, export, comment, docs, doctor, auth, config, models, mcp],
+    commands=[init, run, verify, check, report, merge, login, export, comment, docs, doctor, auth, config, models, mcp],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="probant")

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @flags.of_any_run
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Run only claims with this tag. Repeatable.")
+@click.option("--new", metavar="REF", help="Run only the claims added or changed since this git ref.")
+@click.option("--repeat", type=click.IntRange(1, 1000), metavar="N", help="Run each claim N times, to find flaky ones.")
 @click.option("--against", metavar="REF|URL", help="Also run the claims on this base, to show what the change proves.")
 @click.option("--require-proof", is_flag=True, help="With --against, exit 2 unless a check proves the change.")
 @click.option("--save-baseline", is_flag=True, help="Store a picture of every step, for --compare.")

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from probant_core._run.confine import confine
     from probant_core._run.hosted import OpenCheck
     from probant_core._run.ingest import ingest_playwright_report
+    from probant_core._run.login import login
     from probant_core._run.merge import merge_runs
     from probant_core._run.save import Run
     from probant_core._run.saved import find_run, list_runs, read_run
@@ -44,6 +45,7 @@ _HOMES = {
     "_run.confine": ("confine",),
     "_run.hosted": ("OpenCheck",),
     "_run.ingest": ("ingest_playwright_report",),
+    "_run.login": ("login",),
     "_run.merge": ("merge_runs",),
     "_run.save": ("Run",),
     "_run.saved": ("find_run", "list_runs", "read_run"),
@@ -86,6 +88,7 @@ __all__ = [
     "key_store",
     "list_models",
     "list_runs",
+    "login",
     "mcp_server",
     "merge_runs",
     "plain",

@@ -85,7 +85,7 @@ def _plan(cwd: Path) -> Finding:
 
     try:
         if (path := find_plan(cwd, None)) is None:
-            return Finding("plan", False, f"None in {cwd} or above it.", "Write .probant/plan.yaml.")
+            return Finding("plan", False, f"None in {cwd} or above it.", "Run `probant init`.")
         count = len(load_plan(path, project_root(cwd, path)).claims)
     except UsageError as error:
         return Finding("plan", False, str(error).partition("\n")[0], "`probant check` says all that is wrong.")

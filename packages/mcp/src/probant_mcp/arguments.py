@@ -120,6 +120,14 @@ class RunProof(Running):
     """`probant run`."""
 
     claims: list[str] | None = option("only", "Ids; default all")
+    tags: list[str] | None = None
+    failed: bool | None = Field(None, description="Only what did not pass last time")
+    new: str | None = Field(None, description="Git ref: only claims added or changed since")
+    repeat: int | None = Field(None, description="Times to run each, to find flakes")
+    against: str | None = Field(None, description="Git ref or URL: run there too, to show what the change proves")
+    require_proof: bool | None = None
+    save_baseline: bool | None = Field(None, description="Store frames for compare")
+    compare: bool | None = Field(None, description="Report visual changes")
     preview_commit: str | None = Field(None, description="Commit deployed at base_url")
     wait: float | None = Field(None, description="Seconds to wait for the deployment")
     strict: bool | None = Field(None, description="Block if a claim is not tested")

@@ -23,8 +23,9 @@ from probant_core._browser.launch import Chromium
 from probant_core._browser.navigate import navigate
 from probant_core._browser.page import WatchedPage
 from probant_core._browser.settle import Settler
-from probant_core._browser.state import Cookie, SignIn
+from probant_core._browser.state import Cookie, SignIn, context_options
 from probant_core._browser.watch import Watch
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import Screen
 from probant_core._verdict.facts import DialogPlan, Document, Fake, Request
 from probant_core._verdict.mismatch import StepFailedError
@@ -40,6 +41,7 @@ class Outfit:
     """What a context starts with."""
 
     screen: Screen
+    settings: BrowserSettings
     sign_in: SignIn
     origin: str | None
     headers: Mapping[str, str]
@@ -88,8 +90,8 @@ class Tab:
             viewport={"width": screen.width, "height": screen.height},
             is_mobile=screen.phone,
             has_touch=screen.phone,
-            permissions=["clipboard-write"],  # As any browser with a window does, without asking.
             storage_state=cast("Any", outfit.sign_in.for_playwright()),
+            **context_options(outfit.settings),
         )
         tab = cls(chromium, context, outfit, watch, film, crashed)
         try:
@@ -265,11 +267,12 @@ class Tab:
     async def sign_in(self) -> SignIn:
         """The cookies and storage that the context has now."""
         state = await self.context.storage_state(indexed_db=True)
-        session = {}
+        session, page = {}, None
         if self.pages and self.current.page.url.startswith("http"):
+            page = self.current.page.url.partition("?")[0]
             origin, items = await self.steadily(lambda: self.current.evaluate("[origin, { ...sessionStorage }]"))
             session = {origin: items} if items else {}
-        return SignIn(cast("Any", state["cookies"]), cast("Any", state["origins"]), session)
+        return SignIn(cast("Any", state["cookies"]), cast("Any", state["origins"]), session, page)
 
     def _has_frame(self, frame_id: str) -> bool:
         return any(frame_id in watched.frame_ids for watched in self._pages)

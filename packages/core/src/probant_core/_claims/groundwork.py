@@ -1,21 +1,53 @@
-"""The set-up and the sign-ins: run once, for every check that rests on them."""
+"""The set-up and the sign-ins: run once for every check that rests on them, and again if one of those ends them."""
 
 import asyncio
-from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from probant_core._browser.state import SignIn
+from probant_core._claims.lapse import doubt_about, knock
 from probant_core._claims.needs import users_of
+from probant_core._claims.scene import ClaimScene
 from probant_core._claims.script import Script, lines_of
+from probant_core._claims.states import lapsed, read_state
 from probant_core._claims.take import Take, see_through
 from probant_core._claims.venue import Venue
-from probant_core._plan import Claim
+from probant_core._errors import BlockedError
+from probant_core._plan import Claim, State
 from probant_core._schema.manifest import Blocker, CheckResult
 from probant_core._schema.progress import CheckFinished, ChecksFound
-from probant_core._steps.base import Placed
+from probant_core._steps.base import Errand, Placed, Step
+from probant_core._steps.shell import Cmd
 from probant_core._verdict.outcome import as_blocker
+from probant_core._verdict.sign_ins import Doubt, must_sign_in_again
 
-_SETUP = "_setup"
+
+@dataclass
+class _Footing:
+    """The plan's set-up, if it has no user, or a user's sign-in."""
+
+    user: str | None
+    steps: tuple[Placed, ...]
+    state: State | None
+    sign_in: SignIn = field(default_factory=SignIn)
+    captured: dict[str, str] = field(default_factory=dict)
+    obstacle: Blocker | None = None
+    laid: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"_user-{self.user}" if self.user else "_setup"
+
+    @property
+    def name(self) -> str:
+        return f"Signing in as {self.user}" if self.user else "The plan's setup"
+
+    @property
+    def seeds(self) -> bool:
+        """Whether it looks to do more than sign in."""
+        errands = [placed.step for placed in self.steps if isinstance(placed.step, Errand) and placed.step.is_check]
+        return len(errands) > 1 or any(isinstance(step, Cmd) for step in errands)
 
 
 class Groundwork:
@@ -23,32 +55,71 @@ class Groundwork:
 
     def __init__(self, failures: list[CheckResult]) -> None:
         self._failures = failures
-        self._takes: dict[str, Take] = {}
-        self._obstacles: dict[str, Blocker] = {}
+        self._footings: dict[str | None, _Footing] = {}
+        self._scenes: list[ClaimScene] = []
+        self._lock = asyncio.Lock()
 
-    async def lay(self, venue: Venue, *, setup: bool, users: Iterable[str]) -> None:
-        """Runs those that have not run yet."""
-        if setup and venue.plan.setup:
-            await self._run(_SETUP, "The plan's setup", venue.plan.setup, venue)
-        for user in users:
-            await self._run(_user_id(user), f"Signing in as {user}", venue.plan.users[user], venue)
+    async def lay(self, venue: Venue) -> None:
+        """Runs the set-up, even for fresh claims, which may rest on the data that it puts in place."""
+        async with self._lock:
+            await self._ensure(self._footing(None, venue), [], venue)
+
+    async def prepare(self, claim: Claim, venue: Venue) -> Script | Blocker:
+        """The claim with the state and the values that it starts from, or why it cannot begin."""
+        async with self._lock:
+            footings = self._rests_on(claim, venue)
+            for footing in footings:
+                if not self._obstacle(footings, venue):
+                    await self._ensure(footing, [placed.step for placed in claim.steps], venue)
+            if obstacle := self._obstacle(footings, venue):
+                return obstacle
+            script = self._script(claim, venue)
+            for footing in footings if venue.plan.setup_each else ():
+                footing.laid = False
+            return script
+
+    def foresee(self, claim: Claim, venue: Venue) -> Script | None:
+        """What `prepare` would give now, if that takes no work."""
+        footings = self._rests_on(claim, venue)
+        ready = all(footing.laid for footing in footings) and not self._obstacle(footings, venue)
+        return self._script(claim, venue) if ready else None
+
+    async def review(self, scene: ClaimScene, script: Script, venue: Venue) -> None:
+        """After a check: a sign-in that it has ended is made again for the next one that needs it."""
+        steps = [line.step for line in script.lines]
+        for user, began, tab in scene.users:
+            footing = self._footings.get(user)
+            if footing is None or not footing.laid or began != footing.sign_in or began == SignIn():
+                continue
+            doubt = Doubt.TOUCHED
+            with suppress(Exception):  # Its page may have frozen or crashed.
+                async with asyncio.timeout(2):
+                    doubt = await doubt_about(began, await scene.cookies_of(user), tab, steps)
+            if doubt is not Doubt.NONE:
+                let_in, footing.sign_in = await knock(began, steps, venue)
+                footing.laid = not must_sign_in_again(doubt, let_in, seeds=footing.seeds)
 
     async def close(self) -> None:
         """What their commands started, such as a helper service, has lived as long as the checks that rest on it."""
-        await asyncio.gather(*(take.scene.stop_commands() for take in self._takes.values()))
+        await asyncio.gather(*(scene.stop_commands() for scene in self._scenes))
 
-    def obstacle(self, claim: Claim, venue: Venue) -> Blocker | None:
-        """Why the claim cannot begin, if it cannot."""
+    def _footing(self, user: str | None, venue: Venue) -> _Footing:
+        plan = venue.plan
+        steps, state = (plan.users[user], plan.user_states.get(user)) if user else (plan.setup, plan.state)
+        return self._footings.setdefault(user, _Footing(user, steps, state))
+
+    def _rests_on(self, claim: Claim, venue: Venue) -> list[_Footing]:
+        users: list[str | None] = [*[None] * (not claim.fresh), *users_of(venue.plan, claim)]
+        return [self._footing(user, venue) for user in users]
+
+    def _obstacle(self, footings: list[_Footing], venue: Venue) -> Blocker | None:
         if death := venue.target.death():
             return as_blocker(death)
-        rests_on = [_SETUP] * (not claim.fresh) + [_user_id(user) for user in users_of(venue.plan, claim)]
-        return next((self._obstacles[check_id] for check_id in rests_on if check_id in self._obstacles), None)
+        return next((footing.obstacle for footing in footings if footing.obstacle), None)
 
-    def script(self, claim: Claim, venue: Venue) -> Script:
-        """The claim, with the state and the values that it starts from."""
-        plan, setup = venue.plan, self._takes.get(_SETUP)
-        users = {user: self._takes[_user_id(user)] for user in users_of(plan, claim)}
-        before = [take for take in (setup, *users.values()) if take]
+    def _script(self, claim: Claim, venue: Venue) -> Script:
+        plan, setup = venue.plan, self._footing(None, venue)
+        users = {user: self._footing(user, venue) for user in users_of(plan, claim)}
         return Script(
             id=claim.id,
             name=claim.says,
@@ -57,34 +128,58 @@ class Groundwork:
             screen=claim.screen,
             timeout=claim.timeout,
             allow=claim.allow,
+            browser=claim.browser,
             trace=venue.options.trace,
-            sign_in=setup.sign_in if setup and not claim.fresh else SignIn(),
-            users={user: take.sign_in for user, take in users.items()},
-            captured={name: value for take in before for name, value in take.scene.captured.items()},
+            sign_in=SignIn() if claim.fresh else setup.sign_in,
+            users={user: footing.sign_in for user, footing in users.items()},
+            captured={name: value for each in (setup, *users.values()) for name, value in each.captured.items()},
         )
 
-    async def _run(self, check_id: str, name: str, steps: tuple[Placed, ...], venue: Venue) -> None:
-        if _SETUP in self._obstacles:
-            self._obstacles[check_id] = self._obstacles[_SETUP]
-        if check_id in self._takes or check_id in self._obstacles:
+    async def _ensure(self, footing: _Footing, claim_steps: list[Step], venue: Venue) -> None:
+        if footing.laid or footing.obstacle:
             return
-        plan, setup = venue.plan, self._takes.get(_SETUP)
-        script = Script(check_id, name, steps[0].source, lines_of(steps), plan.screen, plan.timeout, plan.allow)
-        script = replace(script, trace=venue.options.trace, captured=setup.scene.captured if setup else {})
-        take = self._takes[check_id] = Take(script, venue, signs_in=True)
+        setup = self._footing(None, venue)
+        if footing.user and setup.obstacle and setup.obstacle.cause == "setup_failed":
+            footing.obstacle = setup.obstacle
+            return
+        try:
+            footing.sign_in = await _restore(footing, claim_steps, venue)
+        except BlockedError as error:
+            footing.obstacle = as_blocker(error)
+            return
+        if footing.steps:
+            await self._play(footing, setup.captured if footing.user else {}, venue)
+        footing.laid = True
+
+    async def _play(self, footing: _Footing, captured: dict[str, str], venue: Venue) -> None:
+        plan, lines = venue.plan, lines_of(footing.steps)
+        script = Script(footing.id, footing.name, lines[0].source, lines, plan.screen, plan.timeout, plan.allow)
+        script = replace(
+            script, browser=plan.browser, trace=venue.options.trace, sign_in=footing.sign_in, captured=captured
+        )
+        take = Take(script, venue, signs_in=True)
+        self._scenes.append(take.scene)
 
         def finish(result: CheckResult) -> None:
+            footing.sign_in, footing.captured, footing.obstacle = take.sign_in, take.scene.captured, result.blocker
             if result.status == "failed":
                 self._failures.append(result)
                 venue.tell(ChecksFound(1))
-                venue.tell(CheckFinished(check_id, result.status, result.duration_ms))
-                remedy = f"Mend {check_id} first: these rest on it."
-                self._obstacles[check_id] = Blocker(cause="setup_failed", reason=f"{name} failed.", remedy=remedy)
-            elif result.blocker:
-                self._obstacles[check_id] = result.blocker
+                venue.tell(CheckFinished(footing.id, result.status, result.duration_ms))
+                remedy = f"Mend {footing.id} first: these rest on it."
+                footing.obstacle = Blocker(cause="setup_failed", reason=f"{footing.name} failed.", remedy=remedy)
 
         await see_through(take, take.run(), take.result, finish)
 
 
-def _user_id(user: str) -> str:
-    return f"_user-{user}"
+async def _restore(footing: _Footing, claim_steps: list[Step], venue: Venue) -> SignIn:
+    """The saved state that the steps start from. Without this check, one that has lapsed would turn every claim red."""
+    if footing.state is None:
+        return SignIn()
+    root = Path(venue.environment.get("PROBANT_HEAD_DIR") or venue.plan.root)
+    origin = venue.address.origin if venue.address else None
+    saved = read_state(footing.state, footing.user, root, venue.environment, origin, venue.redactor)
+    let_in, saved = await knock(saved, [*(placed.step for placed in footing.steps), *claim_steps], venue)
+    if let_in is False and not footing.steps:
+        raise lapsed(footing.state, footing.user, "state_expired", "has expired, or a claim has signed it out")
+    return saved

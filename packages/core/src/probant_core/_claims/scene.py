@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, cast
 
 from probant_core import _process
@@ -74,6 +74,15 @@ class ClaimScene:
         return [user.tab for user in self._users.values() if user.tab]
 
     @property
+    def users(self) -> list[tuple[str | None, SignIn, Tab | None]]:
+        """Each user's name, what it began with, and its tab."""
+        return [(name, user.sign_in, user.tab) for name, user in self._users.items()]
+
+    async def cookies_of(self, name: str | None) -> list[Cookie]:
+        """A user's cookies as they are now."""
+        return await self._cookies(self._users[name])
+
+    @property
     def open_tab(self) -> Tab | None:
         """The current user's tab, if a step has needed one."""
         return self._user.tab
@@ -92,6 +101,7 @@ class ClaimScene:
 
             outfit = Outfit(
                 screen=self._script.screen,
+                settings=self._script.browser,
                 sign_in=SignIn(user.cookies, user.sign_in.origins, user.sign_in.session),
                 origin=venue.address.origin if venue.address else None,
                 headers={**(venue.address.auth_headers if venue.address else {}), **venue.headers},
@@ -223,7 +233,7 @@ class ClaimScene:
     async def sign_in(self) -> SignIn:
         """What the steps have left the first user with."""
         user = self._users[None]
-        return await user.tab.sign_in() if user.tab else SignIn(user.cookies)
+        return await user.tab.sign_in() if user.tab else replace(user.sign_in, cookies=user.cookies)
 
     async def stop_commands(self) -> None:
         """Ends what the claim's commands left running."""

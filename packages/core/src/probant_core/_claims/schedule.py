@@ -5,18 +5,19 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from probant_core._claims.needs import needs_of
+from probant_core._claims.script import Script
 from probant_core._claims.take import Take, see_through
 from probant_core._claims.venue import Venue
 from probant_core._plan import Claim
-from probant_core._schema.manifest import CheckResult, ClaimDetail
+from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail
 from probant_core._schema.progress import CheckStarted
-from probant_core._verdict.outcome import blocked
+from probant_core._verdict.outcome import blocked, of_repeats
 
 
 async def run_claims(venue: Venue, claims: Sequence[Claim], record: Callable[[CheckResult], None]) -> None:
     """Records each result as it comes. If cancelled, it records those that were running as far as they got."""
-    needs = needs_of(venue.plan, claims)
-    await venue.groundwork.lay(venue, setup=needs.setup, users=needs.users)
+    if needs_of(venue.plan, claims).setup and all(claim.fresh for claim in claims[:1]):
+        await venue.groundwork.lay(venue)
     await _Schedule(venue, claims, record).run()
 
 
@@ -39,21 +40,33 @@ class _Schedule:
                 take.discard()
 
     async def _work(self) -> None:
-        venue = self._venue
         while self._waiting:
-            claim = self._waiting.popleft()
-            take = self._ahead.pop(claim.id, None)
-            if obstacle := venue.groundwork.obstacle(claim, venue):
-                self._record(blocked(claim.id, claim.says, claim.source, obstacle))
-                if take:
-                    take.discard()
-                continue
+            claim, times = self._waiting.popleft(), self._venue.options.repeat
+            results: list[CheckResult] = []
+            try:
+                while len(results) < times and not (results and results[-1].status == "blocked"):
+                    await self._once(claim, results, is_last=len(results) == times - 1)
+            finally:
+                if 0 < len(results) < times and results[-1].status != "blocked":
+                    results.append(blocked(claim.id, claim.says, claim.source, self._venue.why_stopped()))
+                if results:
+                    self._finish(of_repeats(results, times))
+
+    async def _once(self, claim: Claim, results: list[CheckResult], *, is_last: bool) -> None:
+        venue = self._venue
+        script = await venue.groundwork.prepare(claim, venue)
+        if isinstance(script, Blocker):
+            results.append(blocked(claim.id, claim.says, claim.source, script))
+            return
+        take = self._take(script)
+        if not results:
             venue.tell(CheckStarted(claim.id))
-            take = take or self._warm_take(claim)
-            self._look_ahead()
-            self._running.add(claim.id)
-            self._overlapped |= self._running if len(self._running) > 1 else set()
-            await see_through(take, take.run(), take.result, self._finish)
+        self._look_ahead(claim if not is_last else self._waiting[0] if self._waiting else None)
+        self._running.add(claim.id)
+        self._overlapped |= self._running if len(self._running) > 1 else set()
+        # Of many repeats, only the one that will be shown keeps its evidence.
+        shown = all(result.status == "passed" for result in results)
+        await see_through(take, take.run(), lambda: take.result(keep=shown, keep_pass=is_last), results.append)
 
     def _finish(self, result: CheckResult) -> None:
         self._running.discard(result.id)
@@ -61,13 +74,18 @@ class _Schedule:
             result = result.model_copy(update={"detail": result.detail.model_copy(update={"app_log_shared": True})})
         self._record(result)
 
-    def _look_ahead(self) -> None:
+    def _look_ahead(self, claim: Claim | None) -> None:
         """Opens the next claim's context while this one runs."""
-        claim = self._waiting[0] if self._waiting else None
-        if claim and claim.id not in self._ahead and not self._venue.groundwork.obstacle(claim, self._venue):
-            self._ahead[claim.id] = self._warm_take(claim)
+        if claim and claim.id not in self._ahead and (script := self._venue.groundwork.foresee(claim, self._venue)):
+            self._ahead[claim.id] = self._take(script)
 
-    def _warm_take(self, claim: Claim) -> Take:
-        take = Take(self._venue.groundwork.script(claim, self._venue), self._venue)
+    def _take(self, script: Script) -> Take:
+        """The one that was opened ahead, unless its sign-in has been made anew since."""
+        take = self._ahead.pop(script.id, None)
+        if take and take.script == script:
+            return take
+        if take:
+            take.discard()
+        take = Take(script, self._venue)
         take.warm_up()
         return take

@@ -6,6 +6,7 @@ from typing import Literal
 
 from probant_core._browser.state import SignIn
 from probant_core._schema.base import Source
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import Screen
 from probant_core._steps.base import Placed, Step
 
@@ -39,6 +40,7 @@ class Script:
     screen: Screen
     timeout: float
     allow: tuple[str, ...]
+    browser: BrowserSettings = field(default_factory=BrowserSettings)
     trace: bool = False
     sign_in: SignIn = field(default_factory=SignIn)
     users: Mapping[str, SignIn] = field(default_factory=dict)

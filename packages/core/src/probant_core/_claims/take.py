@@ -141,6 +141,8 @@ class Take:
         detail = self._detail()
         status, reason = self._verdict(detail)
         log = tracebacks(self.app_log()) if status == "passed" else self.app_log()
+        if not self._signs_in and status != "blocked":
+            await self.venue.groundwork.review(self.scene, self.script, self.venue)
         return CheckResult(
             id=self.script.id,
             kind="claim",
@@ -154,10 +156,10 @@ class Take:
             detail=detail.model_copy(update={"app_log": log}),
         )
 
-    async def result(self) -> CheckResult:
+    async def result(self, *, keep: bool = True, keep_pass: bool = True) -> CheckResult:
         """Judges what was seen, keeps the evidence that the verdict calls for, and lets go of everything."""
         result = await self.judge()
-        if result.status != "passed" or not self._signs_in:
+        if keep and (result.status != "passed" or (keep_pass and not self._signs_in)):
             result = await self.keeper.keep(result, self._spans, self._player.action_times)
         self.discard()
         return result

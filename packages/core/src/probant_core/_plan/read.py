@@ -13,7 +13,7 @@ def read_plan(cwd: Path, named: Path | None = None) -> Plan:
     """The named plan, or the nearest one from `cwd` upward. Raises `PlanError` with every mistake in it."""
     plan = plan_or_defaults(cwd, named)
     if plan.path is None:
-        raise UsageError(f"There is no plan in {cwd} or above it. Write .probant/plan.yaml, or name one with --plan.")
+        raise UsageError(f"There is no plan in {cwd} or above it. Run `probant init`, or name one with --plan.")
     return plan
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from probant_core import _plugins
-from probant_core._claims.needs import needs_of, users_of
+from probant_core._claims.needs import needs_of
 from probant_core._errors import NoModelError
 from probant_core._plan import Claim, Plan
 from probant_core._run.inputs import Inputs, require_variables
@@ -87,7 +87,6 @@ class AgentPart:
     async def run(self, venue: Venue) -> None:
         from probant_core._stage.attempt import Attempt
 
-        await venue.groundwork.lay(venue, setup=True, users=())
         waiting = deque(self._waiting())
         passed: dict[str, tuple[StepData, ...]] = {}
         # Only a claim gets the plan's `before_each`.
@@ -96,12 +95,12 @@ class AgentPart:
         async def work() -> None:
             while waiting:
                 check = waiting.popleft()
-                claim = replace(_opening(check, venue.plan), steps=())
-                if obstacle := venue.groundwork.obstacle(claim, bare):
-                    self._record(_unfinished(check, obstacle))
+                script = await venue.groundwork.prepare(_opening(check, venue.plan), bare)
+                if isinstance(script, Blocker):
+                    self._record(_unfinished(check, script))
                     continue
                 self._tell(CheckStarted(check.id))
-                attempt = Attempt(check, venue.groundwork.script(claim, bare), self._crew, venue)
+                attempt = Attempt(check, replace(script, lines=[]), self._crew, venue)
                 await attempt.run(self._record)
                 passed[check.id] = attempt.steps
 
@@ -116,14 +115,10 @@ class AgentPart:
         from probant_core._stage.promote import promote
 
         self._tell(Notice(f"Replaying {check.id} as a claim"))
-        claim = _opening(check, venue.plan)
-        await venue.groundwork.lay(venue, setup=True, users=users_of(venue.plan, claim))
         if check.id.lower() in self._inputs.claim_ids:
             objection: str | None = "the plan already has a claim with its id."
-        elif obstacle := venue.groundwork.obstacle(claim, venue):
-            objection = obstacle.reason
         else:
-            objection = await promote(check, steps, venue.groundwork, venue)
+            objection = await promote(check, steps, venue)
         result = self._results[check.id]
         assert isinstance(result.detail, AgentDetail)
         note = f"Not promoted: {objection}" if objection else "Promoted: it is now a claim in the plan."
@@ -150,7 +145,9 @@ class AgentPart:
 def _opening(check: AgentCheck, plan: Plan, naming: tuple[str, ...] = ()) -> Claim:
     """The claim that opens the check's start page, and so rests on what the check does."""
     steps = (Placed(Goto(path=check.path + "".join(f"${{{name}}}" for name in naming)), check.source),)
-    return Claim(check.id, check.name, check.source, steps, False, plan.screen, plan.timeout, plan.allow)
+    return Claim(
+        check.id, check.name, check.source, steps, False, plan.screen, plan.timeout, plan.allow, browser=plan.browser
+    )
 
 
 def _untested(check: AgentCheck, no_model: str | None) -> CheckResult:

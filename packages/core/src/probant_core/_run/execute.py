@@ -84,7 +84,7 @@ class Execution:
             for part in self._parts:
                 await part.prepare(stack)
             ids = [check_id for part in self._parts for check_id in part.ids()]
-            check_only(self._inputs.options.only, ids)
+            check_only(() if self._inputs.options.picks else self._inputs.options.only, ids)
             self._shard = shard_of(self._inputs.plan, self._inputs.options, ids)
             self._checkout = await _git.read_checkout(self._inputs.plan.root)
             if not all(part.idle for part in self._parts):
@@ -110,11 +110,13 @@ class Execution:
         """Reaches the app. If that fails, the parts are told, and what does not need it still runs."""
         from probant_core._claims.groundwork import Groundwork
         from probant_core._claims.venue import Venue
+        from probant_core._target.follow import following
         from probant_core._target.http import Client
         from probant_core._target.target import TargetSpec, open_target
 
         inputs, plan = self._inputs, self._inputs.plan
-        client = await stack.enter_async_context(Client(inputs.address, inputs.headers))
+        insecure = any(each.ignore_https_errors for each in (plan.browser, *(c.browser for c in inputs.selected)))
+        client = await stack.enter_async_context(Client(inputs.address, inputs.headers, insecure=insecure))
         spec = TargetSpec(
             address=inputs.address,
             cwd=plan.root,
@@ -136,6 +138,9 @@ class Execution:
                 await part.block(self.unreached)
             nowhere = TargetSpec(address=None, cwd=spec.cwd, log_path=spec.log_path)
             target = await stack.enter_async_context(open_target(nowhere, client, notify=self._notify))
+        if plan.log:
+            stack.enter_context(following(plan.root / plan.log, target.log, spec.log_path))
+            stack.callback(self._warn_if_missing, plan.root / plan.log)
         groundwork = Groundwork(self._failed_groundwork)
         stack.push_async_callback(groundwork.close)
         return Venue(
@@ -157,6 +162,10 @@ class Execution:
             album=self.album,
             head_root=self._head_root,
         )
+
+    def _warn_if_missing(self, log: Path) -> None:
+        if not log.is_file():
+            self._warnings.append(f"The plan's `log:` names {self._inputs.plan.log}, which is not a file.")
 
     async def _browser(self) -> Chromium:
         """One that could not be had is not tried again for each claim."""

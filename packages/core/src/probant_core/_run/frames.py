@@ -61,6 +61,8 @@ def frames_of(check: CheckResult, numbers: Sequence[int], folder: Path) -> list[
             f"{remedy}, or run it again with keep_evidence to keep every frame."
         )
     last = [("at the end", check.frame)] if check.frame else []
+    if (visual := check.visual) and not usual:
+        usual = [("before", visual.before), ("after", visual.after), ("what differs", visual.diff)]
     chosen = [kept[number] for number in dict.fromkeys(numbers)] or usual or last
     return [(f"{label(check)}, {clip(caption, 240)}", _file(folder, path)) for caption, path in chosen]
 

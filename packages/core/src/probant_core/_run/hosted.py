@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable, Coroutine, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from probant_core._errors import UsageError
 from probant_core._plan.keys import ID, ID_RULE
@@ -13,6 +13,7 @@ from probant_core._schema.base import Source
 from probant_core._steps.variables import names_in
 from probant_core.ports import Pilot, Reply, Trial
 
+T = TypeVar("T")
 _Call = tuple[str, Mapping[str, Any], "asyncio.Future[Reply]"]
 
 
@@ -64,14 +65,17 @@ class OpenCheck:
 
     async def briefing(self) -> str | None:
         """The task and the start page. None if it was over before it began."""
-        await asyncio.wait([self._relay.briefing, self._running], return_when=asyncio.FIRST_COMPLETED)
-        return self._relay.briefing.result() if self._relay.briefing.done() else None
+        return await self._unless_over(self._relay.briefing)
 
     async def call(self, tool: str, arguments: Mapping[str, Any]) -> Reply | None:
         """Runs one of the seven tools. None if the check is over, or this call has blocked it."""
         answer = asyncio.Future[Reply]()
         self._relay.calls.put_nowait((tool, arguments, answer))
-        await asyncio.wait([answer, self._running], return_when=asyncio.FIRST_COMPLETED)
+        return await self._unless_over(answer)
+
+    async def _unless_over(self, answer: asyncio.Future[T]) -> T | None:
+        either: list[asyncio.Future[Any]] = [answer, self._running]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         return answer.result() if answer.done() else None
 
     async def close(self) -> Run:

@@ -17,6 +17,7 @@ from probant_core._plan.keys import SuiteKeys
 from probant_core._process.model_keys import KEY_NAMES, environment_without_keys
 from probant_core._run.shares import dealt
 from probant_core._schema.agent import AgentCheck
+from probant_core._schema.base import Source
 from probant_core._schema.options import RunOptions
 from probant_core._steps.variables import fill_in, for_shell, names_in
 from probant_core._target import Address, free_port
@@ -83,7 +84,7 @@ def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
     if address is None and plan.path is None and plan.suite:
         raise UsageError(
             f"There is no plan in {options.cwd} or above it, and no URL. "
-            "Write .probant/plan.yaml, or pass --url to run the project's Playwright suite against a deployment."
+            "Run `probant init`, or pass --url to run the project's Playwright suite against a deployment."
         )
     if address is None and (needs.url or has_others):
         raise UsageError("The checks need the app, but there is no URL. Add `base_url` to the plan, or pass --url.")
@@ -101,6 +102,12 @@ def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
     return Inputs(options, plan, claim_ids, own, selected, needs, address, start, headers, environment, redactor)
 
 
+def app_inputs(options: RunOptions) -> Inputs:
+    """The inputs for opening the plan's app, and running none of its checks."""
+    opening = AgentCheck("app", "", "", "", Source(file="", line=1))
+    return resolve(options, (opening,))
+
+
 def _narrowed(plan: Plan, options: RunOptions) -> Plan:
     """The plan with only the kinds of check that this run is about."""
     if options.verifies:
@@ -114,7 +121,7 @@ def _narrowed(plan: Plan, options: RunOptions) -> Plan:
     # A check that has been promoted is now that claim.
     checks = tuple(check for check in plan.checks if check.id.lower() not in claim_ids)
     own_ids = claim_ids | {check.id.lower() for check in checks}
-    no_tests = options.only and all(name.lower() in own_ids for name in options.only)
+    no_tests = (options.only or options.picks) and all(name.lower() in own_ids for name in options.only)
     return replace(plan, checks=checks, suite=None if no_tests else plan.suite)
 
 
@@ -154,6 +161,7 @@ def command_line(inputs: Inputs) -> str:
         words += [flag, value] if value else []
     words += ["--compare"] * options.compare
     words += [word for origin in options.allow_origins for word in ("--allow-origin", origin)]
+    words += ["--repeat", str(options.repeat)] if options.repeat > 1 else []
     if options.suite_alone:
         words += ["--config", shown(options.cwd / options.config, options.cwd)] if options.config else ["--suite"]
         words += ["--grep", options.grep] if options.grep else []

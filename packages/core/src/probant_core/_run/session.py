@@ -13,6 +13,7 @@ from probant_core._run.clock import CANCELLED, Clock
 from probant_core._run.execute import Execution
 from probant_core._run.inputs import Inputs, resolve
 from probant_core._run.part import Part
+from probant_core._run.picks import with_picks
 from probant_core._run.save import Run, save
 from probant_core._schema.manifest import Manifest
 from probant_core._schema.options import RunOptions
@@ -48,7 +49,7 @@ class Session:
         Setting `stop` ends it early, with what has not finished blocked. Cancelling the task does the same, and
         writes the folder too, before the cancellation goes on.
         """
-        return await self._conduct(resolve(options), _guarded(on_progress), stop or asyncio.Event())
+        return await self._conduct(resolve(await with_picks(options)), _guarded(on_progress), stop or asyncio.Event())
 
     def open_check(
         self,

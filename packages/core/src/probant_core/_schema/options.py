@@ -18,6 +18,10 @@ class RunOptions(Written):
     url: str | None = Field(None, description="The app's address; it outranks the environment and the plan.")
     out: Path | None = Field(None, description="The folder to put the run folder in. It is never pruned.")
     only: tuple[str, ...] = Field((), description="The ids to run; all when empty.")
+    tags: tuple[str, ...] = Field((), description="Run only the claims that have one of these tags.")
+    failed: bool = Field(False, description="Run only the checks that failed or were blocked when they last ran.")
+    new: str | None = Field(None, description="Run only the claims added or changed since this git ref.")
+    repeat: int = Field(1, ge=1, le=1000, description="Run each claim this often. Mixed results fail it as flaky.")
     parallel: int | None = Field(None, ge=1, le=MAX_PARALLEL, description="How many claims run at once.")
     shard: tuple[int, int] | None = Field(None, description="Run only part I of N of the checks, counting from 1.")
     strict: bool = Field(False, description="Block the run if a selected check is not tested.")
@@ -68,6 +72,11 @@ class RunOptions(Written):
             (self.suite, self.grep is not None, self.projects, self.config, self.install_browsers, self.no_video)
         )
 
+    @property
+    def picks(self) -> bool:
+        """Whether `only` is to be worked out from other filters, after which an empty one selects nothing."""
+        return bool(self.tags) or self.failed or self.new is not None
+
     def selects(self, check_id: str) -> bool:
         """Whether `only` lets this check run. Case does not count."""
-        return not self.only or check_id.lower() in map(str.lower, self.only)
+        return not (self.only or self.picks) or check_id.lower() in map(str.lower, self.only)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from probant_core._browser.fence import fenced
-from probant_core._claims.script import Line, Script
+from probant_core._claims.script import Script
 from probant_core._claims.take import Take, see_through
 from probant_core._claims.venue import Venue
 from probant_core._errors import BlockedError
@@ -41,7 +41,7 @@ class Attempt:
         self._venue = venue
         self._start = Goto(path=check.path)
         self._take = Take(replace(script, trace=True), venue)
-        self._twin = Twin(replace(script, lines=[Line(self._start, check.source, "claim", 1)], trace=False), venue)
+        self._twin = Twin(replace(script, lines=[], trace=False), venue)
         self._trial: Trial | None = None
         self._usage = Usage()
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from probant_core._claims.groundwork import Groundwork
 from probant_core._claims.take import Take
 from probant_core._claims.venue import Venue
 from probant_core._errors import UsageError
 from probant_core._plan import Claim, add_claim, read_steps
 from probant_core._schema.agent import AgentCheck
-from probant_core._schema.manifest import CheckResult
+from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._verdict.outcome import blocked
 from probant_core.ports import StepData
 
 _UNIQUE = "${PROBANT_UNIQUE}"
@@ -18,14 +18,14 @@ _ACTIONS = {"click", "fill", "select", "press"}
 _WORDS = ("text", "name", "has_text", "value")
 
 
-async def promote(check: AgentCheck, steps: Sequence[StepData], groundwork: Groundwork, venue: Venue) -> str | None:
+async def promote(check: AgentCheck, steps: Sequence[StepData], venue: Venue) -> str | None:
     """Writes the claim once it has failed without its actions and passed with them. Otherwise, says why not."""
     plan = venue.plan
     whole = [{"goto": check.path}, *steps]
     marked = with_unique_text(whole)
     problem = None
     for candidate in [marked, whole] if marked != whole else [whole]:
-        if (problem := await _objection(check, candidate, groundwork, venue)) is None:
+        if (problem := await _objection(check, candidate, venue)) is None:
             try:
                 add_claim(
                     plan.path or plan.root / ".probant/plan.yaml",
@@ -71,20 +71,25 @@ def _key(step: StepData) -> str:
     return next(iter(step))
 
 
-async def _objection(check: AgentCheck, steps: Sequence[StepData], groundwork: Groundwork, venue: Venue) -> str | None:
+async def _objection(check: AgentCheck, steps: Sequence[StepData], venue: Venue) -> str | None:
     if not check.observe_only:
-        idle = await _rehearse(check, [step for step in steps if _key(step) not in _ACTIONS], groundwork, venue)
+        idle = await _rehearse(check, [step for step in steps if _key(step) not in _ACTIONS], venue)
         if idle.status != "failed":
             return idle.reason or "its checks also pass without its actions, so the claim would show nothing."
-    replay = await _rehearse(check, steps, groundwork, venue)
+    replay = await _rehearse(check, steps, venue)
     return None if replay.status == "passed" else f"it did not pass a replay: {replay.reason}"
 
 
-async def _rehearse(check: AgentCheck, steps: Sequence[StepData], groundwork: Groundwork, venue: Venue) -> CheckResult:
+async def _rehearse(check: AgentCheck, steps: Sequence[StepData], venue: Venue) -> CheckResult:
     plan = venue.plan
     placed = read_steps(steps, check.source)
-    claim = Claim(check.id, check.name, check.source, placed, False, plan.screen, plan.timeout, plan.allow)
-    take = Take(groundwork.script(claim, venue), venue)
+    claim = Claim(
+        check.id, check.name, check.source, placed, False, plan.screen, plan.timeout, plan.allow, browser=plan.browser
+    )
+    script = await venue.groundwork.prepare(claim, venue)
+    if isinstance(script, Blocker):
+        return blocked(claim.id, claim.says, claim.source, script)
+    take = Take(script, venue)
     try:
         await take.run()
         return await take.judge()

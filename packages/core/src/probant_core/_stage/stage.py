@@ -42,6 +42,7 @@ class BrowserStage:
         self._allows = allows
         self._venue = venue
         self._assertions = 0
+        self._untouched = True
 
     async def open(self, start: Goto) -> None:
         """Opens the start page in both contexts."""
@@ -49,11 +50,8 @@ class BrowserStage:
             tab = await scene.ensure_tab()
             self._fence.crossings[tab.rules.context_id] = None
             await tab.context.add_init_script(scripts.typing_script())
-        with suppress(StepFailedError):  # The model's page meets the same trouble, and reports it.
-            await self._twin.open()
         if mismatch := await self._attempt(start):
             raise BlockedError("no_start_page", f"The start page did not open: {one_line(mismatch)}.", "Check `path`.")
-        await self._twin.note_start(self._scene)
 
     async def do(self, step: StepData) -> Done:
         action = self._read(step, (Goto, Click, Fill, Press))
@@ -107,12 +105,17 @@ class BrowserStage:
             url := self._scene.url(expand(action, self._scene.values).path)
         ):
             raise self._left(url)
+        self._untouched &= isinstance(action, Goto)
+        if self._untouched and isinstance(action, Goto):
+            await self._twin.go(action)
         mismatch = await self._take.attempt(action)
         try:
             await self._scene.settle()
         except StepFailedError as failure:
             mismatch = mismatch or failure.mismatch
         self._stay_in()
+        if self._untouched and not mismatch:
+            await self._twin.note_start(self._scene)
         return mismatch
 
     def _stay_in(self) -> None:

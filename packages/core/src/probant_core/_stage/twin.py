@@ -1,15 +1,17 @@
 """The untouched copy of the start page, which tells a change that the model caused from one that came by itself."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from probant_core._claims.play import Player
 from probant_core._claims.scene import ClaimScene
-from probant_core._claims.script import Script
+from probant_core._claims.script import Line, Script
 from probant_core._claims.venue import Venue
 from probant_core._schema.locator import Locator
 from probant_core._steps.base import Check
 from probant_core._steps.element_checks import ExpectVisible
+from probant_core._steps.moves import Goto
 from probant_core._steps.text_checks import ExpectText
 from probant_core._verdict.mismatch import StepFailedError
 from probant_core._verdict.text import PageText
@@ -23,12 +25,15 @@ class Twin:
     def __init__(self, script: Script, venue: Venue) -> None:
         self.scene = ClaimScene(script, venue)
         self._player = Player(script, self.scene)
+        self._lines, self._source = script.lines, script.source
         self._first_text = PageText("")
         self._first_outline = ""
 
-    async def open(self) -> None:
-        """Goes to the start page."""
-        await self._player.play(0)
+    async def go(self, goto: Goto) -> None:
+        """Opens the start page, or a page that the model turns to before it has changed anything."""
+        self._lines.append(Line(goto, self._source, "claim", len(self._lines) + 1))
+        with suppress(StepFailedError):  # The model's page meets the same trouble, and reports it.
+            await self._player.play(len(self._lines) - 1)
 
     async def note_start(self, scene: ClaimScene) -> None:
         """Two visits can differ, by a time or a random name. What the model's page began with is no change either."""

@@ -50,10 +50,10 @@ class _Request:
 class Client:
     """Sends requests for one run. The target's headers, and the password in its URL, go to its origin alone."""
 
-    def __init__(self, address: Address | None, target_headers: Mapping[str, str]) -> None:
+    def __init__(self, address: Address | None, target_headers: Mapping[str, str], *, insecure: bool = False) -> None:
         self._address = address
         self._target_headers = dict(target_headers)
-        self._routes = Routes()
+        self._routes = Routes(insecure=insecure)
 
     async def __aenter__(self) -> Self:
         return self

@@ -23,6 +23,11 @@ class AppLog:
         self.catch_up: Callable[[], None] = lambda: None
         """Has output that is still on its way written here, so that a mark falls where it was made."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it is being kept in a file."""
+        return self._file is not None
+
     def open(self, path: Path) -> None:
         """Keeps the log in a file too. It is added to, since an earlier command may have written there."""
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -17,7 +17,8 @@ _NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 class Routes:
     """The transports of one client, each made when it is first needed."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, insecure: bool = False) -> None:
+        self._insecure = insecure
         self._transports: dict[tuple[bool, str | None], httpx.AsyncHTTPTransport] = {}
         self._last_reached: dict[tuple[str, int | None], str] = {}
 
@@ -54,7 +55,9 @@ class Routes:
             # Loading certificates takes tens of milliseconds, which plain HTTP is spared.
             context = _trusting_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             try:
-                self._transports[key] = httpx.AsyncHTTPTransport(verify=context, proxy=proxy, limits=_NO_REUSE)
+                self._transports[key] = httpx.AsyncHTTPTransport(
+                    verify=False if self._insecure else context, proxy=proxy, limits=_NO_REUSE
+                )
             except (ImportError, ValueError, httpx.InvalidURL):
                 raise NoAnswer(
                     f"the environment's proxy cannot be used (name an http:// proxy, or add {url.host} to NO_PROXY)"
@@ -66,7 +69,8 @@ def in_plain_words(error: Exception) -> str:
     """Why a request failed. No value of a header is quoted."""
     if refusal := _find(error, ssl.SSLCertVerificationError):
         why = getattr(refusal, "verify_message", "unverified")
-        return f"its TLS certificate is not trusted ({why}; SSL_CERT_FILE can name one to trust)"
+        remedy = "SSL_CERT_FILE can name one to trust, or the plan can set `browser.ignore_https_errors`"
+        return f"its TLS certificate is not trusted ({why}; {remedy})"
     if _find(error, ssl.SSLError):
         return "the TLS connection failed (does it speak plain http?)"
     if _find(error, socket.gaierror):

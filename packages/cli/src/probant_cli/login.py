@@ -1,0 +1,40 @@
+"""`probant login`."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from probant_cli import flags
+from probant_cli.output import complain, say
+
+
+@click.command()
+@click.argument("user", required=False)
+@flags.cwd
+@flags.plan
+@flags.url
+@flags.header
+def login(user: str | None, cwd: Path, plan: Path | None, url: str | None, headers: dict[str, str]) -> int:
+    """Sign in by hand in a window, and save that for `state: login`. USER is one of the plan's `users`."""
+    import asyncio
+    import threading
+
+    import probant_core
+
+    async def run() -> Path:
+        loop, done = asyncio.get_running_loop(), asyncio.Event()
+
+        def wait_for_enter() -> None:
+            with suppress(OSError, RuntimeError):  # There may be no stdin, or no loop by now.
+                if os.read(0, 1):
+                    loop.call_soon_threadsafe(done.set)
+
+        threading.Thread(target=wait_for_enter, daemon=True).start()
+        options = probant_core.RunOptions(cwd=cwd, plan=plan, url=url, headers=headers)
+        return await probant_core.login(options, user, done=done, notify=complain)
+
+    say(f"Saved in {asyncio.run(run())}")
+    complain(f"{f'The user {user}' if user else 'The plan'} starts from it with `state: login`.")
+    return 0
