@@ -42,7 +42,7 @@ def test_one_command_tells_a_fix_from_an_idle_claim_and_a_regression(project, sc
     manifest = json.loads(done.stdout)
     footer, total, title = manifest["checks"]
     assert (done.returncode, manifest["against"]["commit"], manifest["against"].get("blocker")) == (1, base, None)
-    assert [(c["change"], c["base"]["new"]) for c in (total, title, footer)] == [
+    assert [(c["change"], c["base"].get("new", False)) for c in (total, title, footer)] == [
         ("proves", True),
         ("holds", True),
         ("regressed", False),

@@ -121,5 +121,5 @@ def test_an_app_that_cannot_be_started_is_refused(project, site):
 
 def test_running_out_of_time_on_the_base_leaves_the_heads_verdict(project):
     fixed(project, "prepare: sleep 300", total=READ)
-    run = project.run(against="HEAD~1", timeout=4)
+    run = project.run(against="HEAD~1", timeout=3)
     assert (run.exit_code, labels(run), run.manifest.against.blocker.cause) == (0, {"total": "unknown"}, "timeout")

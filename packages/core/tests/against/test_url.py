@@ -5,6 +5,7 @@ import pytest
 from probant_core import UsageError
 from support.history import labels, plan
 from support.site import page, redirect
+from support.suite import lay_out_browsers, make_project
 
 TOTAL = "http: { path: /, expect_body: seven }"
 
@@ -54,3 +55,21 @@ def test_two_addresses_of_one_build_prove_nothing(run, site, other_site):
 def test_the_head_is_not_its_own_base(run, site):
     with pytest.raises(UsageError, match="the very app under test"):
         run(options={"against": site.url.replace("127.0.0.1", "localhost") + "/"}, total=TOTAL)
+
+
+def test_the_suite_is_labelled_too(project, site, other_site, tmp_path, monkeypatch):
+    site["/"], other_site["/"] = "seven", "six"
+    spec = f"""
+        import {{ expect, test }} from "@playwright/test";
+        for (const [name, url] of [["total", "/"], ["fixed", "{site.url}/"]])
+          test(name, async ({{ page }}) => {{
+            await page.goto(url);
+            expect(await page.innerText("body")).toBe("seven");
+          }});
+    """
+    make_project(project.root, {"playwright.config.js": "module.exports = {}", "shop.spec.ts": spec})
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(lay_out_browsers(tmp_path / "browsers")))
+    run = project.run(url=site.url, against=other_site.url, require_proof=True, no_video=True)
+    total, fixed = run.manifest.checks
+    assert (run.exit_code, total.change, fixed.change) == (0, "proves", "unknown")
+    assert [artifact.path for artifact in total.evidence] == [total.base.frame]

@@ -83,3 +83,11 @@ def test_the_base_is_the_baseline_and_the_first_step_that_differs_is_named(proje
     run = project.run(url=site.url, against=other_site.url, compare=True)
     assert (run.exit_code, labels(run), run.manifest.checks[0].visual.step) == (0, {"it": "holds"}, 2)
     assert not (project.root / ".probant/baseline").exists()
+
+
+def test_no_picture_is_taken_while_a_timer_is_about_to_take_the_next_target(project, claim, site):
+    site["/"] = """<button onclick="undo.hidden = false; setTimeout(() => undo.remove(), 1900)">Delete</button>
+        <button id=undo hidden onclick="say('Restored')">Undo</button>"""
+    steps = "- goto: /\n- click: { text: Delete }\n- click: { text: Undo }\n- expect_text: Restored"
+    assert claim(steps, save_baseline=True).status == "passed"
+    assert sorted(path.name for path in project.root.glob(".probant/baseline/*/*.png")) == ["01.png", "03.png"]

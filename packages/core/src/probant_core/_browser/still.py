@@ -22,12 +22,13 @@ from probant_core._schema.locator import Locator
 from probant_core._verdict.mismatch import StepFailedError
 
 if TYPE_CHECKING:
+    from probant_core._browser.page import WatchedPage
     from probant_core._browser.tab import Tab
 
 _Rect = Sequence[float]
 
 _PATIENCE = 15.0
-_FRAME_PATIENCE = 2.0
+_FRAME_PATIENCE = 3.0
 _ASSET_PATIENCE = 3.0
 _TRIES = 4
 _SOON_MS = 2000
@@ -77,7 +78,7 @@ async def take_still(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str])
                         raise
                     await tab.land()
                     continue
-                if not (blurred and left):
+                if shot and not (blurred and left):
                     return shot
     except TimeoutError:
         raise NoStillError("the page did not answer") from None
@@ -85,7 +86,7 @@ async def take_still(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str])
         raise NoStillError(plain_error(error)) from None
     except StepFailedError as failure:
         raise NoStillError(failure.mismatch.message) from None
-    raise NoStillError("the page kept being replaced")
+    raise NoStillError("the page would not hold still")
 
 
 def is_animated(image: bytes) -> bool:
@@ -108,8 +109,8 @@ async def _assets(tab: Tab) -> None:
         await asyncio.sleep(0.01)
 
 
-async def _expose(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str]) -> tuple[Shot, bool]:
-    """One picture, and whether the page scrolled or a long timer fired meanwhile."""
+async def _expose(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str]) -> tuple[Shot | None, bool]:
+    """One picture, unless the page went away, and whether the page scrolled or a long timer fired meanwhile."""
     watched, hold = tab.current, scripts.hold_still(volatile)
     frames = [frame for frame in watched.page.frames if frame.parent_frame and frame.url]
     try:
@@ -118,18 +119,19 @@ async def _expose(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str]) ->
         rects = [rect for locator in mask for rect in await _masked(watched.page, locator)]
     finally:
         release = scripts.call("release?.")
-        own, *inner = await asyncio.gather(watched.evaluate(release), *(_in_frame(frame, release) for frame in frames))
+        own, *inner = await asyncio.gather(*(_in_frame(frame, release) for frame in (watched, *frames)))
+    if not own:
+        return None, True
     for frame, seen in zip([watched.page.main_frame, *frames], [own, *inner], strict=True):
         if seen:
             images = [rect for url, rect in seen["images"] if await _moves(tab, url)]
             rects += await _on_page(frame, [*seen["ignored"], *images])
     view = await watched.evaluate(_VIEW)
     boxes = sorted({box for rect in rects if (box := _box(rect, *view))})
-    timers = own["timers"] if own else (0, 0)
-    return Shot(base64.b64decode(taken["data"]), tuple(boxes), (timers[0], timers[1])), not own or own["blurred"]
+    return Shot(base64.b64decode(taken["data"]), tuple(boxes), tuple(own["timers"])), own["blurred"]
 
 
-async def _in_frame(frame: pw.Frame, expression: str) -> Any:
+async def _in_frame(frame: pw.Frame | WatchedPage, expression: str) -> Any:
     with suppress(pw.Error, TimeoutError):  # One that has gone, or runs no scripts, is taken as it is.
         async with asyncio.timeout(_FRAME_PATIENCE):
             return await frame.evaluate(expression)
