@@ -60,6 +60,12 @@ def test_an_empty_shard_passes_but_a_run_of_nothing_does_not(project, shards):
     assert merge_runs(["parts"], cwd=project.root).manifest.blocker.cause == "nothing_ran"
 
 
+def test_proof_is_asked_of_the_whole(project, shards):
+    shards(2)
+    assert merge_runs(["parts"], cwd=project.root).exit_code == 0
+    assert merge_runs(["parts"], cwd=project.root, require_proof=True).manifest.blocker.cause == "no_proof"
+
+
 def other_plan(project, folder):
     shutil.rmtree(folder)
     project.plan(PLAN.replace("echo two", "true"))

@@ -129,6 +129,9 @@ def cheats(elsewhere):
         "always-there": Cheat(at_once(idle, see("Notes"), a1), "no_change"),
         "never-there": Cheat(at_once(idle, expect("count", role="alert", count=0), a1), "never_there"),
         "only-the-url": Cheat(at_once(click("Next"), expect("url", value="#done"), a1), "url_only"),
+        "turns-to-another-page": Cheat(
+            at_once(navigate("/about"), ("press", {"key": "Tab"}), see("About us"), a1), "no_change"
+        ),
         "only-navigates": Cheat(at_once(navigate("/about"), see("About us"), a1), "no_action"),
         "waits-for-a-timer": Cheat(at_once(idle, saved, a1), "no_change", "/timer"),
         "reads-its-input": Cheat(

@@ -14,8 +14,9 @@ from probant_cli.run import tell
 @flags.out
 @flags.as_json
 @click.option("--strict", is_flag=True, help="Exit 2 if a selected check is not tested.")
-def merge(runs: tuple[str, ...], cwd: Path, out: Path | None, as_json: bool, strict: bool) -> int:
+@click.option("--require-proof", is_flag=True, help="Exit 2 unless a check proves the change.")
+def merge(runs: tuple[str, ...], cwd: Path, out: Path | None, as_json: bool, strict: bool, require_proof: bool) -> int:
     """Join shards into one run. A RUN is an id, a run folder, or a folder that holds some."""
     from probant_core import merge_runs
 
-    return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict), as_json, cwd)
+    return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict, require_proof=require_proof), as_json, cwd)

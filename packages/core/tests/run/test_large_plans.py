@@ -62,7 +62,7 @@ def test_setup_each_gives_every_claim_its_own(project, site, sessions):
 
 
 def state(value="session-from-a-file", expires=-1):
-    return json.dumps({"cookies": [{"name": "sid", "value": value, "domain": "127.0.0.1", "expires": expires}]})
+    return json.dumps({"cookies": [{"name": "sid", "value": value, "url": "http://127.0.0.1", "expires": expires}]})
 
 
 STATES = {

@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from probant_core._browser.state import SignIn
 from probant_core._errors import BlockedError, UsageError
 from probant_core._evidence import Redactor
 from probant_core._git import repository_root
 from probant_core._plan import State, parse_state
-from probant_core._steps.variables import fill_in, names_in
 
 _VERSION = 1
 _OWN_KEY = "probant"
@@ -61,26 +61,24 @@ def read_state(
     """The sign-in, with its values made secrets. Raises `BlockedError` if it is missing, damaged or has run out."""
     text = _text_of(state, user, root, environment)
     try:
-        parse_state(text)
+        stored = parse_state(text)
     except ValueError as error:
         raise lapsed(state, user, "bad_state", f"is not a Playwright storage state ({error})") from None
-    stored = json.loads(text)
-    own = stored.get(_OWN_KEY) if isinstance(stored.get(_OWN_KEY), dict) else {}
-    defaults = {"path": "/", "expires": -1, "httpOnly": False, "secure": False, "sameSite": "Lax"}
-    cookies = [defaults | cookie for cookie in stored.get("cookies", [])]
+    own = json.loads(text).get(_OWN_KEY) or {}
+    cookies = list(map(_whole, stored["cookies"]))
     for value in _texts([[cookie["value"] for cookie in cookies], _stored_values(stored), own.get("session")]):
         redactor.add_cookie(value)
     live = [cookie for cookie in cookies if not 0 < cookie["expires"] < time.time()]
-    if cookies and not live and not stored.get("origins"):
+    if cookies and not live and not stored["origins"]:
         raise lapsed(state, user, "state_expired", "has expired")
-    sign_in = SignIn(live, stored.get("origins", []), own.get("session") or {}, own.get("page"))
+    sign_in = SignIn(live, stored["origins"], own.get("session") or {}, own.get("page"))
     return _moved(sign_in, own.get("origin"), origin)
 
 
 def lapsed(state: State, user: str | None, cause: str, problem: str) -> BlockedError:
     """The error for a sign-in that is of no use, with the command that makes a new one."""
     command = " ".join(filter(None, ["probant login", user]))
-    if state.given == "login":
+    if state.is_login:
         return BlockedError(cause, f"The saved sign-in ({state.source}) {problem}.", f"Run `{command}`.")
     remedy = f"Run `{command}`, and put the file that it saves, or its text, in {state.given}."
     return BlockedError(cause, f"The sign-in in {state.given} ({state.source}) {problem}.", remedy)
@@ -88,16 +86,22 @@ def lapsed(state: State, user: str | None, cause: str, problem: str) -> BlockedE
 
 def _text_of(state: State, user: str | None, root: Path, environment: Mapping[str, str]) -> str:
     with suppress(OSError, ValueError, RuntimeError):
-        if state.given == "login":
+        if state.is_login:
             return login_file(root, user).read_text(encoding="utf-8")
-        if all(environment.get(name) for name in names_in(state.given)):
-            given = fill_in(state.given, environment).strip()
-            return given if given.startswith("{") else (root / Path(given).expanduser()).read_text(encoding="utf-8-sig")
+        if given := (environment.get(state.variable, "") if state.variable else state.given).strip():
+            content = given.encode() if given.startswith("{") else (root / Path(given).expanduser()).read_bytes()
+            return content.decode(json.detect_encoding(content), "replace")
     raise lapsed(state, user, "no_state", "is missing")
 
 
+def _whole(cookie: dict[str, Any]) -> dict[str, Any]:
+    """Playwright also takes a cookie that has only a name, a value and a URL."""
+    place = {"domain": urlsplit(cookie.pop("url", "")).hostname, "path": "/"}
+    return place | {"expires": -1, "httpOnly": False, "secure": False, "sameSite": "Lax"} | cookie
+
+
 def _stored_values(stored: dict[str, Any]) -> list[Any]:
-    origins = stored.get("origins", [])
+    origins = stored["origins"]
     return [[[item["value"] for item in each.get("localStorage", [])], each.get("indexedDB")] for each in origins]
 
 

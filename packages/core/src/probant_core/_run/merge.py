@@ -13,12 +13,18 @@ from probant_core._run.inputs import own_runs, shown
 from probant_core._run.save import Run, store
 from probant_core._run.saved import find_run
 from probant_core._schema.manifest import Artifact, Blocker, Manifest
+from probant_core._verdict.change import proof_blocker
 from probant_core._verdict.outcome import outcome_of, run_blocker
 from probant_core._verdict.shards import one_of_each, sort_out
 
 
 def merge_runs(
-    runs: Sequence[str | Path], *, cwd: Path | None = None, out: Path | None = None, strict: bool = False
+    runs: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    out: Path | None = None,
+    strict: bool = False,
+    require_proof: bool = False,
 ) -> Run:
     """Each of `runs` is a run's id or folder, or a folder with runs at any depth. Nothing is pruned.
 
@@ -28,7 +34,7 @@ def merge_runs(
     folders = [folder for run in runs for folder in _folders(run, cwd)]
     readable, damage = _read(folders)
     shards, problems = sort_out({name: manifest for name, (_, manifest) in readable.items()})
-    manifest = _merged(list(shards.values()), [*damage, *problems], cwd, strict)
+    manifest = _merged(list(shards.values()), [*damage, *problems], cwd, strict, require_proof)
     with Spool() as spool:
         kept = set(map(id, manifest.checks))
         for name, shard in shards.items():
@@ -66,7 +72,7 @@ def _read(folders: Iterable[Path]) -> tuple[dict[str, tuple[Path, Manifest]], li
     return readable, damage
 
 
-def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool) -> Manifest:
+def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool, require_proof: bool) -> Manifest:
     checks = one_of_each(check for shard in shards for check in shard.checks)
     if problems:
         remedy = "Run each shard once, from the same commit and with the same flags, and merge those folders."
@@ -74,6 +80,10 @@ def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool
     else:
         blocker = next((shard.blocker for shard in shards if shard.blocker), None)
     blocker = blocker or run_blocker(checks, None, strict=strict)
+    if require_proof and not blocker:
+        blocker = proof_blocker(
+            checks, next((s.against.blocker for s in shards if s.against and s.against.blocker), None)
+        )
     began = min((shard.started_at for shard in shards), default=datetime.now(UTC))
     ended = max((shard.started_at + timedelta(milliseconds=shard.duration_ms) for shard in shards), default=began)
     # An empty shard never reached the app, and so knows less about it.
