@@ -119,7 +119,7 @@ async def _expose(tab: Tab, mask: Sequence[Locator], volatile: Sequence[str]) ->
         rects = [rect for locator in mask for rect in await _masked(watched.page, locator)]
     finally:
         release = scripts.call("release?.")
-        own, *inner = await asyncio.gather(*(_in_frame(frame, release) for frame in (watched, *frames)))
+        own, *inner = await asyncio.gather(_in_frame(watched, release), *(_in_frame(f, release) for f in frames))
     if not own:
         return None, True
     for frame, seen in zip([watched.page.main_frame, *frames], [own, *inner], strict=True):
