@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from probant_core._plan import Claim, Plan, Review, load_plan, same_meaning
+from probant_core._plan import Claim, Plan, Review, State, load_plan, same_meaning
 from probant_core._plan.guard.compare import changes_between, with_waivers
 from probant_core._schema.agent import AgentCheck
+from probant_core._schema.browser import BrowserSettings
 from support.plans import load
 
 PLAN = """\
@@ -235,8 +236,8 @@ def test_a_longer_timeout_reaches_the_negative_checks_of_shared_steps(steps, own
 
 
 FREE = {
-    Plan: {"path", "root", "places", "checks_path", "parallel", "keep_runs", "mask", "waivers", "start_timeout"},
-    Claim: {"says", "source", "places", "mask"},
+    Plan: {"path", "root", "places", "checks_path", "parallel", "keep_runs", "mask", "waivers", "start_timeout", "log"},
+    Claim: {"says", "source", "places", "mask", "tags"},
     AgentCheck: {"name", "source", "secrets"},
 }
 PARTS = {Plan: BASE, Claim: BASE.claims[1], AgentCheck: BASE.checks[0]}
@@ -260,6 +261,9 @@ def test_every_field_is_guarded_unless_it_is_listed_as_free(kind, name):
         **dict.fromkeys(["headers", "users"], {}),  # noqa: RUF024
         **dict.fromkeys(["setup", "before_each", "claims", "checks", "steps"], ()),
         "suite": None,
+        "browser": BrowserSettings(locale="de"),
+        "state": (state := State(BASE.places["users"], "login")),
+        "user_states": {"admin": state},
     }
     changed = replace(part, **{name: others.get(name, "other")})
     if (kind, name) == (Plan, "timeout"):  # It acts through the claims, to which the loader hands it.

@@ -8,6 +8,7 @@ import pytest
 from probant_core._plan import load_plan
 from probant_core._plan.keys import ClaimKeys, PlanKeys
 from probant_core._plan.reading.validation import fields_of
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.locator import Locator
 from probant_core._steps import STEPS
 from support.plans import claim_with
@@ -21,7 +22,8 @@ def section(title):
 
 
 @pytest.mark.parametrize(
-    ("model", "title"), [(PlanKeys, "Plan keys"), (ClaimKeys, "Claim keys"), (Locator, "Locators")]
+    ("model", "title"),
+    [(PlanKeys, "Plan keys"), (ClaimKeys, "Claim keys"), (Locator, "Locators"), (BrowserSettings, "Browser settings")],
 )
 def test_every_key_has_a_row(model, title):
     assert [name for name in fields_of(model) if f"| `{name}` |" not in section(title)] == []

@@ -57,7 +57,9 @@ def read_steps(steps: Sequence[Mapping[str, Any]], source: Source) -> tuple[Plac
     document = mistakes.document(source.file)
     try:
         top = read(draft.path, draft, document)
-        placed = StepReader(document, users=()).read(top, "steps") if isinstance(top, Fields) else ()
+        placed = (
+            StepReader(top, document, users=()).read(top, "steps", document).placed if isinstance(top, Fields) else ()
+        )
         if mistakes:
             raise mistakes.error()
     except PlanError as error:

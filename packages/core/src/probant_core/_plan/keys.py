@@ -122,7 +122,7 @@ class UserKeys(Keys):
 class PlanKeys(Keys):
     """The claims of a project, and how to reach its app."""
 
-    nested = ("setup", "before_each", "users", "claims")
+    nested = ("flows", "setup", "before_each", "users", "claims")
 
     version: int = Field(VERSION, ge=1, le=VERSION, description="The plan's format.")
     base_url: Text | None = Field(None, description="Where the app answers.")
@@ -141,6 +141,7 @@ class PlanKeys(Keys):
     log: Text | None = Field(None, description="The app's log file, from the project root, for an app already running.")
     state: Text | None = Field(None, description=_STATE)
     setup_each: bool = Field(False, description="Run `setup` anew for every claim.")
+    flows: None = Field(None, description="Lists of steps, by the name that `do` takes.")
     setup: None = Field(None, description="Steps run once. Each claim starts with the cookies and storage they leave.")
     before_each: None = Field(None, description="Steps put in front of each claim.")
     users: None = Field(None, description="The steps that sign each user in, by the name that `as` takes.")

@@ -17,12 +17,12 @@ from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_nul
 from probant_core._plan.reading.reader import read
 from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._plan.state import State, read_state
-from probant_core._plan.steps import StepReader, checks_nothing
+from probant_core._plan.step import DO
+from probant_core._plan.steps import StepReader, Steps
 from probant_core._schema.base import Source
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import DESKTOP
 from probant_core._steps import STEPS
-from probant_core._steps.base import Placed
 
 MAX_CLAIMS = 5000
 
@@ -47,7 +47,9 @@ class _Loader:
     def __init__(self, path: Path, root: Path, files: Files) -> None:
         self._path, self._root, self._files = path, root, files
         self._mistakes = Mistakes()
-        self._users: list[str] = []
+        self._steps: StepReader
+        self._captured: frozenset[str] = frozenset()
+        """The names that may have been captured before a claim's own steps begin."""
         self._ids = Ids("claims")
         self._count = 0
 
@@ -58,18 +60,23 @@ class _Loader:
         keys = _keys(PlanKeys, without_extensions(top), Subject("a plan", top, "claims: [...]"), document)
         keys = keys or PlanKeys()
         users = _users(top, document)
-        self._users = list(users.values)
-        steps = StepReader(document, self._users)
+        self._steps = StepReader(top, document, list(users.values))
+        setup = self._steps.read(top, "setup", document, signs_in=True)
+        sign_ins = {name: self._sign_in(users, name, setup, document) for name in users.values}
+        captured = setup.captured.union(*(steps.captured for steps in sign_ins.values()))
+        before_each = self._steps.read(top, "before_each", document, captured)
+        self._captured = before_each.captured
         plan = replace(
             bare_plan(keys, self._path, self._root),
-            setup=steps.read(top, "setup", signs_in=True),
-            before_each=steps.read(top, "before_each"),
-            users={name: _sign_in(users, name, steps, document) for name in users.values},
+            setup=setup.placed,
+            before_each=before_each.placed,
+            users={name: steps.placed for name, steps in sign_ins.items()},
             state=self._state(top, document),
             user_states={name: state for name, user in users.values.items() if (state := self._state(user, document))},
             claims=(*self._claims(top, keys, document), *self._included(top, keys, document)),
             places=_places(top, document),
         )
+        self._steps.finish()
         # Read from the node, so that the file's mistakes are found even if another key of the plan is wrong.
         named = top.values.get("checks")
         if with_checks and isinstance(named, Scalar) and not is_null(named) and named.text.strip():
@@ -77,6 +84,14 @@ class _Loader:
         if self._mistakes:
             raise self._mistakes.error()
         return plan
+
+    def _sign_in(self, users: Fields, name: str, setup: Steps, document: Document) -> Steps:
+        """A user is a list of steps, or a mapping that holds them beside a saved state."""
+        user = users.values[name]
+        if not isinstance(user, Fields) or user.values.keys() & {*STEPS, DO}:
+            return self._steps.read(users, name, document, setup.captured, signs_in=True)
+        _keys(UserKeys, user, Subject(f"the user {name}", users.keys[name], "{ state: login, steps: [...] }"), document)
+        return self._steps.read(user, "steps", document, setup.captured, signs_in=True)
 
     def _state(self, owner: Node, document: Document) -> State | None:
         node = owner.values.get("state") if isinstance(owner, Fields) else None
@@ -115,7 +130,8 @@ class _Loader:
             if PureWindowsPath(glob.text).anchor:
                 document.note(glob, "include takes no absolute paths", "start from the plan's folder: claims/*.yaml")
                 continue
-            paths = {os.path.normpath(path): path for path in self._files.glob(self._path.parent, glob.text)}
+            pattern = str(glob.text)  # Python 3.11's pathlib takes no subclass of str.
+            paths = {os.path.normpath(path): path for path in self._files.glob(self._path.parent, pattern)}
             if not paths:
                 remedy = f"globs start at the folder of {document.name}"
                 document.note(glob, f"no file matches {quoted(glob.text)}", remedy)
@@ -138,20 +154,20 @@ class _Loader:
             message = f"{self._count:,} claims are over the limit of {MAX_CLAIMS:,}"
             document.note(top.keys["claims"], message, "split them among several plans")
             return
-        steps = StepReader(document, self._users)
         for item in node.items:
             if not isinstance(item, Fields):
                 document.note(item, f"a claim should have keys, not {kind_of(item)}", f"write it like {_CLAIM_EXAMPLE}")
-            elif len(item.values) == 1 and (name := next(iter(item.values))) in STEPS:
+            elif len(item.values) == 1 and (name := next(iter(item.values))) in (*STEPS, DO):
                 document.note(item.keys[name], f"the step {name} stands among the claims", "indent it under steps:")
-            elif claim := self._claim(item, steps.read(item, "steps"), plan, document):
+            elif claim := self._claim(item, plan, document):
                 yield claim
 
-    def _claim(self, node: Fields, steps: tuple[Placed, ...], plan: PlanKeys, document: Document) -> Claim | None:
+    def _claim(self, node: Fields, plan: PlanKeys, document: Document) -> Claim | None:
+        steps = self._steps.read(node, "steps", document, self._captured)
         at = next(iter(node.keys.values()), node)
         keys = _keys(ClaimKeys, node, Subject("this claim", at, _CLAIM_EXAMPLE), document)
         self._ids.take(node.values.get("id"), document)
-        if checks_nothing(node.values.get("steps")):
+        if steps.checks_nothing:
             remedy = "add a check of its own: an expect_ step, http or cmd"
             document.note(node.keys["steps"], "this claim has steps but checks nothing", remedy)
         if keys is None:
@@ -160,7 +176,7 @@ class _Loader:
             id=keys.id,
             says=keys.says.strip(),
             source=Source(file=document.name, line=node.keys["id"].line),
-            steps=steps,
+            steps=steps.placed,
             fresh=keys.fresh,
             screen=screen_of(keys.viewport or plan.viewport, DESKTOP),
             timeout=keys.timeout or plan.timeout,
@@ -200,15 +216,6 @@ def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Docum
 
 def _places(node: Fields, document: Document) -> dict[str, Source]:
     return {name: Source(file=document.name, line=key.line) for name, key in node.keys.items()}
-
-
-def _sign_in(users: Fields, name: str, steps: StepReader, document: Document) -> tuple[Placed, ...]:
-    """A user is a list of steps, or a mapping that holds them beside a saved state."""
-    user = users.values[name]
-    if not isinstance(user, Fields) or user.values.keys() & STEPS.keys():
-        return steps.read(users, name, signs_in=True)
-    _keys(UserKeys, user, Subject(f"the user {name}", users.keys[name], "{ state: login, steps: [...] }"), document)
-    return steps.read(user, "steps", signs_in=True)
 
 
 def _users(top: Fields, document: Document) -> Fields:

@@ -8,7 +8,7 @@ from probant_core._errors import UsageError
 from probant_core._plan.checks import MAX_CHECKS, SPELLINGS, CheckKeys, ChecksFileKeys
 from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys, UserKeys
 from probant_core._plan.reading.validation import fields_of
-from probant_core._plan.steps import MAX_STEPS, main_field
+from probant_core._plan.step import DO, MAX_STEPS, main_field
 from probant_core._schema.base import Written
 from probant_core._schema.manifest import Manifest
 from probant_core._steps import STEPS
@@ -17,6 +17,12 @@ from probant_core._steps.base import Step
 Schema = dict[str, Any]
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_FLOW_NAME = {"type": ["string", "number"], "pattern": f"^{ID}$", "description": "A name under `flows`."}
+_DO = {
+    "description": "Runs the steps of a flow. Each other key is an argument, which fills `${key}` in them.",
+    "anyOf": [_FLOW_NAME, {"type": "object", "properties": {"flow": _FLOW_NAME}, "required": ["flow"]}],
+}
+_PARAMETER = {"type": "string", "pattern": r"\$\{[a-z]\w*\}"}
 
 
 def json_schema(name: Literal["plan", "checks", "manifest"] = "plan") -> Schema:
@@ -34,9 +40,10 @@ def plan_schema() -> Schema:
     steps = _ref("Steps")
     nested = {
         "steps": steps,
+        "flows": _by_name(_ref("FlowSteps")),
         "setup": steps,
         "before_each": steps,
-        "users": _by_name({"anyOf": [steps, _ref(UserKeys.__name__)]}),
+        "users": _by_name({"anyOf": [steps, _ref(UserKeys.__name__), {"type": "null"}]}),
         "claims": {"type": "array", "items": _ref(ClaimKeys.__name__)},
     }
     for keys in (PlanKeys, ClaimKeys, UserKeys):
@@ -45,11 +52,12 @@ def plan_schema() -> Schema:
     definitions["Steps"] = {"type": "array", "maxItems": MAX_STEPS, "items": {"anyOf": [_ref("Step"), steps]}}
     definitions["Step"] = {
         "type": "object",
-        "properties": {key: _step(kind, definitions[kind.__name__]) for key, kind in STEPS.items()},
+        "properties": {key: _step(kind, definitions[kind.__name__]) for key, kind in STEPS.items()} | {DO: _DO},
         "additionalProperties": False,
         "minProperties": 1,
         "maxProperties": 1,
     }
+    definitions |= _for_flows()
     return {
         "$schema": _DIALECT,
         **definitions.pop(PlanKeys.__name__),
@@ -96,6 +104,18 @@ def _step(kind: type[Step], definition: Schema) -> Schema:
     return {"description": definition["description"], "anyOf": forms}
 
 
+def _for_flows() -> Schema:
+    """In a flow, a parameter may also stand for a value that is not text. Such a step is the loader's to judge."""
+    holder = _ref("Parameter")
+    fields = {"type": "object", "not": {"additionalProperties": {"not": holder}}}
+    step = {"type": "object", "propertyNames": {"enum": list(STEPS)}, "additionalProperties": holder}
+    items = {"anyOf": [_ref("Step"), step | {"minProperties": 1, "maxProperties": 1}, _ref("FlowSteps")]}
+    return {
+        "Parameter": {"anyOf": [_PARAMETER, fields]},
+        "FlowSteps": {"type": "array", "minItems": 1, "maxItems": MAX_STEPS, "items": items},
+    }
+
+
 def _as_yaml(schema: Any) -> Any:
     """An editor's YAML parser types `007` and `no`, which probant takes as text, so text admits those types."""
     if isinstance(schema, list):
@@ -109,7 +129,7 @@ def _as_yaml(schema: Any) -> Any:
 
 
 def _by_name(schema: Schema) -> Schema:
-    return {"type": "object", "propertyNames": {"pattern": f"^{ID}$"}, "additionalProperties": _or_null(schema)}
+    return {"type": "object", "propertyNames": {"pattern": f"^{ID}$"}, "additionalProperties": schema}
 
 
 def _ref(name: str) -> Schema:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Final
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class FreeText:
@@ -32,9 +32,10 @@ class Source(Record):
 
     file: str
     line: int
+    via: "Source | None" = Field(None, description="For a step of a flow: the `do` step that called the flow.")
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}"
+        return f"{self.file}:{self.line}" + (f" via {self.via}" if self.via else "")
 
 
 def shorten(text: str, limit: int) -> str:

@@ -114,7 +114,7 @@ class Step(Written):
         if self.main is not None and len(given) == 1 and self.main in self.model_fields_set:
             (value,) = given.values()
             return self.key if value is True else shorten(f"{self.key} {_flow(value, alone=True)}", 200)
-        given = dict(sorted(given.items(), key=lambda field: field[0] == "timeout"))
+        given = dict(sorted(given.items(), key=lambda field: field[0] in ("timeout", "retry")))
         return shorten(f"{self.key} {_flow(given)}", 200)
 
 

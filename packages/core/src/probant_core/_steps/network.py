@@ -9,11 +9,12 @@ from pydantic import Field, model_validator
 from probant_core._schema.base import Written, shorten
 from probant_core._schema.fields import Headers, HttpStatus, Json, Method, Milliseconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._steps.base import Answer, Deed, Errand, Scene
+from probant_core._steps.base import Answer, Deed, Scene
+from probant_core._steps.retry import Inquiry
 from probant_core._verdict.bodies import body_contains, gist, json_difference
 from probant_core._verdict.facts import Fake
 from probant_core._verdict.faults import unused_mock
-from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._verdict.mismatch import quote
 from probant_core._verdict.text import around
 
 
@@ -21,13 +22,12 @@ def _given(model: Written, *fields: str) -> list[str]:
     return [field.rstrip("_") for field in fields if field in model.model_fields_set]
 
 
-class Http(Errand):
+class Http(Inquiry):
     """Calls the app with the claim's cookies, and checks the answer."""
 
     key = "http"
     example = "http: { method: POST, path: /api/notes, json: { text: buy milk }, expect_status: 201 }"
     main = "path"
-    is_check = True
 
     method: Method = Field("GET", description="GET, if left out.")
     path: Text = Field(description="Appended to `base_url`, unless it is a whole URL.")
@@ -47,7 +47,11 @@ class Http(Errand):
             raise ValueError(f"has both {bodies[0]} and {bodies[1]}; keep one")
         return self
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    @property
+    def command(self) -> str:
+        return f"{self.method} {self.path}"
+
+    async def ask(self, scene: Scene, timeout: float) -> tuple[Transcript, Mismatch | None]:
         kind, body = self._content()
         headers = {"content-type": kind} if kind else {}
         headers |= {name.lower(): value for name, value in self.headers.items()}
@@ -55,9 +59,7 @@ class Http(Errand):
         answer = await scene.send(self.method, scene.url(self.path), headers, body, follow, timeout)
         scene.last_answer, scene.last_output = answer, answer.text
         output, result = shorten(gist(answer.text), 1500), f"{answer.status} {answer.reason}".strip()
-        scene.transcribe(Transcript(command=f"{self.method} {self.path}", output=output, result=result))
-        if mismatch := self.judge(answer):
-            raise StepFailedError(mismatch)
+        return Transcript(command=self.command, output=output, result=result), self.judge(answer)
 
     def judge(self, answer: Answer) -> Mismatch | None:
         """The first expectation that the answer does not meet."""

@@ -5,18 +5,18 @@ from pydantic import Field
 from probant_core._schema.base import tail
 from probant_core._schema.fields import Seconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._steps.base import Errand, Scene
-from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._steps.base import Scene
+from probant_core._steps.retry import Inquiry
+from probant_core._verdict.mismatch import quote
 from probant_core._verdict.output import Output
 
 
-class Cmd(Errand):
+class Cmd(Inquiry):
     """Runs a shell command from the project root, and checks how it ends."""
 
     key = "cmd"
     example = "cmd: { run: notes add milk, expect_output: Added }"
     main = "run"
-    is_check = True
     own_timeout = 30.0
 
     run: Text = Field(description="The command. The shell expands `${NAME}`, captured values included.")
@@ -25,15 +25,18 @@ class Cmd(Errand):
     expect_exit: int = Field(0, description="Its exit code; 0 if left out.")
     expect_output: Text | None = Field(None, description="Text anywhere in its output or error output.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    @property
+    def command(self) -> str:
+        return self.run
+
+    async def ask(self, scene: Scene, timeout: float) -> tuple[Transcript, Mismatch | None]:
         output = Output(self.expect_output)
         code = await scene.shell(self.run, self.stdin, timeout, output.feed)
         output.close()
         scene.last_answer, scene.last_output = None, output.end
         result = "timed out" if code is None else f"exit {code}"
-        scene.transcribe(Transcript(command=self.run, output=tail(output.end, 2000), result=result))
-        if mismatch := self.judge(code, output, timeout):
-            raise StepFailedError(mismatch)
+        transcript = Transcript(command=self.command, output=tail(output.end, 2000), result=result)
+        return transcript, self.judge(code, output, timeout)
 
     def judge(self, code: int | None, output: Output, timeout: float) -> Mismatch | None:
         """The first expectation that the command did not meet."""

@@ -21,6 +21,16 @@ def names_in(text: str) -> list[str]:
     return [name for name in _REFERENCE.findall(text) if name]
 
 
+def pieces(text: str) -> list[tuple[str, str | None]]:
+    """The text in parts, as written. A part that is a reference comes with its name."""
+    parts: list[tuple[str, str | None]] = []
+    end = 0
+    for match in _REFERENCE.finditer(text):
+        parts += [(text[end : match.start()], None), (match[0], match[1])]
+        end = match.end()
+    return [part for part in (*parts, (text[end:], None)) if part[0]]
+
+
 def names_in_command(command: str) -> list[str]:
     """The same for a shell command, less the variables that the command sets itself."""
     return [

@@ -4,18 +4,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from probant_core._plan.guard.change import PLAN, Change, became, other_fields, shown
-from probant_core._plan.guard.meaning import header_meaning
+from probant_core._plan.guard.meaning import browser_meaning, header_meaning
 from probant_core._plan.guard.steps import align, retimed, step_changes
 from probant_core._plan.keys import SCREENS, SuiteKeys
 from probant_core._plan.model import Claim, Plan
+from probant_core._plan.state import State
 from probant_core._schema.base import Source
+from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import Screen
 
-_FREE_IN_PLAN = {"path", "root", "places", "checks_path", "parallel", "keep_runs", "mask", "waivers", "start_timeout"}
-_RULED_IN_PLAN = {"reuse_server", "headers", "suite", "screen", "timeout", "allow"}
-_PARTS_OF_PLAN = {"setup", "before_each", "users", "claims", "checks"}
+_WHERE_A_PLAN_IS = {"path", "root", "places", "checks_path"}
+_FREE_IN_PLAN = {*_WHERE_A_PLAN_IS, "parallel", "keep_runs", "mask", "waivers", "start_timeout", "log"}
+_RULED_IN_PLAN = {"reuse_server", "headers", "suite", "screen", "timeout", "allow", "browser", "state"}
+_PARTS_OF_PLAN = {"setup", "before_each", "users", "user_states", "claims", "checks"}
 _FREE_IN_CLAIM = {"id", "says", "source", "places", "mask", "tags"}
-_RULED_IN_CLAIM = {"steps", "screen", "timeout", "allow"}
+_RULED_IN_CLAIM = {"steps", "screen", "timeout", "allow", "browser"}
 _FREE_IN_CHECK = {"id", "name", "source", "secrets"}
 
 
@@ -50,13 +53,16 @@ def _settings(old: Plan, new: Plan) -> Iterator[Change]:
     before, after = header_meaning(old.headers), header_meaning(new.headers)
     if names := sorted({name for name, _ in before.items() ^ after.items()}):
         found.append(("headers", f"headers changed: {', '.join(names)}"))  # Their values may be secrets.
+    if old.state != new.state:
+        found.append(("state", _restated("state", old.state, new.state)))
     if old.suite:
         found += [("suite", what) for what in _narrowed(old.suite, new.suite)]
-    # Claims carry their own copy of these two, so here they count only for what else runs under them.
+    # Claims carry their own copy of these, so here they count only for what else runs under them.
     if old.checks and old.screen != new.screen:
         found.append(("viewport", _resized(old.screen, new.screen)))
     if old.checks or old.setup or old.users:
         found += [("allow", _allowed(entry)) for entry in new.allow if entry not in old.allow]
+        found += [("browser", what) for what in _resettings(old.browser, new.browser)]
     return (_of_plan(old, new, key, what) for key, what in found)
 
 
@@ -80,6 +86,9 @@ def _shared_steps(old: Plan, new: Plan) -> Iterator[Change]:
     for name, steps in old.users.items():
         if name in new.users:
             lists[f"the sign-in of {name}"] = align(steps, new.users[name])
+            if (before := old.user_states.get(name)) != (after := new.user_states.get(name)):
+                what = _restated(f"the state of {name}", before, after)
+                yield Change(PLAN, after.source, what) if after else _of_plan(old, new, "users", what)
         else:
             yield _of_plan(old, new, "users", f"the user {name} was removed")
     for name, pairs in lists.items():
@@ -111,6 +120,8 @@ def _inherited(old: Plan, new: Plan, was: Claim, claim: Claim, timing: str | Non
     """Changes to the settings that a claim may take from the plan, and whether the plan's own key made each."""
     if was.screen != claim.screen:
         yield "viewport", _resized(was.screen, claim.screen), (was.screen, claim.screen) == (old.screen, new.screen)
+    for what in _resettings(was.browser, claim.browser):
+        yield "browser", what, what in _resettings(old.browser, new.browser)
     if timing:
         yield "timeout", timing, (was.timeout, claim.timeout) == (old.timeout, new.timeout)
     for entry in claim.allow:
@@ -141,6 +152,20 @@ def _agent_checks(old: Plan, new: Plan) -> Iterator[Change]:
 
 def _allowed(entry: str) -> str:
     return f"allow gained {shown(entry)}"
+
+
+def _restated(name: str, before: State | None, after: State | None) -> str:
+    return became(name, before and before.given, after and after.given)
+
+
+def _resettings(old: BrowserSettings, new: BrowserSettings) -> list[str]:
+    """Any setting may show the app another side of itself. Only minding certificates again is surely stricter."""
+    before, after = browser_meaning(old), browser_meaning(new)
+    return [
+        became(f"the browser's {name}", before[name], value)
+        for name, value in after.items()
+        if value != before[name] and (name, value) != ("ignore_https_errors", False)
+    ]
 
 
 def _resized(before: Screen, after: Screen) -> str:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile, zip_longest
 
 from probant_core._plan.guard.change import Change
-from probant_core._plan.guard.meaning import gist, is_optional, seconds_for
+from probant_core._plan.guard.meaning import gist, is_optional, retry_of, seconds_for
 from probant_core._steps.base import Action, Check, Placed, Step
 from probant_core._steps.moves import As, Goto, Reload, Wait
 from probant_core._steps.network import Mock
@@ -68,6 +68,9 @@ def retimed(pairs: Sequence[Pair], timeouts: tuple[float, float]) -> str | None:
 def _edited(old: Step, new: Step, timeouts: tuple[float, float]) -> str | None:
     if gist(old) != gist(new) or is_optional(new) > is_optional(old):
         return f"{_named(old)} became {_named(new)}"
+    if (after := retry_of(new)) > (before := retry_of(old)):
+        what = f"had its retry raised from {before:g} s to {after:g} s" if before else "gained retry"
+        return f"{_named(old)} {what}, so it may outlast a wrong answer"
     if old.timeout is None:
         gained = _is_negative(new) and new.timeout is not None
         return f"{_named(new)} gained its own timeout, so it now outwaits an error" if gained else None

@@ -1,7 +1,7 @@
 """Gathers the mistakes of one or more files, to report them together."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from probant_core._errors import PlanError, Problem
@@ -85,6 +85,17 @@ class Document:
         width = max(1, min(at.width, len(shown) - at.column + 1))
         message, remedy = (_inert(shorten(text, 300)) for text in (message, remedy))
         return Problem(_inert(self.name), at.line, at.column, message, remedy, _inert(shown), width)
+
+
+class Relay(Document):
+    """The same file, whose mistakes go to a function that decides where they belong."""
+
+    def __init__(self, document: Document, forward: Callable[[Span, str, str], None]) -> None:
+        super().__init__(document.name, document.mistakes, document.lines)
+        self._forward = forward
+
+    def note(self, at: Span, message: str, remedy: str) -> None:
+        self._forward(at, message, remedy)
 
 
 def quoted(text: str) -> str:

@@ -1,0 +1,59 @@
+"""Steps that call something, check its answer, and can do so until the answer is right."""
+
+import time
+
+from pydantic import Field
+
+from probant_core._schema.fields import StepSeconds
+from probant_core._schema.manifest import Mismatch, Transcript
+from probant_core._steps.base import Errand, Scene
+from probant_core._verdict.mismatch import StepFailedError
+
+_SHORTEST_PAUSE = 0.05
+_LONGEST_PAUSE = 2.0
+
+
+def pause_after(elapsed: float, limit: float) -> float:
+    """A tenth of the time so far, so that a job is seen to end at most that much late. The last try is at the limit."""
+    return min(max(elapsed / 10, _SHORTEST_PAUSE), _LONGEST_PAUSE, limit - elapsed)
+
+
+class Inquiry(Errand):
+    """An errand that is a check."""
+
+    is_check = True
+
+    retry: StepSeconds | None = Field(None, description="Seconds for which to repeat it until its checks hold.")
+
+    @property
+    def command(self) -> str:
+        """What a transcript says was sent."""
+        raise NotImplementedError
+
+    async def ask(self, scene: Scene, timeout: float) -> tuple[Transcript, Mismatch | None]:
+        """One try, and what is wrong with its answer. Raises `StepFailedError` if none came."""
+        raise NotImplementedError
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        if self.retry is None:
+            transcript, mismatch = await self.ask(scene, timeout)
+            scene.transcribe(transcript)
+        else:
+            mismatch = await self._persist(scene, timeout, self.retry)
+        if mismatch:
+            raise StepFailedError(mismatch)
+
+    async def _persist(self, scene: Scene, timeout: float, limit: float) -> Mismatch | None:
+        await scene.settle()
+        began, tries = time.monotonic(), 0
+        while True:
+            try:
+                transcript, mismatch = await self.ask(scene, timeout)
+            except StepFailedError as silence:
+                transcript, mismatch = Transcript(command=self.command, output="", result="no answer"), silence.mismatch
+            elapsed, tries = time.monotonic() - began, tries + 1
+            result = f"{transcript.result}, after {tries} {'try' if tries == 1 else 'tries'} in {elapsed:.1f} s"
+            scene.transcribe(transcript.model_copy(update={"result": result}))
+            if mismatch is None or elapsed >= limit:
+                return mismatch
+            await scene.pause(pause_after(elapsed, limit))
