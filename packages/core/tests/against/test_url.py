@@ -39,6 +39,15 @@ def test_a_setup_that_seeds_only_the_head_proves_nothing(run):
     assert labels(run("setup: [cmd: 'true']", total=TOTAL)) == {"total": "unknown"}
 
 
+def test_a_saved_sign_in_is_of_no_use_on_another_host(run, project, other_site):
+    project.write(
+        "state.json", '{"cookies": [{"name": "id", "value": "signed-in", "domain": "127.0.0.1", "path": "/"}]}'
+    )
+    elsewhere = {"against": other_site.url.replace("127.0.0.1", "localhost")}
+    (check,) = run("state: state.json", elsewhere, total=TOTAL).manifest.checks
+    assert (check.status, check.change, other_site.requests) == ("passed", "unknown", [])
+
+
 def test_a_base_that_is_down_proves_nothing(run, other_site):
     other_site["/"] = page("down", 503)
     done = run(total=TOTAL)

@@ -40,6 +40,8 @@ class Photographer:
         moves = [index for index, line in enumerate(self._lines[: through + 1]) if isinstance(line.step, Action | As)]
         if not (reel and moves and tab and tab.camera.has_page):
             return
+        if reel.stills and reel.stills[-1].step >= moves[-1]:  # An earlier repeat has taken it.
+            return
         from probant_core._browser.still import NoStillError, take_still
 
         try:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from probant_core._claims.needs import needs_app, needs_of
+from probant_core._claims.needs import needs_app, needs_of, users_of
 from probant_core._errors import UsageError
 from probant_core._plan import Claim, Plan
 from probant_core._run.inputs import Inputs
@@ -76,9 +76,15 @@ def why_not_on_base(claim: Claim, head: Inputs, url: Address | None) -> str | No
         return "It checks an app that the plan does not start." if unstarted else None
     if has_cmd:
         return "It rests on a `cmd` step, which would run in this checkout and not on the base."
+    if head.address and head.address.host != url.host and _rests_on_saved_state(head.plan, claim):
+        return "It rests on a saved sign-in, which is for the head's host."
     port = head.environment["PROBANT_PORT"]
     paths = ((getattr(placed.step, "path", None) or "").replace("${PROBANT_PORT}", port) for placed in steps)
     return "It names the head's own address." if any(is_heads(path, head.address, url) for path in paths) else None
+
+
+def _rests_on_saved_state(plan: Plan, claim: Claim) -> bool:
+    return (plan.state is not None and not claim.fresh) or any(plan.user_states.get(u) for u in users_of(plan, claim))
 
 
 def _all_steps(plan: Plan, claim: Claim) -> Iterator[Placed]:
@@ -90,7 +96,8 @@ def _all_steps(plan: Plan, claim: Claim) -> Iterator[Placed]:
 def at_url(head: Inputs, claims: tuple[Claim, ...], address: Address, *, suite: bool) -> Inputs:
     """The inputs for a base that someone else runs."""
     base = _narrowed(head, claims, suite=suite)
-    return replace(base, address=address, start=None, environment=_pointing_at(address, head.environment))
+    environment = _pointing_at(address, head.environment)
+    return replace(base, plan=replace(base.plan, log=None), address=address, start=None, environment=environment)
 
 
 def in_checkout(head: Inputs, claims: tuple[Claim, ...], repository: Path, checkout: Path) -> Inputs:
