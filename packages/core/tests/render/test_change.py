@@ -78,6 +78,11 @@ def test_a_visual_change_names_its_step_and_share(render):
     assert "12.5% of pixels at step 3, click {role: button, name: Add}" in report
 
 
+def test_claims_that_differ_alike_share_a_line():
+    report = short_report(manifest(different(passed("a")), different(passed("b"))), "runs/1")
+    assert "\nlooks different:\n  a, b: 4.2% of pixels at step 3" in report
+
+
 def test_junit_carries_the_label_and_the_visual_change():
     root = fromstring(junit_report(manifest(different(compared(passed(), "proves")), against=MAIN)).encode())
     assert root.find(".//property[@name='against']").get("value") == "main (9d8c7b6): 1 proves the change"

@@ -83,8 +83,12 @@ def _changes(manifest: Manifest, room: int) -> list[str]:
 
 
 def _looks(checks: list[CheckResult], room: int) -> list[str]:
-    items = [f"  {label(check)}: {clip(change.difference(check), 120)}" for check in checks]
-    return ["looks different:", *_within(min(room, _LOOKS), items, "check")] if items else []
+    """One edit often shows in every claim that opens its page, and those share a line."""
+    groups: dict[str, list[CheckResult]] = {}
+    for check in checks:
+        groups.setdefault(clip(change.difference(check), 120), []).append(check)
+    items = [f"  {names(alike, 100)}: {difference}" for difference, alike in groups.items()]
+    return ["looks different:", *_within(min(room, _LOOKS), items, "difference")] if items else []
 
 
 def _asides(word: str, texts: list[str]) -> Iterator[str]:
