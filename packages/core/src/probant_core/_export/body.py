@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from probant_core._export import syntax
+from probant_core._export.config import is_under_path
 from probant_core._export.syntax import NotCarriedError
+from probant_core._plan import Plan
 from probant_core._steps.base import Step
 from probant_core._steps.variables import fill_in, names_in
 
@@ -73,6 +75,14 @@ class Body:
         self._variables[name] += 1
         return name if self._variables[name] == 1 else f"{name}{self._variables[name]}"
 
+    def declare_unique(self) -> list[str]:
+        """The declaration for `${PROBANT_UNIQUE}`, if a step uses that."""
+        return ['const unique = randomBytes(5).toString("hex");'] if self.uses_unique else []
+
+    def declare_store(self) -> list[str]:
+        """The declaration of the object for captured values, if a step captures one."""
+        return [f"const {self.store}: Record<string, string> = {{}};"] if self.captures else []
+
     def recording(self, kind: str) -> str:
         """The variable with the `requests` or `downloads` since the last action, which is declared ahead of that."""
         if kind not in self.recordings:
@@ -133,3 +143,8 @@ class Body:
         if self.under_path or path.startswith(("${", "//")):
             return f"appUrl({self.text(path)})"
         return self.text("/" + path.removeprefix("/"))
+
+
+def body_for(plan: Plan, timeout: float, values: Mapping[str, str], store: str = "captured") -> Body:
+    """An empty body, which knows the values that were captured before it."""
+    return Body(timeout, plan.timeout, is_under_path(plan), store, dict(values))

@@ -19,6 +19,7 @@ _MATCHERS = {
     "focused": "toBeFocused",
     "editable": "toBeEditable",
 }
+_OF_CONTROLS = ("checked", "unchecked", "editable", "readonly", "required", "invalid")
 _SELECTORS = {
     "readonly": "[readonly], [aria-readonly=true]",
     "expanded": "[aria-expanded=true], details[open], details[open] > summary",
@@ -65,7 +66,7 @@ def value(step: element_checks.ExpectValue, body: Body) -> None:
 
 
 def state(step: element_checks.ExpectState, body: Body) -> None:
-    target = the_one(step, body, control=step.state in ("checked", "unchecked", "editable", "readonly", "required"))
+    target = the_one(step, body, control=step.state in _OF_CONTROLS)
     if step.state in _MATCHERS:
         body.wait_for(call(f"expect({target}).{_MATCHERS[step.state]}", body.options(step)))
     else:

@@ -2,7 +2,7 @@
 
 from probant_core._export.body import Body
 from probant_core._export.locators import the_one
-from probant_core._export.syntax import NotCarriedError, call, key, options, record, regex, string
+from probant_core._export.syntax import NotCarriedError, block, call, key, milliseconds, options, record, regex, string
 from probant_core._steps.capture import Capture
 from probant_core._steps.network import Http, Mock
 from probant_core._steps.shell import Cmd
@@ -70,7 +70,13 @@ def capture(step: Capture, body: Body) -> None:
 
 def _errand(step: Http | Cmd, variable: str, work: str, checks: list[str], body: Body) -> None:
     body.settle()
-    body.lines += [f"const {variable} = await {work};", *checks]
+    if step.retry is None:
+        body.lines += [f"const {variable} = await {work};", *checks]
+        return
+    kind = "APIResponse" if isinstance(step, Http) else "Awaited<ReturnType<typeof shell>>"
+    until = f"}}).toPass({{ timeout: {milliseconds(step.retry)}, intervals: [100, 250] }});"
+    body.lines.append(f"let {variable}!: {kind};")
+    body.lines += block("await expect(async () => {", [f"{variable} = await {work};", *checks], until)
 
 
 def _request(step: Http, body: Body) -> str:

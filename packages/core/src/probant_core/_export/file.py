@@ -42,7 +42,7 @@ def translate(plan: Plan, claims: Iterable[Claim]) -> Export:
     suite = Suite(plan, claims)
     notes = notes_on(plan, claims, suite.gaps)
     imports, helpers = with_helpers(suite.code)
-    header = ["Run it from the project root, with Playwright 1.57 or later and this in its config:", ""]
+    header = ["Run it from the project root, with this in Playwright's config:", ""]
     header += [f"  {line}" for line in snippet(plan)]
     if notes:
         header += ["", "Not carried over:"]

@@ -18,7 +18,8 @@ _FROM_NODE = {
     "sleep": ("setTimeout as sleep", "timers/promises"),
     "stripVTControlCharacters": ("stripVTControlCharacters", "util"),
 }
-_PROSE = re.compile(r'/\*\*.*?\*/$|(?:^| )// .*|[ (\[]"(?:[^"\\\n]|\\.)*"(?=[,)\]; ])', re.MULTILINE)
+_PROSE = re.compile(r'(`(?:[^`\\\n]|\\.)*`)|^ *(?://|/\*\*).*|"(?:[^"\\\n]|\\.)*"', re.MULTILINE)
+"""Comments and strings. A template, its one group, may hold code."""
 
 
 def with_helpers(code: str) -> tuple[list[str], list[str]]:
@@ -44,4 +45,4 @@ def _declared(text: str) -> str:
 
 def _names(code: str) -> set[str]:
     """The words that stand alone: not a property, nor the key of one."""
-    return set(re.findall(r"(?<![\w$])(?<![^.]\.)[A-Za-z]\w*\b(?!\??:)", _PROSE.sub("", code)))
+    return set(re.findall(r"(?<![\w$])(?<![^.]\.)[A-Za-z]\w*\b(?!\??:)", _PROSE.sub(r"\1", code)))

@@ -10,6 +10,7 @@ const current = {
   allowed: [] as ((text: string, url?: string) => boolean)[],
   dialogs: [] as ((dialog: Dialog) => Promise<void>)[],
   lastChecks: [] as (() => void)[],
+  tabOpenedAt: 0,
 };
 
 /** Accepts dialogs, and notes uncaught errors, 5xx answers and failed requests for `finish`. */
@@ -40,15 +41,26 @@ async function watch(page: Page) {
       if (isPage) current.documents.set(tab, response);
     });
   noteDocuments(page);
-  context.on("page", noteDocuments);
+  context.on("page", noteDocuments).on("page", () => (current.tabOpenedAt = Date.now()));
   await context.addInitScript(() => {
     const own = window as any;
-    const setTimer = own.setTimeout;
+    const { setTimeout: setTimer, open } = own;
+    const noteTab = () => (own.__tabAskedAt = Date.now());
+    own.open = (...rest: unknown[]) => noteTab() && open(...rest);
+    addEventListener("click", (event) => (event.target as Element).closest?.("a[target=_blank]") && noteTab(), true);
+    addEventListener("submit", (event) => (event.target as Element).matches("[target=_blank]") && noteTab(), true);
     own.setTimeout = (callback: unknown, ms = 0, ...rest: unknown[]) => {
       if (ms <= 1000) own.__busyUntil = Math.max(own.__busyUntil ?? 0, performance.now() + Number(ms));
       return setTimer(callback, ms, ...rest);
     };
   });
+}
+
+/** Waits for a tab that the page has asked for, which Playwright reports only once it begins to load. */
+async function tabOpens(page: Page) {
+  const takeNote = () => [(window as any).__tabAskedAt ?? 0, delete (window as any).__tabAskedAt][0];
+  const askedAt = await page.evaluate(takeNote).catch(() => 0);
+  while (current.tabOpenedAt < askedAt && Date.now() < askedAt + STEP_TIMEOUT) await sleep(20);
 }
 
 /** Waits for the page's requests, and for its timers and animations of up to a second. */
@@ -61,24 +73,25 @@ async function settle(page: Page) {
   };
   for (let round = 0; round < 4 && Date.now() < deadline && !page.isClosed(); round++) {
     await sleep(50);
+    await tabOpens(page);
     const ms = await page.evaluate(timeLeft).catch(() => 50); // It is navigating.
     if (!ms && !pending.size) return;
     await sleep(ms);
     while (pending.size && Date.now() < deadline) await sleep(20);
   }
-  if (Date.now() >= deadline) pending.clear(); // A long poll is waited for only once.
+  if (Date.now() >= deadline) pending.clear(); // Or a long poll would hold up every step.
 }
 
 /** Lets the pages settle, and fails on what went wrong in them. */
 async function finish() {
-  const pages = [...current.contexts.keys()].flatMap((context) => context.pages());
-  await Promise.all(pages.map(settle));
+  const pages = () => [...current.contexts.keys()].flatMap((context) => context.pages());
+  await Promise.all(pages().map(settle));
   const problems = current.faults
     .splice(0)
     .filter(({ request }) => !request || !current.excused.has(request))
     .filter(({ text, request }) => !current.allowed.some((allows) => allows(text, request?.url())))
     .map(({ text }) => text);
-  for (const page of pages) {
+  for (const page of pages()) {
     const response = current.documents.get(page);
     if (!current.contexts.get(page.context())!.tabs.has(page)) {
       problems.push(`A tab opened at ${page.url()}, but the test went on in the one before`);
@@ -124,16 +137,19 @@ async function stateAfter(browser: Browser, steps: (page: Page) => Promise<void>
   return state;
 }
 
+/** The saved state in an environment variable, which holds its JSON or its path. */
+function stateIn(name: string): State {
+  return env(name).trim().startsWith("{") ? JSON.parse(env(name)) : env(name);
+}
+
 /** Cookies and storage, or the file that holds them. */
 type State = BrowserContextOptions["storageState"];
 
 /** The tab that the last action opened, or else the one that is left. */
 async function newestTab(page: Page) {
-  const { pending, tabs } = current.contexts.get(page.context())!;
-  await sleep(150);
-  if ([...pending].some((request) => request.isNavigationRequest())) await settle(page);
+  await tabOpens(page);
   const tab = page.context().pages().at(-1)!;
-  tabs.add(tab);
+  current.contexts.get(page.context())!.tabs.add(tab);
   await tab.waitForLoadState("domcontentloaded");
   return tab;
 }
@@ -164,7 +180,7 @@ function best(scope: Scope, matches: Locator, whole = matches) {
   const orElse = (first: Locator, second: Locator) => first.or(here.filter({ hasNot: first }).locator(second));
   const visible = matches.filter({ visible: true });
   const area = orElse(here.locator("dialog:modal, [aria-modal=true]", { has: visible }), here);
-  return scope.locator(area).locator(orElse(whole.filter({ visible: true }), orElse(visible, matches)));
+  return scope.locator(":scope").locator(area).locator(orElse(whole.filter({ visible: true }), orElse(visible, matches)));
 }
 
 /** The best match for a name: "Save" wins over "Save draft", where Playwright alone would refuse to choose. */
@@ -187,7 +203,7 @@ function byLabel(scope: Scope, label: string, hasText?: string) {
 
 /** Like `getByLabel`, for the best match that is a form control. */
 function field(scope: Scope, label: string, hasText?: string) {
-  const controls = "input, textarea, select, [contenteditable], [role=checkbox], [role=switch], [role=radio]";
+  const controls = "input, textarea, select, output, [contenteditable], [aria-checked], [aria-valuenow], [role=combobox]";
   return named(scope, label, (page, name) => page.getByLabel(name).and(page.locator(controls)), hasText);
 }
 
@@ -275,8 +291,9 @@ async function visibleText(scope: Scope): Promise<string> {
 /** What a field holds. For a `<select>`, the value and the label of what is chosen. */
 function valuesOf(target: Locator) {
   return target.evaluate((element: HTMLInputElement | HTMLSelectElement) => {
-    if (!(element instanceof HTMLSelectElement)) return [element.value ?? element.innerText];
-    return [...element.selectedOptions].flatMap((option) => [option.value, option.label]);
+    if (element instanceof HTMLSelectElement) return [...element.selectedOptions].flatMap((o) => [o.value, o.label]);
+    const told = [element.ariaValueNow, element.ariaValueText].filter(Boolean);
+    return element.matches("input, textarea, output") ? [element.value] : told.length ? told : [element.innerText.trim()];
   });
 }
 

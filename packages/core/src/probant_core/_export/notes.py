@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from probant_core._claims.needs import needs_of
+from probant_core._export.groundwork import login_variable
 from probant_core._plan import Claim, Plan
 from probant_core._schema.locator import Locator
 from probant_core._steps.actions import Click, Press
@@ -28,7 +29,12 @@ def _on_keys(plan: Plan, claims: Sequence[Claim], steps: Sequence[Step]) -> Iter
         )
     if plan.base_url and ("@" in plan.base_url or "?" in plan.base_url):
         yield "base_url: its password and its query are left out. The config's httpCredentials takes a password."
-    if needs.setup or needs.users:
+    for user, state in [(None, plan.state), *plan.user_states.items()]:
+        if state is not None and state.is_login:
+            yield f"state: put the path or the JSON of a saved sign-in in {login_variable(user)}, in place of `login`."
+    if plan.state or plan.user_states:
+        yield "state: one that has expired fails its tests, where probant would block them."
+    if (needs.setup or needs.users) and not plan.setup_each:
         yield (
             "setup and users: they run once in each worker, and again after a failure, but not after a test that "
             "signs out. Session storage is not kept."
@@ -39,6 +45,8 @@ def _on_keys(plan: Plan, claims: Sequence[Claim], steps: Sequence[Step]) -> Iter
         yield "cmd: what a command leaves running is not stopped."
     if plan.checks:
         yield "checks: agent checks are not exported. Promote them to claims first."
+    if plan.log:
+        yield "log: the app's log is not followed."
     if any(claim.mask for claim in claims):
         yield "mask: no screenshots are compared."
 

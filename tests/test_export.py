@@ -1,0 +1,307 @@
+"""Exported files, run by the real Playwright Test."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from probant_core import export_claims, read_plan
+from probant_core._browser.find import find_browser
+from probant_core._steps import STEPS
+from support.demo import BUGS, DEMO, serve_demo
+from support.site import Reply, Site, data, page, redirect
+from support.suite import NODE_MODULES, make_project
+
+FORM = """
+<button onclick="say('draft')">Save draft</button><button hidden>Save</button>
+<button onclick="say('saved')">Save</button>
+<form aria-label=Name><label>Name: <input id=name required oninput="say(value)"></label></form>
+<label>Name of pet <input readonly value=Rex></label><input placeholder=City value=Be>
+<label>Size <select><option value=s>Small<option value=l>Large</select></label>
+<label><input type=checkbox hidden><b>Gift wrap</b></label><label><input type=checkbox checked>Email me</label>
+<label>Photo <input type=file hidden onchange="say(files[0].name)"></label>
+<ul><li hidden>Old <button>Delete</button><li>Milk <button onclick="say('no milk')">Delete</button>
+<li>Eggs <button onclick="ask.showModal()">Delete</button></ul>
+<dialog id=ask><button onclick="say('no eggs'); ask.close()">Delete it</button></dialog>
+<p ondblclick="say('twice')" onmouseover="say('over')">Target</p><details><summary>More</summary>Folded</details>
+<p draggable=true>Card</p><p data-testid=done ondragover="return false" ondrop="say('dropped')">Done</p>
+<p hidden>Hidden words</p><p style="opacity:0">Faded words</p><p style="text-transform:uppercase">Loud</p>
+<iframe name=pay srcdoc="<label>Card <input></label><p>Framed words"></iframe>
+<p id=host></p><script>host.attachShadow({mode: "open"}).innerHTML = "<b>Shadow words</b>"</script>
+"""
+LIVE = """
+<button onclick="say(prompt('New name?') + ' ' + confirm('Sure?'))">Rename</button>
+<a href=/ target=_blank>Help</a><a href=/notes.csv>Export</a><button onclick="window.open('/form')">Pop</button>
+<button onclick="post('/ok?x=1', JSON.stringify({tags: ['a', 'b']}))
+  .then(r => say(r.status), () => say('down'))">Send</button>
+<button onclick="setTimeout(() => post('/store?ms=200', 'kept'), 200)">Store</button>
+<button onclick="setTimeout(() => { say('Oops'); setTimeout(() => say(''), 2500) }, 300)">Toast</button>
+<button onclick="setTimeout(() => { throw Error('noisy') }, 200)">Throw</button>
+<button onclick="fetch('/broken')">Break</button>
+"""
+WORKS = """
+setup:
+  - http: { method: POST, path: /login, form: { name: "${MEMBER}" } }
+  - capture: { as: member, cookie: who }
+users:
+  the-admin: [{ http: { method: POST, path: /login, form: { name: admin }, follow: true } }]
+allow: /broken
+claims:
+  - id: locators
+    says: A whole name, a visible match and a modal dialog win
+    steps:
+      - goto: form
+      - click: { role: button, name: Save }
+      - expect_text: { css: output, text: saved }
+      - click: { role: button, name: Delete, within: { role: listitem, has_text: milk } }
+      - expect_text: no milk
+      - click: { text: Delete, exact: true, nth: -1 }
+      - click: { role: button, name: Delete }
+      - expect_text: no eggs
+      - expect_count: { css: li, count: 2 }
+      - expect_hidden: { role: dialog }
+      - fill: { label: Card, frame: pay, value: "4242" }
+      - expect_value: { css: input, frame: pay, value: "4242" }
+      - expect_hidden: { text: Framed, frame: missing }
+      - expect_text: Framed words
+      - expect_text: Shadow words
+      - expect_text: LOUD
+      - expect_no_text: Hidden words
+      - expect_no_text: Folded
+      - expect_no_text: Large
+  - id: controls
+    says: Every control can be worked
+    viewport: { width: 800, height: 900 }
+    steps:
+      - goto: /form
+      - expect_state: { label: Name, state: invalid }
+      - fill: { label: Name, value: "${member} `${PROBANT_UNIQUE}` $${x}" }
+      - capture: { as: typed, css: output, pattern: '(?i)ADA `(?P<id>[^/`]+)` \\$' }
+      - expect_value: { css: "#name", value: "ada `${typed}` $${x}" }
+      - type: { placeholder: City, value: r }
+      - type: lin
+      - press: Backspace
+      - press: { placeholder: City, key: x }
+      - expect_value: { placeholder: City, value: Berlix }
+      - expect_state: { placeholder: City, state: focused }
+      - select: { label: Size, value: Large }
+      - expect_value: { label: Size, value: l }
+      - check: Gift wrap
+      - expect_state: { label: Gift wrap, state: checked }
+      - uncheck: Email me
+      - expect_state: { label: Email me, state: unchecked }
+      - upload: { label: Photo, file: package.json }
+      - expect_text: package.json
+      - hover: Target
+      - expect_text: over
+      - dblclick: Target
+      - expect_text: twice
+      - drag: { text: Card, to: { testid: done } }
+      - expect_text: dropped
+      - expect_state: { text: More, state: collapsed }
+  - id: pages
+    says: Dialogs, tabs, downloads, requests and mocks are followed
+    allow: noisy
+    steps:
+      - goto: /live
+      - dialog: { text: New name, answer: Rex }
+      - dialog: dismiss
+      - click: Rename
+      - expect_text: Rex false
+      - click: Help
+      - expect_url: /
+      - expect_visible: { role: heading, name: Home }
+      - close_tab: true
+      - click: Export
+      - expect_download: { name: "*.csv", contains: milk }
+      - goto: /notes.csv
+      - expect_download: true
+      - click: Send
+      - expect_request: { method: POST, path: /ok, status: 200, json: { tags: [b] } }
+      - mock: { path: /ok*, status: 503, delay: 50 }
+      - click: Send
+      - expect_text: "503"
+      - mock: { path: "**/ok?x=*", fail: true }
+      - click: Send
+      - expect_text: down
+      - click: Throw
+      - click: Break
+      - click: Store
+      - goto: /store
+      - expect_text: kept
+      - back: true
+      - reload: true
+      - wait: 10
+      - expect_title: Site
+      - expect_url: "1:*/live"
+      - goto: /missing
+      - expect_status: 404
+  - id: users
+    says: Each user has cookies of their own, which http shares
+    steps:
+      - http: { path: /job, retry: 20, expect_body: done }
+      - http: { path: /me, expect_body: '"who":"ada"', expect_headers: { Content-Type: json } }
+      - http: { path: /moved, expect_json: { who: ada } }
+      - capture: { as: last, json: items.1 }
+      - capture: { as: kind, header: Content-Type }
+      - cmd:
+          run: node -e "process.stdin.on('data', (d) => console.log(process.env.last, '' + d)); process.exitCode = 3"
+          stdin: ${kind}
+          expect_exit: 3
+      - capture: { as: said, from: output }
+      - http: { method: PUT, path: /echo, json: "${said}", expect_body: 7 application/json }
+      - as: the-admin
+      - goto: /me
+      - expect_text: admin
+  - { id: fresh, says: A visitor has none, fresh: true, steps: [{ http: { path: /me, expect_json: { who: "" } } }] }
+  - { id: idea, says: It has no steps yet }
+"""
+EACH = """
+state: ${SAVED}
+setup_each: true
+browser: { locale: de-DE, color_scheme: dark }
+setup: [{ http: { path: /me, expect_body: saved } }, { http: { method: POST, path: /login, form: { name: each } } }]
+users: { guest: { state: guest.json } }
+claims:
+  - id: settings
+    says: The set-up starts from a saved state, and browser settings hold
+    tags: smoke
+    browser: { timezone: Asia/Tokyo }
+    steps:
+      - goto: /settings
+      - expect_text: de-DE Asia/Tokyo true who=each
+      - as: guest
+      - goto: /settings
+      - expect_text: de-DE Asia/Tokyo true who=guest
+"""
+SETTINGS = """<script>say([navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone,
+matchMedia("(prefers-color-scheme: dark)").matches, document.cookie].join(" "))</script>"""
+# The steps of claims that must fail, and words from the failure.
+BROKEN = {
+    "hidden-text": ("{ goto: /form }, { expect_text: Hidden words }", "Expected substring"),
+    "faded-text": ("{ goto: /form }, { expect_text: Faded words }", "Expected substring"),
+    "a-tie": (
+        "{ goto: /form }, { click: { role: button, name: Delete } }, { expect_title: Site }",
+        "strict mode violation",
+    ),
+    "late-toast": ("{ click: Toast }, { expect_no_text: Oops }", 'not "Oops"'),
+    "late-error": ("{ click: Throw }, { expect_text: Send }", "Uncaught Error: noisy"),
+    "a-5xx": ("{ click: Break }, { expect_text: Send }", "answered 500"),
+    "error-page": ("{ goto: /missing }, { expect_no_text: Oops }", "is an error page"),
+    "path-in-query": ("{ goto: '/?next=/admin' }, { expect_url: /admin }", "toHaveURL"),
+    "unused-mock": ("{ mock: { path: /never, status: 500 } }, { expect_text: Send }", "the mock of /never"),
+    "no-dialog": ("{ dialog: { text: Sure } }, { expect_text: Send }", "the dialog's message"),
+    "old-request": (
+        "{ click: Send }, { expect_text: '200' }, { hover: Help }, { expect_request: /ok }",
+        "requests to /ok",
+    ),
+    "tab-left-behind": ("{ click: Pop }, { expect_no_text: Gift wrap }", "A tab opened"),
+    "redirect": ("{ http: { method: POST, path: /login, expect_status: 200 } }", "Received: 302"),
+    "one-item-twice": ("{ http: { path: /me, expect_json: { items: [7, 7] } } }", "deep equality"),
+    "endless-job": ("{ http: { path: /me, retry: 0.5, expect_body: done } }", 'Expected substring: "done"'),
+    "exit-code": ("{ cmd: exit 1 }", "Received: 1"),
+}
+DEMO_FAILURES = {
+    "total-adds-up": 'Expected substring: "$2,086.74"',
+    "expense-survives-reload": 'Expected substring: "Taxi to the airport"',
+    "api-stores-expense": 'Expected substring: "Domain renewal"',
+    "negative-amount-refused": 'Expected substring: "The amount must be more than zero."',
+    "over-budget-expense-accepted": "Uncaught TypeError",
+    "delete-asks-first": "answered 500",
+}
+
+
+@pytest.fixture
+def site():
+    stored = []
+
+    def store(request):
+        stored.append(request.body)
+        return page("".join(stored))
+
+    with Site() as site:
+        site["/form"], site["/live"], site["/store"], site["/moved"] = FORM, LIVE, store, redirect("/me", 301)
+        site["/login"] = lambda r: Reply(302, headers={"Location": "/", "Set-Cookie": r.body.replace("name", "who")})
+        site["/me"] = lambda r: data({"who": r.headers.get("cookie", "").removeprefix("who="), "items": [3, 7]})
+        site["/settings"] = SETTINGS
+        site["/job"] = lambda _: data("done" if len(site.seen("/job")) > 2 else "busy")
+        site["/echo"] = lambda r: data(json.loads(r.body))
+        site["/notes.csv"] = Reply(200, "milk", "text/csv", {"Content-Disposition": "attachment"})
+        yield site
+
+
+def state_of(name):
+    return json.dumps({"cookies": [{"name": "who", "value": name, "domain": "127.0.0.1", "path": "/"}], "origins": []})
+
+
+def exported(root, plan):
+    (root / "plan.yaml").write_text(plan, encoding="utf-8")
+    return export_claims(root, root / "plan.yaml").text
+
+
+def run_playwright(root, files):
+    """The results of each file's tests, by claim. `files` gives each file's text and the address of its app."""
+    projects = [{"name": n, "testMatch": f"{n}.spec.ts", "use": {"baseURL": url}} for n, (_, url) in files.items()]
+    config = {"projects": projects, "use": {"launchOptions": {"executablePath": str(find_browser())}}, "workers": 3}
+    make_project(root, {f"{name}.spec.ts": text for name, (text, _) in files.items()})
+    (root / "playwright.config.js").write_text(f"module.exports = {json.dumps(config)};", encoding="utf-8")
+    command = ["node", NODE_MODULES / "@playwright/test/cli.js", "test", "--reporter=json"]
+    env = {**os.environ, "MEMBER": "ada", "SAVED": state_of("saved")}
+    report = json.loads(subprocess.run(command, cwd=root, env=env, stdout=subprocess.PIPE, timeout=400).stdout)
+    assert report["errors"] == []
+
+    def results(suite):
+        own = {spec["title"].partition(":")[0]: spec["tests"][0]["results"][0] for spec in suite["specs"]}
+        return own | {name: result for inner in suite.get("suites", ()) for name, result in results(inner).items()}
+
+    return {suite["title"].removesuffix(".spec.ts"): results(suite) for suite in report["suites"]}
+
+
+def having(status, results):
+    return {name for name, result in results.items() if result["status"] == status}
+
+
+def errors(results):
+    text = "\n".join(error["message"] for result in results.values() for error in result["errors"])
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
+def test_an_app_that_works_is_green(tmp_path, site):
+    (tmp_path / "guest.json").write_text(state_of("guest"), encoding="utf-8")
+    files = {"each": (exported(tmp_path, EACH), site.url), "all": (exported(tmp_path, WORKS), site.url)}
+    plan = read_plan(tmp_path, tmp_path / "plan.yaml")
+    assert {placed.step.key for claim in plan.claims for placed in claim.steps} == set(STEPS)
+    with serve_demo() as url:
+        ran = run_playwright(tmp_path, files | {"demo": (export_claims(DEMO).text, url)})
+    assert having("passed", ran["each"]) == {"settings"}, errors(ran["each"])
+    assert having("passed", ran["demo"]) == {claim.id for claim in read_plan(DEMO).claims}, errors(ran["demo"])
+    assert having("passed", ran["all"]) == {claim.id for claim in plan.claims} - {"idea"}, errors(ran["all"])
+    assert having("skipped", ran["all"]) == {"idea"}
+
+
+def test_an_app_that_is_broken_is_red(tmp_path, site):
+    claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in BROKEN.items())
+    steps = exported(tmp_path, f"timeout: 1\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
+    steps += "test.fail();\n"  # Or each failure would cost a new worker and browser.
+    caught = set().union(*BUGS.values())
+    with serve_demo(*BUGS) as url:
+        demo = export_claims(DEMO, only=caught).text + "test.fail();\n"
+        ran = run_playwright(tmp_path, {"all": (steps, site.url), "demo": (demo, url)})
+    assert having("failed", ran["demo"]) == caught
+    assert having("failed", ran["all"]) == set(BROKEN)
+    reasons = {name: words for name, (_, words) in BROKEN.items()} | DEMO_FAILURES
+    for name, result in (ran["all"] | ran["demo"]).items():
+        assert reasons[name] in errors({name: result}), name
+
+
+def test_the_command_prints_the_file_and_says_what_it_left_behind(project):
+    project.plan("claims: [{ id: idea, says: Café }, { id: other, says: Tea }]")
+    printed = project.cli("export", "--only", "IDEA", env={"PYTHONIOENCODING": "ascii"})
+    assert (printed.returncode, printed.stderr) == (0, "Not carried over:\n- idea is test.fixme: it has no steps.\n")
+    assert 'test.fixme("idea: Café"' in printed.stdout
+    assert "Tea" not in printed.stdout
+    project.write("mine.spec.ts", "// Mine.")
+    refused = project.cli("export", "--out", "mine.spec.ts")
+    assert (refused.returncode, "Remove it, or name another file." in refused.stderr) == (3, True)
