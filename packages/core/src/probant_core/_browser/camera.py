@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from probant_core._browser.tab import Tab
 
 _SCREENCAST = {"format": "jpeg", "quality": 60, "maxWidth": 640, "maxHeight": 720}
+_SMALL = {"format": "jpeg", "quality": 85, "maxWidth": 480, "maxHeight": 360}
+_PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 _FRAME_GAP = 0.04
 _PATIENCE = 3.0
 
@@ -28,6 +30,7 @@ class Camera:
     def __init__(self, tab: Tab, film: Film) -> None:
         self._tab = tab
         self._film = film
+        self._casts: dict[WatchedPage, int] = {}
         self.animated: dict[str, bool] = {}
         """Whether the image at a URL moves, once that has been looked up."""
 
@@ -42,6 +45,7 @@ class Camera:
             await watched.cdp.send("Page.screencastFrameAck", {"sessionId": session})
 
         def on_frame(event: dict[str, Any]) -> None:
+            self._casts.setdefault(watched, event["sessionId"])
             if self._tab.pages[-1:] == [watched] and watched.page.url != "about:blank":
                 self._film.add(event["data"])
             self._tab.watch.spawn(ask_for_next(event["sessionId"]))
@@ -59,14 +63,25 @@ class Camera:
         tab = self._tab
         return bool(tab.pages) and not (tab.frozen or tab.crashed.is_set()) and tab.current.page.url != "about:blank"
 
-    async def cut(self) -> None:
-        """Stops filming, so that taking the last picture sets off no more frames."""
-        if self.has_page:
-            self._tab.watch.spawn(self._send("Page.stopScreencast"))
-            await asyncio.sleep(0)
+    async def small_picture(self) -> bytes | None:
+        """The page as it is now, at a thumbnail's size. A new screencast's first frame costs less than `picture`."""
+        if not self.has_page:
+            return None
+        watched, first = self._tab.current, asyncio.Future[str]()
 
-    async def _send(self, method: str) -> None:
-        await self._tab.current.cdp.send(method)
+        def on_frame(event: dict[str, Any]) -> None:
+            if event["sessionId"] != last_cast and not first.done():
+                first.set_result(event["data"])
+
+        with suppress(pw.Error, TimeoutError):
+            async with asyncio.timeout(_PATIENCE / 2):
+                await watched.evaluate(_PAINTED)
+                if (last_cast := self._casts.get(watched)) is not None:
+                    watched.cdp.on("Page.screencastFrame", on_frame)
+                    await watched.cdp.send("Page.stopScreencast")
+                    await watched.cdp.send("Page.startScreencast", _SMALL)
+                    return base64.b64decode(await first)
+        return await self.picture()
 
     async def picture(self) -> bytes | None:
         """The page as it is now, as a JPEG."""

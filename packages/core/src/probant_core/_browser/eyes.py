@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
-from probant_core._browser.matching import Matches, Need, frame_is_seen, match, part_of, query_for, scope_of
+from probant_core._browser.matching import (
+    Matches,
+    Need,
+    frame_is_seen,
+    match,
+    obvious_match,
+    part_of,
+    query_for,
+    scope_of,
+)
 from probant_core._schema.locator import Locator
 from probant_core._verdict.elements import Element
 from probant_core._verdict.mismatch import StepFailedError, quote
@@ -44,8 +53,13 @@ class Eyes:
 
     async def match(self, locator: Locator, need: Need, *, choose: bool, attribute: str | None = None) -> Matches:
         """What the locator matches, described as far as this need calls for."""
-        tab = self._tab
-        return await tab.steadily(lambda: match(tab.current.page, locator, need, choose=choose, attribute=attribute))
+
+        async def look() -> Matches:
+            watched = self._tab.current
+            found = await obvious_match(watched, locator, need, choose=choose, attribute=attribute)
+            return found or await match(watched.page, locator, need, choose=choose, attribute=attribute)
+
+        return await self._tab.steadily(look)
 
     async def visible(self, locator: Locator) -> list[Element]:
         """Every match that a person can see."""

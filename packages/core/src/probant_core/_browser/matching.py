@@ -10,6 +10,7 @@ from typing import Any, Literal, cast
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
+from probant_core._browser.page import WatchedPage
 from probant_core._schema.locator import Locator
 from probant_core._verdict.elements import Element, best
 
@@ -73,6 +74,21 @@ async def match(
     if choose:
         elements = await _best(scope, locator, elements) or elements
     return Matches(elements, query, frame)
+
+
+async def obvious_match(
+    watched: WatchedPage, locator: Locator, need: Need, *, choose: bool, attribute: str | None
+) -> Matches | None:
+    """What `match` would give, if the page can tell by itself. That takes a fraction of the time."""
+    way, narrowed = locator.way, locator.within or locator.frame or locator.has_text or locator.exact
+    if way in (None, "text") or narrowed or locator.nth is not None or (way == "role" and locator.name is None):
+        return None
+    wanted = {"way": way, "value": getattr(locator, str(way)), "name": locator.name}
+    found = await watched.evaluate(scripts.call("obvious", wanted, {"need": need, "attribute": attribute, "words": []}))
+    if found is None:
+        return None
+    elements, frame = list(map(_element, found)), watched.page.main_frame
+    return Matches((choose and best(elements)) or elements, query_for(frame, locator), frame)
 
 
 async def _box_named(page: pw.Page, locator: Locator, need: Need, *, choose: bool) -> Matches:

@@ -20,7 +20,7 @@ def worker_script() -> str:
 
 def page_script() -> str:
     """The same for a frame, and what it takes to look at one."""
-    return "\n".join(map(_source, ("pending", "sight", "elements")))
+    return "\n".join(map(_source, ("pending", "sight", "elements", "obvious")))
 
 
 def typing_script() -> str:

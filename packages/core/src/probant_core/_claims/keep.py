@@ -87,7 +87,7 @@ class Keeper:
 
     async def take_thumbnail(self) -> None:
         """The picture of a pass, which the next claim need not wait for."""
-        if self._thumbnail and self._tab and (last := await self._last_picture(self._tab)):
+        if self._thumbnail and self._tab and (last := await self._tab.camera.small_picture()):
             file = self._thumbnail
             with suppress(OSError):  # The claim then has no picture.
                 await asyncio.to_thread(lambda: file.write_bytes(thumbnail(last)))
@@ -97,7 +97,6 @@ class Keeper:
         return self._scene.open_tab or next(iter(self._scene.tabs), None)
 
     async def _last_picture(self, tab: Tab) -> bytes | None:
-        await tab.camera.cut()
         return await tab.camera.picture() or self._scene.film.at(float("inf"))
 
     async def _traces(self) -> None:

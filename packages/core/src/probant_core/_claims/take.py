@@ -79,6 +79,7 @@ class Take:
         error = None if steps.cancelled() else steps.exception()
         self._death = self.venue.target.death()
         if self.scene.crashed.is_set() or ((error or self._mismatches) and not await self.scene.browser_is_alive()):
+            self.venue.had_crash = True
             self._void(_CRASHED)
         elif error is not None:
             self.block(as_blocker(error if isinstance(error, BlockedError) else _own_error(error)))
@@ -127,7 +128,8 @@ class Take:
         if self._warming is not None:
             with suppress(Exception):  # The first step that needs a page meets the same error, if it lasts.
                 await asyncio.shield(self._warming)
-                await self.scene.tab.sound_out()
+                if self.venue.had_crash:
+                    await self.scene.tab.sound_out()
             await self.scene.drop_crashed_tab()
 
     async def judge(self) -> CheckResult:

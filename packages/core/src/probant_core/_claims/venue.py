@@ -49,6 +49,7 @@ class Venue:
     """A reel for each claim whose look is wanted."""
     head_root: Path | None = None
     """Only on the base: the head's project root, from which `upload` reads."""
+    had_crash: bool = False
     encoding: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a video is made, so that many failures do not starve the claims that are running."""
     _uniques: list[str] = field(default_factory=list)
