@@ -27,6 +27,7 @@ FORM = """
 <dialog id=ask><button onclick="say('no eggs'); ask.close()">Delete it</button></dialog>
 <p ondblclick="say('twice')" onmouseover="say('over')">Target</p><details><summary>More</summary>Folded</details>
 <p draggable=true>Card</p><p data-testid=done ondragover="return false" ondrop="say('dropped')">Done</p>
+<p>12 left at 10.00</p>
 <p hidden>Hidden words</p><p style="opacity:0">Faded words</p><p style="text-transform:uppercase">Loud</p>
 <iframe name=pay srcdoc="<label>Card <input></label><p>Framed words"></iframe>
 <p id=host></p><script>host.attachShadow({mode: "open"}).innerHTML = "<b>Shadow words</b>"</script>
@@ -71,6 +72,10 @@ claims:
       - expect_no_text: Hidden words
       - expect_no_text: Folded
       - expect_no_text: Large
+      - expect_text: "12 left at 10"
+      - expect_no_text: 2 left
+      - expect_text: { text: Shadow words, exact: true }
+      - expect_no_text: { text: Shadow, exact: true }
   - id: controls
     says: Every control can be worked
     viewport: { width: 800, height: 900 }
@@ -204,7 +209,7 @@ BROKEN = {
     "exit-code": ("{ cmd: exit 1 }", "Received: 1"),
 }
 DEMO_FAILURES = {
-    "total-adds-up": 'Expected substring: "$2,086.74"',
+    "total-adds-up": r"\$2,086\.74",
     "expense-survives-reload": 'Expected substring: "Taxi to the airport"',
     "api-stores-expense": 'Expected substring: "Domain renewal"',
     "negative-amount-refused": 'Expected substring: "The amount must be more than zero."',

@@ -113,7 +113,8 @@ FAILURES = {
     "a row whose text is hidden": (
         "<ul><li>milk <b hidden>Done</b> <button>Undo</button></ul>",
         "click: {text: Undo, within: {role: listitem, has_text: Done}}",
-        "no visible element matches; near: `within` matches nothing",
+        "no visible element matches; near: `within` matches nothing"
+        ' | for `within`: li "milk Undo" has that text, but it is hidden',
     ),
     "text outside its scope": (
         "<h1>Cart</h1><p>Saved",
@@ -124,6 +125,27 @@ FAILURES = {
         "<p>Note <input value=milk>",
         "expect_text: milk",
         'expected "milk", got "Note"; near: the text is in a field; expect_value checks that',
+    ),
+    "a longer number": (
+        "<p><b>1</b>2 unread",
+        "expect_text: 2 unread",
+        'expected "2 unread", got "12 unread"; near: "12 unread" has another number: a part of a number does not match',
+    ),
+    "a longer block": (
+        "<p>Not Saved",
+        "expect_text: {text: Saved, exact: true}",
+        'expected "Saved", got "Not Saved"; near: it is a part of "Not Saved", and `exact` asks for a whole block',
+    ),
+    "a renamed button": (
+        "<h1>Add a book</h1><input aria-label=Title><button>Save</button><a href=/>Help</a>",
+        "click: Add book",
+        'no visible element matches; near: heading "Add a book" | the page has button "Save", link "Help"',
+    ),
+    "a scope that holds something else": (
+        "<ul><li>milk <button>Edit</button><li>eggs <button>Undo</button></ul>",
+        "click: {text: Undo, within: {role: listitem, has_text: milk}}",
+        'no visible element matches; near: `within` matches 1 element, which holds button "Edit", text "milk"'
+        " | there is a match outside `within`",
     ),
     "text that is there": ("<p>Error 12", "expect_no_text: Error", 'expected no "Error", got "Error 12"'),
 }

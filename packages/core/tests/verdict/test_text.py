@@ -42,3 +42,31 @@ def test_another_case_is_pointed_out():
 
 def test_closest_puts_the_best_first():
     assert closest("Sign in", ["Help", "Sign up", "Sign in now"], 3) == ["Sign in now", "Sign up"]
+
+
+NUMBERS = {
+    "2 unread": (["2 unread", "12 unread, 2 unread", f"1{SEAM}2 unread", "1\n2 unread"], ["12 unread", "102 unread"]),
+    "Total: 10": (
+        ["Total: 10.00", "Total: 10,00 €", "Total: 10.", "Total: 10, thanks", f"Total: 10{SEAM}5"],
+        ["Total: 100", "Total: 10,000", "Total: 10.000", "Total: 10.5", "Total: 10.001", "Total: 10'000"],
+    ),
+    "5 items": (["05 items", "Done.5 items"], ["1.5 items", "1,005 items", "0.05 items"]),
+    "1,000": (["$1,000.00"], ["1,000,000", "21,000", "1,000.50"]),
+    "1.2": (["v1.2.3", "1.2-beta"], ["1.25", "3.1.2", "11.2"]),
+    "2026": (["25.12.2026", "2026-12-25", "12/25/2026", "2025,2026,2027"], ["20260", "0.2026"]),
+    "9:30": (["09:30", "9:30:15"], ["19:30"]),
+    "30:15": (["30:15.250"], ["9:30:15"]),
+    "11": (["111 11"], ["1" * 500]),
+}
+
+
+@pytest.mark.parametrize("text", NUMBERS)
+def test_a_part_of_a_number_does_not_match(text):
+    holding, others = NUMBERS[text]
+    assert [page for page in holding + others if PageText(page).contains(text)] == holding
+
+
+def test_exact_text_is_a_whole_block_or_all_there_is():
+    page = PageText(f"Inbox\n Not Saved{SEAM} \n", "INBOX\nNot Saved")
+    wanted = ["Inbox", "INBOX", "Not Saved", "Inbox Not Saved", "Saved", "Inbox Not"]
+    assert [text for text in wanted if page.contains(text, exact=True)] == wanted[:4]

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _FRAME_PATIENCE = 1.0
 _OUTLINE_ENTRY = re.compile(r"""^\s*- '?(\w+)(?: "((?:[^"\\]|\\.)*)"|[^:\n]*: (.+))""", re.MULTILINE)
 _CONTROLS = ("textbox", "searchbox", "combobox", "listbox", "checkbox", "radio", "switch", "slider", "spinbutton")
+_PRESSABLE = ("button", "link", "tab", "menuitem")
+_MOST_LISTED = 6
 _UNSEEN = {
     "hidden": "the text is in the page, but hidden",
     "field": "the text is in a field; expect_value checks that",
@@ -99,8 +101,11 @@ class Eyes:
         with suppress(pw.Error, StepFailedError):
             if scope.way or scope.within or scope.frame:
                 whole = await self.text(Locator.model_construct())
-                if whole and whole.contains(text):
-                    return ("the text is on the page, but outside what the locator finds",)
+                unfound = await self.near(scope) if await self.text(scope) is None else ()
+                if whole and whole.contains(text, exact=scope.exact):
+                    return ("the text is on the page, but outside what the locator finds", *unfound)
+                if unfound:
+                    return unfound
             question = scripts.call("whyUnseen", squeeze(text))
             why = await self._tab.steadily(lambda: self._tab.current.evaluate(question))
             return (_UNSEEN[why],) if why else ()
@@ -119,7 +124,11 @@ class Eyes:
         if frame is None:
             return ("there is no such frame",)
         if scope is None:
-            return ("`within` matches nothing",)
+            assert locator.within is not None
+            outer = locator.within.model_copy(update={"frame": locator.within.frame or locator.frame})
+            return ("`within` matches nothing", *(f"for `within`: {near}" for near in await self._near(outer)))
+        if locator.way is None:
+            return ()
         every = (await match(page, locator.model_copy(update={"nth": None}), "see")).elements
         if shown := sum(element.visible for element in every):
             return () if locator.nth is None else (f"{shown} visible without nth, which counts from 0",)
@@ -127,6 +136,10 @@ class Eyes:
             return (f"{every[0].summary} has that text, but it is hidden",)
         if every or (locator.role and await query_for(scope, locator, hidden=True).count()):
             return (f"{every[0].summary if every else 'a match'} is there, but hidden",)
+        if isinstance(scope, pw.Locator):
+            outside = await match(page, _unscoped(locator), "see")
+            elsewhere = any(element.visible for element in outside.elements)
+            return (await _contents(scope), *["there is a match outside `within`"] * elsewhere)
         for other in page.frames:
             if other is not frame and other.url and await query_for(other, locator).count():
                 name = other.name or await (await other.frame_element()).get_attribute("title") or "iframe"
@@ -147,16 +160,53 @@ async def _frame_text(frame: pw.Frame) -> list[str] | None:
     return None
 
 
+def _unscoped(locator: Locator) -> Locator:
+    frame = (locator.within and locator.within.frame) or locator.frame
+    return locator.model_copy(update={"within": None, "nth": None, "frame": frame})
+
+
+async def _contents(scope: pw.Locator) -> str:
+    """What `within` found, with what can be acted on first."""
+    count, entries = await scope.count(), await _outline(scope.first)
+    found = "`within` matches 1 element, which" if count == 1 else f"`within` matches {count} elements, and the first"
+    entries.sort(key=lambda entry: entry[0] not in (*_PRESSABLE, *_CONTROLS))
+    return f"{found} holds {_listed(entries)}" if entries else f"{found} shows nothing"
+
+
 async def _similar(frame: pw.Frame, locator: Locator) -> tuple[str, ...]:
     if locator.way == "css":
         return ()
     if locator.way in ("placeholder", "testid"):
         values = await frame.evaluate(scripts.call("attributes", "data-testid" if locator.testid else "placeholder"))
         alike = closest(locator.testid or locator.placeholder or "", values, 3, cutoff=0.4)
-        return tuple(f"{locator.way} {quote(value, 60)}" for value in alike)
-    outline = await frame.locator(":root").aria_snapshot()
-    roles: dict[str, str] = {name or text: role for role, name, text in _OUTLINE_ENTRY.findall(outline)}
+        if alike or locator.testid:
+            return tuple(f"{locator.way} {quote(value, 60)}" for value in alike)
+    entries = await _outline(frame.locator(":root"))
+    roles = {name: role for role, name in entries}
     kin = [name for name, role in roles.items() if role == locator.role or (locator.label and role in _CONTROLS)]
-    words = locator.name or locator.label or locator.text or ""
-    alike = (closest(words, roles, 3) if words else []) or closest(words, kin, 3, cutoff=0)
-    return tuple(f"{roles[name]} {quote(name, 60)}" for name in alike)
+    words = locator.name or locator.label or (locator.text if locator.way == "text" else None) or ""
+    alike = (closest(words, roles, 3) if words else []) or closest(words or locator.has_text or "", kin, 3, cutoff=0)
+    near = [f"{roles[name]} {quote(name, 60)}" for name in alike]
+    family = _family(locator)
+    others = [entry for entry in entries if entry[0] in family]
+    if others and not any(roles[name] in family for name in alike):
+        near.append(f"the page has {_listed(others)}")
+    return tuple(near)
+
+
+def _family(locator: Locator) -> tuple[str, ...]:
+    """The roles among which the element that was meant is likely to be."""
+    if locator.way in ("label", "placeholder") or locator.role in _CONTROLS:
+        return _CONTROLS
+    return _PRESSABLE if locator.way == "text" or locator.role in _PRESSABLE else ()
+
+
+async def _outline(part: pw.Locator) -> list[tuple[str, str]]:
+    """The role and the words of what is in it, without repeats."""
+    entries = _OUTLINE_ENTRY.findall(await part.aria_snapshot())
+    return list(dict.fromkeys((role, name or text) for role, name, text in entries))
+
+
+def _listed(entries: list[tuple[str, str]]) -> str:
+    more = f", and {len(entries) - _MOST_LISTED} more" if entries[_MOST_LISTED:] else ""
+    return ", ".join(f"{role} {quote(name, 40)}" for role, name in entries[:_MOST_LISTED]) + more

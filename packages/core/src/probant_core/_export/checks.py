@@ -31,16 +31,17 @@ _SELECTORS = {
 
 
 def text(step: text_checks.ExpectText, body: Body) -> None:
-    _poll(f"visibleText({part_of(step, body)})", f"toContain({_words(step.text, body)})", step, body)
+    _poll(*_reading(step, body), step, body)
 
 
 def no_text(step: text_checks.ExpectNoText, body: Body) -> None:
-    _absent(f"visibleText({part_of(step, body)})", f"not.toContain({_words(step.text, body)})", step, body)
+    look, matcher = _reading(step, body)
+    _absent(look, f"not.{matcher}", step, body)
 
 
 def title(step: text_checks.ExpectTitle, body: Body) -> None:
-    pattern = f"new RegExp(escaped({_words(step.text, body)}))"
-    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9 ,:-]*", step.text):
+    pattern = f"phrase({_words(step.text, body)})"
+    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9 ,:-]*", step.text) and not may_cut_number(step.text):
         pattern = f"/{squeeze(step.text)}/"
     body.wait_for(call(f"expect({body.page}).toHaveTitle", pattern, body.options(step)))
 
@@ -98,6 +99,19 @@ def request(step: page_checks.ExpectRequest, body: Body) -> None:
         json=None if step.json_ is None else body.data(step.json_),
     )
     body.wait_for(call("expectRequest", body.recording("requests"), body.text(step.path), wanted))
+
+
+def may_cut_number(words: str) -> bool:
+    """Whether the words start or end with a digit, or with a variable that may hold one."""
+    return bool(re.search(r"^(\d|\$\{)|[\d}]$", squeeze(words)))
+
+
+def _reading(step: text_checks.TextCheck, body: Body) -> tuple[str, str]:
+    """The look at the page, and the matcher that finds the text in it."""
+    part, words = part_of(step, body), _words(step.text, body)
+    if step.exact:
+        return f"visibleBlocks({part})", f"toContain({words})"
+    return f"visibleText({part})", f"toMatch(phrase({words}))" if may_cut_number(step.text) else f"toContain({words})"
 
 
 def _words(words: str, body: Body) -> str:

@@ -250,7 +250,17 @@ async function upload(target: Locator, files: string[], options: { timeout?: num
 }
 
 /** The text that a person can see in a part of the page, or in all of it and its frames. */
-async function visibleText(scope: Scope): Promise<string> {
+async function visibleText(scope: Scope) {
+  return [...new Set((await readings(scope)).map(squeeze))].join("\n");
+}
+
+/** Each block of that text, and the whole of it. */
+async function visibleBlocks(scope: Scope) {
+  return [...new Set((await readings(scope)).flatMap((text) => [...text.split("\n"), text]).map(squeeze))];
+}
+
+/** The visible text of each root, one block a line: as it is written, and as it is drawn. */
+async function readings(scope: Scope): Promise<string[]> {
   const readAll = (roots: Element[]) => {
     const read = (node: Node, parent: CSSStyleDeclaration, asDrawn: boolean): string => {
       if (node instanceof Text) {
@@ -273,8 +283,10 @@ async function visibleText(scope: Scope): Promise<string> {
       let children = [...(node.shadowRoot ?? node).childNodes] as Node[];
       if (node instanceof HTMLSlotElement) children = node.assignedNodes({ flatten: true });
       if (node.matches("details:not([open])")) children = children.filter((child) => child.nodeName === "SUMMARY");
-      const text = children.map((child) => read(child, style, asDrawn)).join("");
-      return /^(inline|contents)/.test(style.display) && node.nodeName !== "BR" ? text : ` ${text} `;
+      const text = children
+        .map((child) => (child instanceof Text ? read(child, style, asDrawn).replace(/\s+/g, " ") : read(child, style, asDrawn)))
+        .join("");
+      return /^(inline|contents)/.test(style.display) && node.nodeName !== "BR" ? text : `\n${text}\n`;
     };
     return roots.flatMap((root) => [false, true].map((asDrawn) => read(root, getComputedStyle(root), asDrawn)));
   };
@@ -285,7 +297,7 @@ async function visibleText(scope: Scope): Promise<string> {
     const isSeen = await frame.frameElement().then((owner) => owner.isVisible()).catch(() => false);
     if (isSeen && frame.url()) texts.push(...(await look(frame.locator("body")).catch(() => [])));
   }
-  return [...new Set(texts.map(squeeze))].join("\n");
+  return texts;
 }
 
 /** What a field holds. For a `<select>`, the value and the label of what is chosen. */
@@ -516,6 +528,13 @@ function spellings(url: string) {
 /** The source of a regular expression for text in which `*` is a wildcard. */
 function wildcards(text: string, any = ".*") {
   return text.split(/\*+/).map(escaped).join(any);
+}
+
+/** Finds these words, but not inside a longer number: "2 unread" is not in "12 unread", though 10 is in 10.00. */
+function phrase(words: string) {
+  const before = /^\d/.test(words) ? /(?<![1-9]0*|\d[.,]0*)/.source : "";
+  const after = /\d$/.test(words) ? /(?!\d|[.,](?!(?:00?|0{4,})(?![.,]?\d))\d)/.source : "";
+  return new RegExp(before + escaped(words) + after);
 }
 
 /** The source of a regular expression for just this text. */

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from probant_core._claims.needs import needs_of
+from probant_core._export.checks import may_cut_number
 from probant_core._export.groundwork import login_variable
 from probant_core._plan import Claim, Plan
 from probant_core._schema.locator import Locator
@@ -10,6 +11,7 @@ from probant_core._steps.actions import Click, Press
 from probant_core._steps.base import Action, Check, Step
 from probant_core._steps.capture import Capture
 from probant_core._steps.shell import Cmd
+from probant_core._steps.text_checks import ExpectTitle, TextCheck
 
 
 def notes_on(plan: Plan, claims: Sequence[Claim], gaps: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
@@ -64,6 +66,11 @@ def _on_rules(steps: Sequence[Step]) -> Iterator[str]:
         yield (
             "Rule 4: what is parked off the screen or scrolled out of a clipped box counts as visible, and so does a "
             "transparent element. Closed shadow roots are not read, nor aria-hidden elements found by role."
+        )
+    if any(isinstance(check, TextCheck | ExpectTitle) and may_cut_number(check.text) for check in checks):
+        yield (
+            "Numbers in text: a dot or comma between digits always joins them, even in a date or a version, and a "
+            "colon or apostrophe never does. Digits in neighbouring inline elements are read as one number."
         )
     if any(check.reads_page for check in checks):
         yield "Rule 5: a 4xx page fails a test only if the test ends on it."

@@ -7,7 +7,7 @@ from probant_core._schema.locator import WAYS, Locator
 from probant_core._schema.manifest import Mismatch
 from probant_core._steps.base import Check, Scene
 from probant_core._verdict.mismatch import quote
-from probant_core._verdict.text import PageText, squeeze
+from probant_core._verdict.text import PageText
 
 
 class TextCheck(Check[PageText | None], Locator):
@@ -18,6 +18,7 @@ class TextCheck(Check[PageText | None], Locator):
     ways = tuple(way for way in WAYS if way != "text")
 
     text: Text = Field(description="Case counts, and runs of white space are one.")
+    exact: bool = Field(False, description="The text must be a whole block, or all that the locator finds.")
 
     @property
     def subject(self) -> object:
@@ -36,7 +37,7 @@ class ExpectText(TextCheck):
     def judge(self, seen: PageText | None) -> Mismatch | None:
         if seen is None:
             return Mismatch(message="nothing visible matches its locator", expected=quote(self.text))
-        if seen.contains(self.text):
+        if seen.contains(self.text, exact=self.exact):
             return None
         return Mismatch(expected=quote(self.text), actual=quote(seen.excerpt(self.text)), near=seen.near(self.text))
 
@@ -58,7 +59,7 @@ class ExpectNoText(TextCheck):
         return True
 
     def judge(self, seen: PageText | None) -> Mismatch | None:
-        if seen is not None and seen.contains(self.text):
+        if seen is not None and seen.contains(self.text, exact=self.exact):
             return Mismatch(expected=f"no {quote(self.text)}", actual=quote(seen.excerpt(self.text)))
         return None
 
@@ -76,4 +77,8 @@ class ExpectTitle(Check[str]):
         return await scene.tab.eyes.title()
 
     def judge(self, seen: str) -> Mismatch | None:
-        return None if squeeze(self.text) in squeeze(seen) else Mismatch(expected=quote(self.text), actual=quote(seen))
+        title = PageText(seen)
+        if title.contains(self.text):
+            return None
+        reason = title.why_not(self.text)
+        return Mismatch(expected=quote(self.text), actual=quote(seen), near=(reason,) if reason else ())

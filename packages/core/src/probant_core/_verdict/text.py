@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
 from probant_core._schema.base import CUT
 from probant_core._verdict.mismatch import quote
+from probant_core._verdict.numbers import cuts_number
 
 SEAM = "\x01"
 """Stands between two boxes where a reader may or may not see a space."""
@@ -30,10 +31,13 @@ class PageText:
     written: str
     rendered: str = ""
 
-    def contains(self, text: str) -> bool:
-        """Whether a person could read these words here."""
-        pattern = _pattern(squeeze(text))
-        return any(pattern.search(squeeze(form)) for form in (self.written, self.rendered) if form)
+    def contains(self, text: str, *, exact: bool = False) -> bool:
+        """Whether a person could read these words here. If `exact`, they are a whole block or all that there is."""
+        if exact:
+            parts = (part for form in self._forms() for part in (form, *form.split("\n")))
+            whole = _pattern(squeeze(text)).fullmatch
+            return any(whole(squeeze(part).strip(f" {SEAM}")) for part in parts)
+        return any(not _cuts_number(place) for place in self._places(text))
 
     def excerpt(self, text: str) -> str:
         """A short stretch of the page: around what is most like the text, or else from the top."""
@@ -41,14 +45,45 @@ class PageText:
 
     def near(self, text: str) -> tuple[str, ...]:
         """What on the page is most like the text, unless the excerpt is the whole page."""
+        if reason := self.why_not(text):
+            return (reason,)
         if PageText(self.written.casefold()).contains(text.casefold()):
             return ("the same words are there in another case, and case counts",)
         lines = self.lines()
         return tuple(quote(line, 80) for line in closest(text, lines, 2)) if len(" / ".join(lines)) > _EXCERPT else ()
 
+    def why_not(self, text: str) -> str | None:
+        """Why the text did not count, if its very characters are here."""
+        if self.contains(text):
+            block = next((line for line in self.lines() if squeeze(text) in line), None)
+            part = f"a part of {quote(around(text, block, 80))}" if block else "not one whole block"
+            return f"it is {part}, and `exact` asks for a whole block"
+        if (place := next(self._places(text), None)) is None:
+            return None
+        before = re.split(f"[ {SEAM}]", place.string[: place.start()][-_LONGEST_WORD:])[-1]
+        after = re.split(f"[ {SEAM}]", place.string[place.end() :][:_LONGEST_WORD])[0]
+        shown = squeeze(f"{before}{place[0]}{after}".replace(SEAM, " "))
+        return f"{quote(shown, 80)} has another number: a part of a number does not match"
+
     def lines(self) -> list[str]:
         """The blocks, as a person would copy them."""
         return [line for raw in self.written.split("\n") if (line := squeeze(raw.replace(SEAM, " ")))]
+
+    def _forms(self) -> Iterator[str]:
+        return filter(None, (self.written, self.rendered))
+
+    def _places(self, text: str) -> Iterator[re.Match[str]]:
+        """Everywhere that the characters are, overlaps included."""
+        pattern = _pattern(squeeze(text))
+        for form in map(squeeze, self._forms()):
+            at = 0
+            while at <= len(form) and (place := pattern.search(form, at)):
+                yield place
+                at = place.start() + 1
+
+
+def _cuts_number(place: re.Match[str]) -> bool:
+    return bool(place[0]) and cuts_number(place.string, *place.span())
 
 
 def around(wanted: str, text: str, limit: int) -> str:
