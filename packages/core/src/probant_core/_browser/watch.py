@@ -6,18 +6,22 @@ import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal
 
 from playwright import async_api as pw
 
+from probant_core._browser.source_maps import mapped_stacks
 from probant_core._browser.traffic import Traffic
 from probant_core._schema.base import shorten
 from probant_core._verdict.bodies import gist
 from probant_core._verdict.facts import Fake, Remark, Request
-from probant_core._verdict.faults import is_faked, is_troubled
+from probant_core._verdict.faults import fake_for, is_faked, is_troubled
 
 _MOST_REMARKS = 200
 _MOST_BODIES = 20
+_MOST_STACKS = 10
+_MOST_SCRIPTS = 5000
 _LONGEST_BODY = 2_000_000
 _REFUSED_SOCKET = re.compile(r"WebSocket connection to 'ws(\S+)' failed: .*Unexpected response code: (\d+)")
 
@@ -48,10 +52,14 @@ class Watch:
         self._on_authorization = on_authorization
         self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
         self._bodies = 0
+        self._context: pw.BrowserContext | None = None
+        self._scripts: dict[str, pw.Request] = {}
+        self._mapped: dict[str, str] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     def listen(self, context: pw.BrowserContext) -> None:
         """Starts watching."""
+        self._context = context
         context.on("request", self._on_request)
         context.on("response", self._on_response)
         context.on("requestfinished", self._on_end)
@@ -67,7 +75,8 @@ class Watch:
     @property
     def remarks(self) -> list[Remark]:
         """Uncaught errors, console errors and dialogs."""
-        return [remark for group in self._remarks.values() for remark in group]
+        remarks = (remark for group in self._remarks.values() for remark in group)
+        return [replace(r, detail=self._mapped[r.detail]) if r.detail in self._mapped else r for r in remarks]
 
     def remark(
         self, kind: Literal["page_error", "console", "dialog"], text: str, detail: str = "", url: str = ""
@@ -130,7 +139,11 @@ class Watch:
         task.add_done_callback(lambda _: work.close())
 
     async def catch_up(self) -> None:
-        """Gives the bodies of errors a moment to arrive."""
+        """After a failure: leads stacks back to their source, and gives the bodies of errors a moment to arrive."""
+        stacks = list(dict.fromkeys(error.detail for error in self._remarks.get("page_error", ()) if error.detail))
+        if stacks and self._context is not None:
+            real = {url: raw for url, raw in self._scripts.items() if not fake_for("GET", url, self.fakes)}
+            self._mapped = await mapped_stacks(stacks[:_MOST_STACKS], real, self._context.request)
         if self._tasks and self._troubled:
             await asyncio.wait(self._tasks, timeout=0.5)
 
@@ -175,6 +188,8 @@ class Watch:
             return
         request, _ = self._open[response.request]
         self.answered(request, response.status)
+        if request.kind == "script" and response.status < 400 and len(self._scripts) < _MOST_SCRIPTS:
+            self._scripts[request.url] = response.request
         if response.status >= 400 and request.carries_data and self._bodies < _MOST_BODIES:
             self._bodies += 1
             self.spawn(self._read_body(response, request))
