@@ -176,7 +176,7 @@ def test_a_link_out_of_the_project_is_not_written_through(root, tmp_path):
     [
         ("CLAUDE.md", "See @AGENTS.md.\n"),
         ("CLAUDE.md", "AGENTS.md"),
-        (".gitignore", "/.probant/runs\n!.probant/baseline/"),
+        (".gitignore", "/.probant/runs\n!.probant/baseline/\n!.probant/plan.schema.json"),
     ],
 )
 def test_what_the_owner_already_wrote_is_enough(root, name, text):

@@ -53,10 +53,10 @@ def with_pointer(text: str) -> str:
     return _appended(text, "@AGENTS.md\n")
 
 
-def with_ignored(text: str, folders: tuple[str, ...]) -> str:
-    """Adds the folders that a .gitignore does not name yet, whether to ignore them or to keep them."""
+def with_ignored(text: str, paths: tuple[str, ...]) -> str:
+    """Adds the paths that a .gitignore does not name yet, whether to ignore them or to keep them."""
     named = {line.strip().removeprefix("!").removeprefix("**/").rstrip("*").strip("/") for line in text.splitlines()}
-    missing = "".join(f"{folder}/\n" for folder in folders if folder not in named)
+    missing = "".join(f"{path}\n" for path in paths if path.rstrip("/") not in named)
     return _appended(text, missing) if missing else text
 
 

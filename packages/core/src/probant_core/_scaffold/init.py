@@ -21,7 +21,9 @@ from probant_core._scaffold.starter import find_tests, starter_plan
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
 
 _PLAN = ".probant/plan.yaml"
-_IGNORED = (".probant/runs", ".probant/baseline")
+_SCHEMA = ".probant/plan.schema.json"
+_IGNORED = (".probant/runs/", ".probant/baseline/", _SCHEMA)
+"""The schema is only for editors, changes with probant's version, and would swamp a diff or a search."""
 _INSTRUCTIONS = """\
 ## Show that a change works
 
@@ -90,8 +92,8 @@ def _wanted(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
         starter, notes = starter_plan(root, tests)
         edits[_PLAN] = lambda old: old or starter
     if project_root(root, plan) == root:
-        edits[".probant/plan.schema.json"] = partial(replaced, new=json.dumps(plan_schema(), indent=2) + "\n")
-        edits[".gitignore"] = partial(with_ignored, folders=_IGNORED)
+        edits[_SCHEMA] = partial(replaced, new=json.dumps(plan_schema(), separators=(",", ":")) + "\n")
+        edits[".gitignore"] = partial(with_ignored, paths=_IGNORED)
     return edits, [*notes, tests.found]
 
 
