@@ -102,6 +102,7 @@ def test_doctor_starts_the_browser_and_names_remedies(project):
     project.plan(PLAN)
     well = project.cli("doctor", "--json", "--need", "browser", "--need", "plan")
     assert (well.returncode, json.loads(well.stdout)["install"]["ok"]) == (0, True)
+    assert json.loads(well.stdout)["keychain"]["ok"]  # The plan has no agent checks.
     ill = project.cli("doctor", "--need", "browser", env={"PROBANT_BROWSER": sys.executable})
     assert ill.returncode == 1
     assert "did not start" in ill.stdout

@@ -25,7 +25,7 @@ async def diagnose(cwd: Path) -> list[Finding]:
         await _browser(),
         _ffmpeg(),
         await _node(cwd),
-        await asyncio.to_thread(_keychain),
+        await asyncio.to_thread(_keychain, cwd),
         _plan(cwd),
         _installation(),
     ]
@@ -68,16 +68,34 @@ async def _node(cwd: Path) -> Finding:
     return Finding("node", True, f"{path} ({version.stdout.decode('ascii', 'replace').strip()})")
 
 
-def _keychain() -> Finding:
+def _keychain(cwd: Path) -> Finding:
+    """Having none is a fault only where agent checks are left without a key."""
     from probant_core._plugins import key_store
     from probant_core.ports import KEY_VARIABLES
 
+    held, trouble = [], None
+    for provider in KEY_VARIABLES:
+        try:
+            if key := key_store().find(provider):
+                held.append(f"{provider} ({key.source})")
+        except UsageError as error:
+            trouble = trouble or str(error)
+    if held:
+        return Finding("keychain", True, f"Keys for {', '.join(held)}")
+    if trouble and _has_agent_checks(cwd):
+        return Finding("keychain", False, "It cannot be used, and the plan has agent checks.", trouble)
+    fact = "None in use" if trouble else "No model key is set"
+    return Finding("keychain", True, f"{fact}. Only agent checks need a key.")
+
+
+def _has_agent_checks(cwd: Path) -> bool:
+    from probant_core._plan import find_plan, load_plan, project_root
+
     try:
-        keys = {provider: key_store().find(provider) for provider in KEY_VARIABLES}
-    except UsageError as error:
-        return Finding("keychain", False, "It cannot be used. Only agent checks need a key.", str(error))
-    held = ", ".join(f"{provider} ({key.source})" for provider, key in keys.items() if key)
-    return Finding("keychain", True, f"Keys for {held}" if held else "No model key is set. Only agent checks need one.")
+        path = find_plan(cwd, None)
+        return path is not None and bool(load_plan(path, project_root(cwd, path)).checks)
+    except UsageError:
+        return False
 
 
 def _plan(cwd: Path) -> Finding:

@@ -79,3 +79,18 @@ def test_a_mistake_in_an_anchor_is_reported_once():
 def test_checks_in_before_each_are_not_the_claims_own():
     error = refusal("before_each: [expect_text: a]\nclaims: [{ id: a, says: b, steps: [goto: /] }]")
     assert [problem.message for problem in error.problems] == ["this claim has steps but checks nothing"]
+
+
+@pytest.mark.parametrize(
+    ("step", "remedy"),
+    [
+        ("click: { button: Show unread }", "write { role: button, name: Show unread }"),
+        ("click: { text: Go, within: { row: 'Tea, hot' } }", 'write { role: row, name: "Tea, hot" }'),
+        ("expect_text: { alert: Saved }", "write { role: alert, text: Saved }"),
+        ("expect_count: { role: listitem, equals: 1 }", "did you mean count?"),
+    ],
+)
+def test_a_key_that_stands_for_another_is_one_mistake(step, remedy):
+    error = refusal(claim_with(step))
+    assert len(error.problems) == 1
+    assert remedy in str(error)

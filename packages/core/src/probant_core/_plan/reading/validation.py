@@ -1,6 +1,8 @@
 """Validates a mapping against a model, and words what pydantic finds."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
@@ -10,6 +12,8 @@ from pydantic.fields import FieldInfo
 
 from probant_core._plan.reading.mistakes import Document, did_you_mean, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, is_empty, kind_of, plain
+from probant_core._schema.locator import Locator
+from probant_core._schema.roles import ROLES
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -78,17 +82,24 @@ def validate(model: type[Model], node: Fields, subject: Subject, document: Docum
             return None
         errors = refusal.errors(include_url=False, include_input=False)
     spots = [(error, _follow(error["loc"], model, node, subject)) for error in errors]
-    meant: set[str] = set()
+    missing = {error["loc"] for error in errors if error["type"] == "missing"}
+    strays = Counter(error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden")
+    lacking: dict[tuple[int | str, ...], list[str]] = {}
+    for *owner, name in missing:
+        lacking.setdefault(tuple(owner), []).append(str(name))
     worded: set[Node] = set()
     for error, spot in sorted(spots, key=lambda found: found[0]["type"] == "missing"):
+        path = error["loc"]
         if error["type"] == "extra_forbidden":
-            remedy = suggest_key(str(error["loc"][-1]), spot.model)
-            meant.add(remedy)
-            document.note(spot.key, f"{spot.owner} has no key called {quoted(str(error['loc'][-1]))}", remedy)
+            lacks = lacking.get(path[:-1], [])
+            only_gap = lacks[0] if len(lacks) == strays[path[:-1]] == 1 else None
+            meant, remedy = _stray(spot, _follow(path[:-1], model, node, subject).node, str(path[-1]), only_gap)
+            missing.discard((*path[:-1], meant or ""))
+            document.note(spot.key, f"{spot.owner} has no key called {quoted(str(path[-1]))}", remedy)
         elif error["type"] == "missing":
-            if f"did you mean {error['loc'][-1]}?" not in meant:
+            if path in missing:
                 remedy = _like(subject) if spot.node is node else "add it"
-                document.note(spot.key, f"{spot.name} has no {quoted(str(error['loc'][-1]))}", remedy)
+                document.note(spot.key, f"{spot.name} has no {quoted(str(path[-1]))}", remedy)
         elif spot.node not in worded:  # A union fails once for each of its members.
             worded.add(spot.node)
             cause, remedy = _word(error, spot, subject, document)
@@ -107,6 +118,20 @@ def suggest_key(name: str, model: type[BaseModel]) -> str:
     known = fields_of(model)
     synonym = next((key for key in known if name in _ALSO_CALLED.get(key, "").split()), None)
     return did_you_mean(synonym or name, known) or f"use one of {', '.join(known)}"
+
+
+def _stray(spot: _Spot, owner: Node, name: str, only_gap: str | None) -> tuple[str | None, str]:
+    """The key that an unknown one stands for, and the remedy. `only_gap` is the one key that its mapping lacks."""
+    value = spot.node.text if isinstance(spot.node, Scalar) else ""
+    given = owner.values if isinstance(owner, Fields) else {}
+    if name in ROLES and issubclass(spot.model, Locator) and given.keys().isdisjoint(spot.model.ways):
+        key = only_gap if only_gap in ("text", "count") else "name"
+        written = value if re.fullmatch(r"\w[\w .-]*", value) else json.dumps(value, ensure_ascii=False)
+        return key, f"write {{ role: {name}, {key}: {written if 0 < len(value) <= 80 else '...'} }}"
+    remedy = suggest_key(name, spot.model)
+    if guess := re.fullmatch(r"did you mean (.+)\?", remedy):
+        return guess[1], remedy
+    return (only_gap, f"did you mean {only_gap}?") if only_gap and value else (None, remedy)
 
 
 def _follow(path: tuple[int | str, ...], model: type[BaseModel], root: Fields, subject: Subject) -> _Spot:
