@@ -186,3 +186,11 @@ def test_the_app_is_started_without_the_key(notes, verify, project):
     environment = (project.root / "environment.txt").read_text(encoding="utf-8")
     assert PASSWORD in environment
     assert model.key not in environment
+
+
+def test_a_check_that_is_blocked_before_it_starts_says_what_it_asked_and_of_whom(notes, verify):
+    notes({"save": {}}, "setup: [{ cmd: exit 1 }]")
+    run, _ = verify({})
+    check = agent_checks(run)["save"]
+    assert (check.status, check.detail.intent, check.detail.pass_condition) == ("blocked", "Save a note", "It is saved")
+    assert check.detail.model.startswith("local/")

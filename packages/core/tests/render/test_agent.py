@@ -53,7 +53,8 @@ def test_a_fault_and_the_log_come_before_what_the_model_did():
 
 
 def test_without_a_fault_the_log_may_be_that_of_another_check():
-    report = short_report(verified(driven("a", "failed", app_log=APP_LOG)), "runs/1")
+    report = short_report(verified(driven("a", "failed", app_log=APP_LOG, app_log_shared=True)), "runs/1")
+    assert "perhaps" not in short_report(verified(driven("a", "failed", app_log=APP_LOG)), "runs/1")
     assert report.index("problem:") < report.index("app.log at that moment (perhaps for another check)")
 
 

@@ -2,6 +2,7 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
+from probant_core._render.change import _percent
 from probant_core._render.html import html_report
 from probant_core._render.junit import junit_report
 from probant_core._render.markdown import markdown_report
@@ -101,3 +102,8 @@ def test_a_large_run_folds_what_holds_and_keeps_the_regression_in_sight():
     assert len(short.encode()) < LIMIT
     assert "300 checks passed before the change and after it." in markdown
     assert "| holds |" not in markdown
+
+
+@pytest.mark.parametrize(("share", "shown"), [(0.00067, "0.067%"), (0.005, "0.50%"), (0.042, "4.2%"), (1, "100.0%")])
+def test_a_small_visual_change_keeps_two_digits(share, shown):
+    assert _percent(share) == shown

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Self
 from urllib.parse import quote, unquote
 
-from probant_core._render.inert import clip, markdown_code, markdown_text
+from probant_core._render.inert import markdown_code
 from probant_core._render.markdown import markdown_report
 from probant_core._schema.manifest import Manifest
 from probant_core._target.build import same_commit
@@ -17,7 +17,6 @@ _MARKER = re.compile(r"<!-- probant key=(\S*) commit=([0-9a-f]{7,64}) started=(\
 _FENCE = re.compile(r"(`{3,})[^`]*")
 _CUT: Final = "\n*Cut here to fit. The rest is in `report.html`.*\n"
 _CLOSE: Final = "\n</details>\n"
-_MOST_WAIVERS: Final = 20
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def comment_body(
     stale = f"This result is for {marker.commit[:7]}, but the pull request is now at {head[:7]}."
     part = manifest.shard and f"This is only shard {manifest.shard.index} of {manifest.shard.total}."
     warnings = filter(None, [not same_commit(marker.commit, head) and stale, part, warning, *manifest.warnings])
-    report = report_with_waivers(manifest.model_copy(update={"warnings": tuple(warnings)}))
+    report = markdown_report(manifest.model_copy(update={"warnings": tuple(warnings)}))
     facts = [
         evidence and f"**[Evidence]({quote(evidence, safe=':/?&=#%+,;@', errors='replace')})**",
         f"result for {marker.commit[:7]}",
@@ -55,17 +54,6 @@ def comment_body(
     ]
     top, bottom = f"{marker}\n\n", f"\n---\n\n{' · '.join(filter(None, facts))}\n"
     return top + fit(report, COMMENT_LIMIT - len(f"{top}{bottom}".encode())) + bottom
-
-
-def report_with_waivers(manifest: Manifest) -> str:
-    """The run's report, and what the plan's guard was told to let through."""
-    items = [
-        f"- {markdown_code(clip(waiver.id, 80))}: {markdown_text(clip(waiver.reason, 400))}\n"
-        for waiver in manifest.waivers[:_MOST_WAIVERS]
-    ]
-    if more := len(manifest.waivers) - len(items):
-        items.append(f"- *And {more:,} more, in the plan.*\n")
-    return "".join([markdown_report(manifest), "\n### Waivers\n\n" * bool(items), *items])
 
 
 def fit(markdown: str, limit: int) -> str:

@@ -6,12 +6,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Final
 
-from probant_core._github.body import fit, report_with_waivers
+from probant_core._github.body import fit
 from probant_core._github.context import roots
 from probant_core._render import summary
 from probant_core._render.explain import explain, names, title
 from probant_core._render.findings import as_lines
 from probant_core._render.inert import clip, one_line, plain
+from probant_core._render.markdown import markdown_report
 from probant_core._render.suite import telling_attempt
 from probant_core._schema.base import Source, shorten
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest
@@ -63,7 +64,7 @@ def annotations(manifest: Manifest, repository: Path, project: Path) -> list[str
 def _append_summary(path: Path, manifest: Manifest) -> None:
     with path.open("ab") as file:
         gap = "\n\n" if file.tell() else ""
-        if not (text := fit(report_with_waivers(manifest), SUMMARY_LIMIT - file.tell() - len(gap))):
+        if not (text := fit(markdown_report(manifest), SUMMARY_LIMIT - file.tell() - len(gap))):
             raise OSError("this step's summary is full")
         file.write(f"{gap}{text}".encode())
 

@@ -62,9 +62,9 @@ def cost(detail: AgentDetail) -> str:
 
 
 def _seen(detail: AgentDetail) -> ClaimDetail:
-    """What the app did. The log spans the whole check and any that ran meanwhile, so plain requests say nothing."""
+    """What the app did. The log spans the whole check, so plain requests say nothing."""
     log = detail.app_log if logs.says_more_than_requests(detail.app_log) else ""
-    return ClaimDetail(events=detail.events, app_log=log, app_log_shared=True)
+    return ClaimDetail(events=detail.events, app_log=log, app_log_shared=detail.app_log_shared)
 
 
 def is_action(call: Call, detail: AgentDetail) -> bool:

@@ -144,12 +144,18 @@ def looks_different(manifest: Manifest) -> list[CheckResult]:
     return sorted(checks, key=lambda check: -check.visual.share if check.visual else 0)
 
 
+def _percent(share: float) -> str:
+    """With at least two digits that count."""
+    decimals = next((places for places in range(1, 6) if share * 10 ** (places + 1) >= 1), 1)
+    return f"{share:.{decimals}%}"
+
+
 def difference(check: CheckResult, *, with_text: bool = True) -> str:
     """Such as `4.2% of pixels at step 3, click {text: Add}`, or nothing if it looks the same."""
     if not (visual := check.visual):
         return ""
     steps = check.detail.steps if isinstance(check.detail, ClaimDetail) else ()
-    share = f"{visual.share:.1%} of pixels"
+    share = f"{_percent(visual.share)} of pixels"
     if not 0 <= visual.step < len(steps):
         return share
     step = steps[visual.step]

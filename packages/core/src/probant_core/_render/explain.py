@@ -59,7 +59,7 @@ def grounds(check: CheckResult, most: int) -> tuple[str, list[str], str] | None:
 
 
 def is_driven(check: CheckResult) -> bool:
-    """Whether it is an agent check that ran."""
+    """Whether it is an agent check that ran, or was blocked."""
     return isinstance(check.detail, AgentDetail)
 
 

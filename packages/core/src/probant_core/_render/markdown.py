@@ -33,6 +33,7 @@ def markdown_report(manifest: Manifest) -> str:
     blockages = summary.blockages(manifest)
     driven = list(filter(None, map(_agent_pass, selected(manifest, "passed"))))
     looks = [f"- {_id(check)}: {_text(change.difference(check))}" for check in change.looks_different(manifest)]
+    waivers = [f"- {markdown_code(clip(waiver.id, 80))}: {_text(waiver.reason)}" for waiver in manifest.waivers]
     again = summary.again(manifest)
     opening = [
         f"## {_MARKS[manifest.outcome]} probant {manifest.outcome}: {summary.counts(manifest.checks)}",
@@ -42,6 +43,7 @@ def markdown_report(manifest: Manifest) -> str:
     ]
     closing = [
         *_within(9000, map(_blockage, blockages), len(blockages), "blocker"),
+        *(["### Waivers", _list(5000, waivers, "waiver")] if waivers else []),
         *(["### Looks different", _list(2000, looks, "check")] if looks else []),
         *(["### Notes", _list(3000, notes, "note")] if notes else []),
         *(["### Passed, as driven by a model", agent.CAVEAT, _list(5000, driven, "check")] if driven else []),

@@ -39,6 +39,9 @@ class AgentPart:
         self._selected = [check for check in self._listed if inputs.options.selects(check.id)]
         self._results: dict[str, CheckResult] = {}
         self._no_model: str | None = None
+        self._model: str | None = None
+        self._running: set[str] = set()
+        self._overlapped: set[str] = set()
 
     @property
     def idle(self) -> bool:
@@ -54,6 +57,7 @@ class AgentPart:
                 raise
             self._no_model = str(error)
             return
+        self._model = self._crew.model
         stack.push_async_callback(self._crew.pilot.close)
         plan = self._inputs.plan
         plan = plan if self._inputs.options.promote else replace(plan, before_each=())
@@ -82,7 +86,7 @@ class AgentPart:
 
     async def block(self, blocker: Blocker) -> None:
         for check in self._waiting():
-            self._record(_unfinished(check, blocker))
+            self._record(self._unfinished(check, blocker))
 
     async def run(self, venue: Venue) -> None:
         from probant_core._stage.attempt import Attempt
@@ -97,10 +101,12 @@ class AgentPart:
                 check = waiting.popleft()
                 script = await venue.groundwork.prepare(_opening(check, venue.plan), bare)
                 if isinstance(script, Blocker):
-                    self._record(_unfinished(check, script))
+                    self._record(self._unfinished(check, script))
                     continue
                 self._tell(CheckStarted(check.id))
                 attempt = Attempt(check, replace(script, lines=[]), self._crew, venue)
+                self._running.add(check.id)
+                self._overlapped |= self._running if len(self._running) > 1 else set()
                 await attempt.run(self._record)
                 passed[check.id] = attempt.steps
 
@@ -130,14 +136,26 @@ class AgentPart:
         return [
             _untested(check, self._no_model if check.id in selected else None)
             if self._no_model or check.id not in selected
-            else self._results.get(check.id) or _unfinished(check, stopped)
+            else self._results.get(check.id) or self._unfinished(check, stopped)
             for check in self._listed
         ]
 
     def _waiting(self) -> list[AgentCheck]:
         return [] if self._no_model else [check for check in self._selected if check.id not in self._results]
 
+    def _unfinished(self, check: AgentCheck, blocker: Blocker) -> CheckResult:
+        """A detail with no model says that the caller drove, so there is none until it is known who drives."""
+        detail = AgentDetail(
+            intent=check.intent, pass_condition=check.pass_condition, observe_only=check.observe_only, model=self._model
+        )
+        known = detail if self._model or self._pilot else None
+        update = {"status": "blocked", "blocker": blocker, "detail": known}
+        return _untested(check, blocker.reason).model_copy(update=update)
+
     def _record(self, result: CheckResult) -> None:
+        self._running.discard(result.id)
+        if result.id in self._overlapped and isinstance(result.detail, AgentDetail) and result.detail.app_log:
+            result = result.model_copy(update={"detail": result.detail.model_copy(update={"app_log_shared": True})})
         self._results[result.id] = result
         self._tell(CheckFinished(result.id, result.status, result.duration_ms))
 
@@ -160,7 +178,3 @@ def _untested(check: AgentCheck, no_model: str | None) -> CheckResult:
         selected=no_model is not None,
         source=check.source,
     )
-
-
-def _unfinished(check: AgentCheck, blocker: Blocker) -> CheckResult:
-    return _untested(check, blocker.reason).model_copy(update={"status": "blocked", "blocker": blocker})

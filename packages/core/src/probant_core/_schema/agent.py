@@ -69,4 +69,5 @@ class AgentDetail(Record):
     summary: Prose = Field("", description="The model's own words, which nothing has checked.")
     events: tuple[Event, ...] = Field((), description="Here `step` is absent.")
     app_log: Prose = ""
+    app_log_shared: bool = Field(False, description="Whether other checks ran meanwhile, and may have caused it.")
     promoted: bool = Field(False, description="Whether it was written into the plan as a claim.")
