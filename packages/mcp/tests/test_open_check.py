@@ -51,7 +51,7 @@ def test_the_rules_decide_and_a_refused_call_stops_the_rest(open_check, act):
 
 def test_long_pages_lose_no_assertion_id(site, open_check, act):
     site["/"] = "<h1>Notes</h1>" + "".join(f"<p>{n} 買い物のメモを保存する</p>" for n in range(600))
-    assert "lines cut to fit the reply]\n</page>" in open_check(max_steps=4)
+    assert "</page>\nThat is part 1 of" in open_check(max_steps=4)
     look, heading = {"tool": "snapshot"}, {**SAVED, "text": "Notes"}
     text = act(look, heading, look, heading, look)
     assert "2. a1 passed" in text

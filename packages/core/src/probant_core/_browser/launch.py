@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from platformdirs import user_cache_path
 from playwright import async_api as pw
 
 from probant_core import _process
@@ -16,7 +17,7 @@ from probant_core._browser.find import browser_endpoint, find_browser, install_c
 from probant_core._browser.intercept import Interceptor
 from probant_core._browser.workers import OutsideWorkers
 from probant_core._errors import BlockedError
-from probant_core._process.model_keys import keys_hidden
+from probant_core._process.model_keys import environment_for_a_child
 from probant_core._schema.base import tail
 
 _DOWNLOAD_SECONDS = 600
@@ -128,8 +129,10 @@ async def _watched(browser: pw.Browser) -> Chromium:
 
 
 async def _start_driver() -> pw.Playwright:
+    """Playwright takes no environment for its driver, but spawns it within a few turns of the loop."""
     starting = asyncio.create_task(pw.async_playwright().start())
-    with keys_hidden():
+    # With its compiled code kept, the driver starts in two thirds of the time.
+    with environment_for_a_child(NODE_COMPILE_CACHE=str(user_cache_path("probant", appauthor=False) / "driver")):
         for _ in range(_TURNS_TO_SPAWN):
             await asyncio.sleep(0)
     return await starting

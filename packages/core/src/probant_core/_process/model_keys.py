@@ -22,10 +22,14 @@ def environment_without_keys() -> dict[str, str]:
 
 
 @contextmanager
-def keys_hidden() -> Iterator[None]:
-    """For a child that a library starts with our whole environment."""
+def environment_for_a_child(**added: str) -> Iterator[None]:
+    """For a child that a library starts with our whole environment. Ours has no keys meanwhile, and has these."""
     hidden = {name: os.environ.pop(name) for name in KEY_NAMES if name in os.environ}
+    added = {name: value for name, value in added.items() if name not in os.environ}
+    os.environ.update(added)
     try:
         yield
     finally:
+        for name in added:
+            del os.environ[name]
         os.environ.update(hidden)
