@@ -99,6 +99,11 @@ def test_a_base_that_cannot_be_built_proves_nothing(project, cause, keys):
     assert (run.exit_code, labels(run), blocker.cause, blocker.log) == (0, {"total": "unknown"}, cause, "six")
 
 
+def test_a_base_that_fails_before_the_claims_own_steps_proves_nothing(project):
+    fixed(project, f"{APP}before_each: [{READ}]", total=FIXED)
+    assert labels(project.run(against="HEAD~1")) == {"total": "unknown"}
+
+
 def test_a_server_that_stays_is_not_taken_for_the_base(project, site):
     site["/total.txt"] = "seven"
     fixed(project, f"base_url: {site.url}\nstart: 'false'\nreuse_server: true", total=FIXED)

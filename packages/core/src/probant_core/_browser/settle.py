@@ -72,7 +72,7 @@ class Settler:
                 haste = await settling.meanwhile() or Haste.NONE
                 glanced = time.monotonic()
             elif left:
-                await asyncio.sleep(0.003 if requests else pause)
+                await (self._tab.watch.news_within(0.02) if requests else asyncio.sleep(pause))
                 pause = pause if requests else min(pause * 1.5, 0.03)
 
     async def timer_due(self) -> bool:

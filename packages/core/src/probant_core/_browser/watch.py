@@ -52,6 +52,7 @@ class Watch:
         self._on_authorization = on_authorization
         self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
         self._bodies = 0
+        self._news = asyncio.Event()
         self._context: pw.BrowserContext | None = None
         self._scripts: dict[str, pw.Request] = {}
         self._mapped: dict[str, str] = {}
@@ -100,12 +101,14 @@ class Watch:
         """Notes its status."""
         request.status = status
         self.traffic.answered(request, time.monotonic())
+        self._news.set()
         self._keep_if_troubled(request)
 
     def ended(self, request: Request, failure: str | None = None) -> None:
         """Notes that it is over."""
         kept = is_troubled(request)
         request.failure = failure
+        self._news.set()
         if failure == "net::ERR_ABORTED" and any(other.kind == "document" for other in self.traffic.in_flight()):
             self._abandon(request)
         self.traffic.ended(request, time.monotonic())
@@ -137,6 +140,16 @@ class Watch:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())
+
+    async def news_within(self, seconds: float) -> bool:
+        """Pauses, but not past an answer that the page is waiting for. Returns whether one came."""
+        changes = self.traffic.changes
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self.traffic.changes == changes:
+                    self._news.clear()
+                    await self._news.wait()
+        return self.traffic.changes != changes
 
     async def catch_up(self) -> None:
         """After a failure: leads stacks back to their source, and gives the bodies of errors a moment to arrive."""

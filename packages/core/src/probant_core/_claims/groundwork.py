@@ -7,7 +7,7 @@ from pathlib import Path
 
 from probant_core._browser.state import SignIn
 from probant_core._claims.lapse import doubt_about, knock
-from probant_core._claims.needs import users_of
+from probant_core._claims.needs import needs_of, users_of
 from probant_core._claims.scene import ClaimScene
 from probant_core._claims.script import Script, lines_of
 from probant_core._claims.states import lapsed, read_state
@@ -22,6 +22,8 @@ from probant_core._steps.shell import Cmd
 from probant_core._verdict.outcome import as_blocker
 from probant_core._verdict.sign_ins import Doubt, must_sign_in_again
 
+_FAILED = "setup_failed"
+
 
 @dataclass
 class _Footing:
@@ -34,6 +36,7 @@ class _Footing:
     captured: dict[str, str] = field(default_factory=dict)
     obstacle: Blocker | None = None
     laid: bool = False
+    scene: ClaimScene | None = None
 
     @property
     def id(self) -> str:
@@ -69,9 +72,9 @@ class Groundwork:
         async with self._lock:
             footings = self._rests_on(claim, venue)
             for footing in footings:
-                if not self._obstacle(footings, venue):
+                if not self._obstacle(claim, footings, venue):
                     await self._ensure(footing, [placed.step for placed in claim.steps], venue)
-            if obstacle := self._obstacle(footings, venue):
+            if obstacle := self._obstacle(claim, footings, venue):
                 return obstacle
             script = self._script(claim, venue)
             for footing in footings if venue.plan.setup_each else ():
@@ -81,7 +84,7 @@ class Groundwork:
     def foresee(self, claim: Claim, venue: Venue) -> Script | None:
         """What `prepare` would give now, if that takes no work."""
         footings = self._rests_on(claim, venue)
-        ready = all(footing.laid for footing in footings) and not self._obstacle(footings, venue)
+        ready = all(footing.laid for footing in footings) and not self._obstacle(claim, footings, venue)
         return self._script(claim, venue) if ready else None
 
     async def review(self, scene: ClaimScene, script: Script, venue: Venue) -> None:
@@ -89,7 +92,12 @@ class Groundwork:
         steps = [line.step for line in script.lines]
         for user, began, tab in scene.users:
             footing = self._footings.get(user)
-            if footing is None or not footing.laid or began != footing.sign_in or began == SignIn():
+            if (
+                footing is None
+                or not footing.laid
+                or began != footing.sign_in
+                or (began == SignIn() and not footing.captured)
+            ):
                 continue
             doubt = Doubt.TOUCHED
             with suppress(Exception):  # Its page may have frozen or crashed.
@@ -109,13 +117,19 @@ class Groundwork:
         return self._footings.setdefault(user, _Footing(user, steps, state))
 
     def _rests_on(self, claim: Claim, venue: Venue) -> list[_Footing]:
-        users: list[str | None] = [*[None] * (not claim.fresh), *users_of(venue.plan, claim)]
+        needs = needs_of(venue.plan, [claim])
+        users: list[str | None] = [*[None] * (needs.setup or not claim.fresh), *needs.users]
         return [self._footing(user, venue) for user in users]
 
-    def _obstacle(self, footings: list[_Footing], venue: Venue) -> Blocker | None:
+    def _obstacle(self, claim: Claim, footings: list[_Footing], venue: Venue) -> Blocker | None:
         if death := venue.target.death():
             return as_blocker(death)
-        return next((footing.obstacle for footing in footings if footing.obstacle), None)
+        for footing in footings:
+            # A failed set-up is reported itself, and a fresh claim may not need it. A blocked one is not reported.
+            spared = claim.fresh and footing.user is None and footing.obstacle and footing.obstacle.cause == _FAILED
+            if footing.obstacle and not spared:
+                return footing.obstacle
+        return None
 
     def _script(self, claim: Claim, venue: Venue) -> Script:
         plan, setup = venue.plan, self._footing(None, venue)
@@ -139,7 +153,7 @@ class Groundwork:
         if footing.laid or footing.obstacle:
             return
         setup = self._footing(None, venue)
-        if footing.user and setup.obstacle and setup.obstacle.cause == "setup_failed":
+        if footing.user and setup.obstacle and setup.obstacle.cause == _FAILED:
             footing.obstacle = setup.obstacle
             return
         try:
@@ -150,6 +164,9 @@ class Groundwork:
         if footing.steps:
             await self._play(footing, setup.captured if footing.user else {}, venue)
         footing.laid = True
+        # The users signed in on top of the last set-up's data and values.
+        for other in self._footings.values() if footing.user is None else ():
+            other.laid = other is footing
 
     async def _play(self, footing: _Footing, captured: dict[str, str], venue: Venue) -> None:
         plan, lines = venue.plan, lines_of(footing.steps)
@@ -157,8 +174,12 @@ class Groundwork:
         script = replace(
             script, browser=plan.browser, trace=venue.options.trace, sign_in=footing.sign_in, captured=captured
         )
+        if footing.scene and venue.parallel == 1:  # With more at once, a claim may still be using what it started.
+            await footing.scene.stop_commands()
         take = Take(script, venue, signs_in=True)
+        self._scenes = [scene for scene in self._scenes if scene.has_commands]
         self._scenes.append(take.scene)
+        footing.scene = take.scene
 
         def finish(result: CheckResult) -> None:
             footing.sign_in, footing.captured, footing.obstacle = take.sign_in, take.scene.captured, result.blocker
@@ -167,7 +188,7 @@ class Groundwork:
                 venue.tell(ChecksFound(1))
                 venue.tell(CheckFinished(footing.id, result.status, result.duration_ms))
                 remedy = f"Mend {footing.id} first: these rest on it."
-                footing.obstacle = Blocker(cause="setup_failed", reason=f"{footing.name} failed.", remedy=remedy)
+                footing.obstacle = Blocker(cause=_FAILED, reason=f"{footing.name} failed.", remedy=remedy)
 
         await see_through(take, take.run(), take.result, finish)
 

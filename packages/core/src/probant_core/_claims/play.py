@@ -17,6 +17,7 @@ from probant_core._verdict.mismatch import StepFailedError
 from probant_core._verdict.settling import Haste, Settling, Sightings, haste_for
 
 _LEAST_PATIENCE = 2.0
+_SHORTEST_PAUSE = 0.005
 _LONGEST_PAUSE = 0.05
 _TOAST_HINT = (
     "Rule 3: it came with the last action, and did not go when that action's work was done. "
@@ -117,7 +118,7 @@ class Player:
 
     async def _confirm(self, check: Check[Any], timeout: float) -> None:
         """Looks until the check holds. Once it cannot matter, or cannot hold, it looks only until the page settles."""
-        deadline, pause, last_look = time.monotonic() + timeout, 0.005, False
+        deadline, pause, last_look = time.monotonic() + timeout, _SHORTEST_PAUSE, False
         while mismatch := await self._look(check):
             if last_look or time.monotonic() > deadline:
                 raise await self._failure(check, mismatch)
@@ -125,8 +126,9 @@ class Player:
                 await self._scene.settle()
                 last_look = self._scene.doomed() or self._error_page(check) is not None
                 continue
-            await asyncio.sleep(pause)
-            pause = min(pause * 1.5, _LONGEST_PAUSE)
+            pause = (
+                _SHORTEST_PAUSE if await self._scene.tab.watch.news_within(pause) else min(pause * 1.5, _LONGEST_PAUSE)
+            )
             if pause == _LONGEST_PAUSE:
                 await check.missed(self._scene)
         check.held(self._scene)

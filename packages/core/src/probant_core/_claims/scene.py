@@ -235,9 +235,15 @@ class ClaimScene:
         user = self._users[None]
         return await user.tab.sign_in() if user.tab else replace(user.sign_in, cookies=user.cookies)
 
+    @property
+    def has_commands(self) -> bool:
+        """Whether a command may have left something running."""
+        return bool(self._children)
+
     async def stop_commands(self) -> None:
         """Ends what the claim's commands left running."""
         await asyncio.gather(*(child.stop() for child in self._children))
+        self._children.clear()
 
     async def close(self) -> None:
         """Closes the contexts, once their cookies are known as secrets."""

@@ -143,7 +143,8 @@ class Take:
         detail = self._detail()
         status, reason = self._verdict(detail)
         log = tracebacks(self.app_log()) if status == "passed" else self.app_log()
-        if not self._signs_in and status != "blocked":
+        stopped = self._blocker is not None and self._blocker == self.venue.why_stopped()
+        if not (self._signs_in or self._voided or stopped):
             await self.venue.groundwork.review(self.scene, self.script, self.venue)
         return CheckResult(
             id=self.script.id,

@@ -92,7 +92,7 @@ class Body:
 
     def limit(self, step: Step) -> str | None:
         """The step's time-out, unless it is what the file gives anyway."""
-        seconds = step.timeout or step.own_timeout or self.timeout
+        seconds = step.timeout or max(step.own_timeout or 0, self.timeout)
         return None if seconds == (step.own_timeout or self.file_timeout) else syntax.milliseconds(seconds)
 
     def options(self, step: Step, **fields: str | None) -> str | None:

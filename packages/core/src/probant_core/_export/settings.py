@@ -33,4 +33,4 @@ def _seconds(step: Step, timeout: float) -> float:
     if isinstance(step, Wait):
         return step.ms / 1000
     retry = step.retry if isinstance(step, Inquiry) else None
-    return (step.timeout or step.own_timeout or timeout) + (retry or 0)
+    return (step.timeout or max(step.own_timeout or 0, timeout)) + (retry or 0)

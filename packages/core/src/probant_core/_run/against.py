@@ -125,7 +125,9 @@ class BaseRun:
 
         if (address := self._head.address) is None:
             return
-        async with Client(address, self._head.headers) as client:
+        async with Client(
+            address, self._head.headers, insecure=bool(self._head.plan.browser.ignore_https_errors)
+        ) as client:
             if await answers(address, client):
                 raise BlockedError(
                     "address_in_use",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
-from probant_core._claims.needs import needs_app
+from probant_core._claims.needs import needs_app, needs_of
 from probant_core._plan import Claim
 from probant_core._run.inputs import Inputs
 from probant_core._schema.manifest import Blocker, CheckResult
@@ -41,7 +41,9 @@ class ClaimsPart:
         plan = self._inputs.plan
         everything = needs_app(plan.before_each) or self._inputs.start is not None
         for claim in self._waiting():
-            if everything or needs_app(claim.steps) or (needs_app(plan.setup) and not claim.fresh):
+            needs = needs_of(plan, [claim])
+            groups = [claim.steps, plan.setup * needs.setup, *(plan.users[user] for user in needs.users)]
+            if everything or any(map(needs_app, groups)):
                 self._record(blocked(claim.id, claim.says, claim.source, blocker))
 
     async def run(self, venue: Venue) -> None:

@@ -91,7 +91,8 @@ def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
     headers = {name.lower(): fill_in(value, environment) for name, value in plan.headers.items()} if wants_app else {}
     headers |= {name.lower(): value for name, value in options.headers.items()}
     _check_headers(headers)
-    secrets = [*needs.variables, *(name for text in plan.headers.values() for name in names_in(text))]
+    # Of the whole plan: the app and the commands get a secret also when the claim that names it is not selected.
+    secrets = set(names_in(_steps_and_headers(whole)))
     redactor = _redactor([environment.get(n, "") for n in secrets if not n.startswith("PROBANT_")], headers, address)
     for name in KEY_NAMES:
         redactor.add(os.environ.get(name, ""))
@@ -134,11 +135,20 @@ def _own_ids(plan: Plan, options: RunOptions) -> frozenset[str]:
 def _environment(plan: Plan) -> dict[str, str]:
     """For the app, the commands and the suite. They get a model's key only if the plan names it."""
     held = [name for name in KEY_NAMES if name in os.environ]
-    groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in plan.claims)]
-    steps = (placed.step.model_dump_json() for group in groups for placed in group)
-    written = " ".join([plan.start or "", *plan.headers.values(), *steps]) if held else ""
-    named = {name: os.environ[name] for name in held if name in written}
+    written = _written(plan) if held else ""
+    named = {name: os.environ[name] for name in held if re.search(rf"\$\{{?{name}\b", written)}
     return {**environment_without_keys(), **named, "PROBANT_PORT": str(free_port())}
+
+
+def _written(plan: Plan) -> str:
+    """All the plan's text that can name a variable."""
+    return " ".join([plan.start or "", plan.prepare or "", _steps_and_headers(plan)])
+
+
+def _steps_and_headers(plan: Plan) -> str:
+    groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in plan.claims)]
+    steps = (placed.step.model_dump_json(exclude_unset=True) for group in groups for placed in group)
+    return " ".join([*plan.headers.values(), *steps])
 
 
 def command_line(inputs: Inputs) -> str:

@@ -112,8 +112,10 @@ def _tried(check: CheckResult, theirs: Spool, spool: Spool, redactor: Redactor) 
     if check.status != "passed" and isinstance(check.detail, ClaimDetail) and check.detail.app_log:
         spool.put(check.id, "base-app.log", "log", check.detail.app_log)
     is_cmd = step is not None and step.text.startswith(f"{Cmd.key} ")
+    steps = check.detail.steps if isinstance(check.detail, ClaimDetail) else ()
+    never_began = any(each.status == "failed" and each.phase == "before_each" for each in steps)
     return BaseResult(
-        status=check.status,
+        status="blocked" if never_began else check.status,
         reason=check.reason,
         output=command.output if command and is_cmd else "",
         frame=frame,

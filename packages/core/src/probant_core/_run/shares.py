@@ -29,9 +29,13 @@ def shard_of(plan: Plan, options: RunOptions, ids: Iterable[str]) -> Shard | Non
 
     content = [
         sorted(ids),
-        [sorted(options.only), options.grep, sorted(options.projects)],
+        [sorted(options.only), options.picks, options.repeat, options.grep, sorted(options.projects)],
+        [plan.base_url, plan.start, sorted(plan.headers)],
         [written(steps) for steps in (plan.setup, plan.before_each, *plan.users.values())],
-        [[claim.id, claim.fresh, claim.allow, written(claim.steps)] for claim in plan.claims],
+        [
+            [claim.id, claim.fresh, claim.allow, repr(claim.screen), claim.browser.model_dump(), written(claim.steps)]
+            for claim in plan.claims
+        ],
         [[check.id, check.intent, check.pass_condition] for check in plan.checks],
     ]
     digest = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

@@ -26,7 +26,7 @@ class RunOptions(Written):
     shard: tuple[int, int] | None = Field(None, description="Run only part I of N of the checks, counting from 1.")
     strict: bool = Field(False, description="Block the run if a selected check is not tested.")
     keep_evidence: bool = Field(False, description="Keep every frame and video, for passing checks too.")
-    trace: bool = Field(False, description="Record Playwright traces, kept as the other evidence is.")
+    trace: bool = Field(False, description="Keep a Playwright trace of each check.")
     headed: bool = Field(False, description="Show the browser's window.")
     headers: dict[str, str] = Field(default_factory=dict, description="Sent to the app's origin only.")
     timeout: float | None = Field(None, gt=0, description="Seconds for the whole run.")
