@@ -49,6 +49,7 @@ def peers(options):
         "probant": [PROBANT, "run"],
         "Playwright Test": ["node", "node_modules/@playwright/test/cli.js", "test"],
     }
+    commands |= {"floor": [sys.executable, Path(__file__).with_name("floor.py")]}
     commands |= {"provepr": [options.provepr, "run"]} if options.provepr else {}
     for delay_ms in (0, 40):
         for parallel in (1, 4):

@@ -1,6 +1,5 @@
 """Takes one step at a time, waiting as rules 3, 5 and 10 say."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
