@@ -47,11 +47,11 @@ def root(tmp_path):
 
 
 async def test_claims_may_move_between_included_files_but_not_out_of_them(root):
-    top = "include: ['claims/**/*.yaml', '../shared/[m]ore.y?ml']\n"
+    top = "include: ['claims/**/*.yaml', '../common/[m]ore.y?ml']\n"
     files = {".probant/claims/a.yaml": claims("a"), ".probant/claims/deep/é b.yaml": claims("b")}
-    base = commit(root, {PLAN: top, **files, "shared/more.yaml": claims("c"), "shared/other.yaml": "["})
+    base = commit(root, {PLAN: top, **files, "common/more.yaml": claims("c"), "common/other.yaml": "["})
     assert await plan_at(base, read_plan(root)) == read_plan(root)
-    write(root, {".probant/claims/a.yaml": claims("c"), "shared/more.yaml": claims("a")})
+    write(root, {".probant/claims/a.yaml": claims("c"), "common/more.yaml": claims("a")})
     assert await flagged(root) == []
     write(root, {PLAN: top.replace("**/", "")})
     assert await flagged(root) == [".probant/claims/deep/é b.yaml:2 (at the base): b: the claim was removed"]

@@ -15,10 +15,11 @@ from probant_core import __version__, _git
 from probant_core._errors import BlockedError
 from probant_core._evidence import Spool, new_run_id
 from probant_core._run.clock import CANCELLED, Clock
-from probant_core._run.inputs import Inputs, check_only, command_line, shown
+from probant_core._run.inputs import Inputs, check_only
 from probant_core._run.part import Part
 from probant_core._run.save import warm_up
 from probant_core._run.shares import shard_of
+from probant_core._run.wording import command_line, shown
 from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo, Waiver
 from probant_core._schema.progress import Listener, Notice
 from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
@@ -200,7 +201,7 @@ class Execution:
             duration_ms=round((time.monotonic() - self._began) * 1000),
             project=plan.root.name,
             plan=shown(plan.path, plan.root) if plan.path else None,
-            command=command_line(inputs),
+            command=command_line(inputs.options),
             target=self._target,
             checkout=self._checkout,
             shard=self._shard,

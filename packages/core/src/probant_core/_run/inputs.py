@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -149,41 +148,6 @@ def _steps_and_headers(plan: Plan) -> str:
     groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in plan.claims)]
     steps = (placed.step.model_dump_json(exclude_unset=True) for group in groups for placed in group)
     return " ".join([*plan.headers.values(), *steps])
-
-
-def command_line(inputs: Inputs) -> str:
-    """The command that runs the same plan against the same app, from where this one was run."""
-    options, words = inputs.options, ["probant", "verify" if inputs.options.verifies else "run"]
-    if options.cwd.resolve() != Path.cwd().resolve():
-        words += ["--cwd", shown(options.cwd)]
-    if options.plan:
-        words += ["--plan", shown(options.cwd / options.plan, options.cwd)]
-    if options.url:
-        words += ["--url", options.url]
-    if options.checks:
-        words += ["--checks", shown(options.cwd / options.checks, options.cwd)]
-    for flag, value in (
-        ("--against", options.against),
-        ("--provider", options.provider),
-        ("--model", options.model),
-        ("--model-url", options.model_url),
-    ):
-        words += [flag, value] if value else []
-    words += ["--compare"] * options.compare
-    words += [word for origin in options.allow_origins for word in ("--allow-origin", origin)]
-    words += ["--repeat", str(options.repeat)] if options.repeat > 1 else []
-    if options.suite_alone:
-        words += ["--config", shown(options.cwd / options.config, options.cwd)] if options.config else ["--suite"]
-        words += ["--grep", options.grep] if options.grep else []
-        words += [word for project in options.projects for word in ("--project", project)]
-    words += [word for name in options.headers for word in ("--header", f"{name}=***")]
-    return shlex.join(words)
-
-
-def shown(path: Path, start: Path | None = None) -> str:
-    """A path as short as it can be said, from the working folder unless another is given."""
-    path, start = path.resolve(), (start or Path.cwd()).resolve()
-    return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()
 
 
 def check_only(only: Iterable[str], ids: Iterable[str]) -> None:

@@ -9,9 +9,10 @@ from probant_core._errors import ProbantError, UsageError
 from probant_core._evidence import MANIFEST, Redactor, Spool, new_run_id, read_manifest, verify_run
 from probant_core._evidence.layout import SUMS
 from probant_core._plan import find_plan, project_root
-from probant_core._run.inputs import own_runs, shown
+from probant_core._run.inputs import own_runs
 from probant_core._run.save import Run, store
 from probant_core._run.saved import find_run
+from probant_core._run.wording import shown
 from probant_core._schema.manifest import Artifact, Blocker, Manifest
 from probant_core._verdict.change import proof_blocker
 from probant_core._verdict.outcome import outcome_of, run_blocker

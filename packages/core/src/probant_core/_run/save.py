@@ -6,7 +6,7 @@ from pathlib import Path
 from probant_core._evidence import MANIFEST, Redactor, Spool, StoreError, save_run
 from probant_core._render.inert import manifest_json
 from probant_core._render.short import short_report
-from probant_core._run.inputs import shown
+from probant_core._run.wording import shown
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "blocked": 2}
