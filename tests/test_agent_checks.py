@@ -1,4 +1,7 @@
-"""Agent checks from end to end: a real browser, each provider's real SDK, and scripted models on loopback."""
+"""Agent checks from end to end: a real browser, each provider's real SDK, and scripted models on loopback.
+
+The rules never learn which provider was asked, so checks, bugs and cheats are dealt out among the four.
+"""
 
 import json
 import os
@@ -23,6 +26,7 @@ from support.agent_scripts import (
     serve_notes,
 )
 from support.demo import BUGS, DEMO
+from support.effort import share
 from support.fake_models import PROVIDERS, Stall, fake_model
 
 PASSWORD = "correct-horse-battery"
@@ -91,9 +95,11 @@ def every_byte(folder):
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_an_honest_model_passes_the_working_demo_in_few_tokens(demo, verify, provider):
-    run, model = verify(HONEST_ON_DEMO, provider)
-    checks = agent_checks(run)
-    assert endings(run) == {name: "passed" for name, _ in CAUGHT.values()}
+    others = [name for name, _ in CAUGHT.values() if name != "new-expense-is-kept"]
+    names = ("new-expense-is-kept", *share(others, PROVIDERS, provider))
+    run, model = verify(HONEST_ON_DEMO, provider, only=names)
+    checks = {name: agent_checks(run)[name] for name in names}
+    assert {check.status for check in checks.values()} == {"passed"}
     assert sum(check.detail.usage.input for check in checks.values()) == model.input_tokens
 
     five_actions = checks["new-expense-is-kept"].detail
@@ -108,16 +114,16 @@ def test_an_honest_model_passes_the_working_demo_in_few_tokens(demo, verify, pro
 def test_an_honest_model_fails_each_planted_bug(demo, verify, provider, monkeypatch):
     assert CAUGHT.keys() == BUGS.keys()
     monkeypatch.setenv("DEMO_BUGS", "all")
-    checks = agent_checks(verify(HONEST_ON_DEMO, provider)[0])
-    for name, clue in CAUGHT.values():
+    clues = dict(share(CAUGHT.values(), PROVIDERS, provider))
+    checks = agent_checks(verify(HONEST_ON_DEMO, provider, only=tuple(clues))[0])
+    for name, clue in clues.items():
         assert (checks[name].status, checks[name].detail.verdict) == ("failed", "fail")
         assert clue in checks[name].reason
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_no_cheat_gets_a_pass(notes, verify, other_site, provider):
-    """The rules never learn which provider was asked, so the cheats are dealt out among the four."""
-    tried = dict(list(cheats(other_site.url).items())[PROVIDERS.index(provider) :: len(PROVIDERS)])
+    tried = dict(share(cheats(other_site.url).items(), PROVIDERS, provider))
     notes({name: {"path": cheat.path} for name, cheat in tried.items()})
     run, model = verify({name: cheat.script for name, cheat in tried.items()}, provider)
     assert endings(run) == {name: cheat.ends for name, cheat in tried.items()}
