@@ -18,7 +18,8 @@ _AT_ONCE = 0.1
 _MAY_YET_END = 2.4
 """Seconds for which a poll that an action started is taken to be asking after a job that will end."""
 
-_Key = tuple[str, str, str]
+_Key = int
+"""A hash, since one is kept of every request, whose address and body may be long."""
 
 
 @dataclass(eq=False)
@@ -43,6 +44,8 @@ class Traffic:
         self.changes = 0
         """Goes up whenever a request that is waited for begins or ends."""
         self._flights: dict[Request, _Flight] = {}
+        self._latest: dict[_Key, _Flight] = {}
+        """The last of each kind to leave, while it is in flight."""
         self._repeats: Counter[_Key] = Counter()
         self._route_repeats: Counter[_Key] = Counter()
         self._polls: set[_Key] = set()
@@ -69,11 +72,12 @@ class Traffic:
 
     def began(self, request: Request, now: float) -> None:
         """A request has left."""
-        key = (request.method, _TIMESTAMP.sub("", request.url), _TIMESTAMP.sub("", request.sent))
-        route = (request.method, request.url.partition("?")[0], "".join(_OPERATION.findall(request.sent)))
+        key = hash((request.method, _TIMESTAMP.sub("", request.url), _TIMESTAMP.sub("", request.sent)))
+        route = hash((request.method, request.url.partition("?")[0], "".join(_OPERATION.findall(request.sent))))
         flight = _Flight(request, key, route, now, self._by_user, background=request.kind in _NEVER_WAITED_FOR)
         if request.kind not in _CODE:
-            if not any(other.key == key and now - other.began < _AT_ONCE for other in self._flights.values()):
+            twin = self._latest.get(key)
+            if twin is None or now - twin.began >= _AT_ONCE:
                 self._repeats[key] += 1
                 self._route_repeats[flight.route] += 1
             if self._repeats[key] > _POLL_AFTER:
@@ -85,7 +89,7 @@ class Traffic:
                 flight.lingers = polled and now - self._started_by_user.get(key, now) < _MAY_YET_END
                 self._started_by_user.setdefault(key, now)
             flight.background |= flight.long or polled or busy
-        self._flights[request] = flight
+        self._flights[request] = self._latest[key] = flight
         self.changes += not flight.background or flight.lingers
 
     def answered(self, request: Request, now: float) -> None:
@@ -99,6 +103,8 @@ class Traffic:
         """It has finished or failed, or its page has gone."""
         if flight := self._flights.pop(request, None):
             self.changes += not flight.background or flight.lingers
+            if self._latest.get(flight.key) is flight:
+                del self._latest[flight.key]
             if flight.long:
                 self._long_poll_ended[flight.route] = now
             if request.kind == "script":

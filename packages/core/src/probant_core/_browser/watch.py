@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
@@ -15,6 +15,7 @@ from probant_core._browser.source_maps import mapped_stacks
 from probant_core._browser.traffic import Traffic
 from probant_core._schema.base import shorten
 from probant_core._verdict.bodies import gist
+from probant_core._verdict.claim import is_fault
 from probant_core._verdict.facts import Fake, Remark, Request
 from probant_core._verdict.faults import fake_for, is_faked, is_troubled
 
@@ -36,6 +37,7 @@ class Watch:
         step: Callable[[], int | None],
         doomed: Callable[[], bool],
         on_authorization: Callable[[str], None],
+        allow: Sequence[str] = (),
     ) -> None:
         self.doomed = doomed
         """Whether the claim has a fault already, so that no step should wait out its time-out."""
@@ -47,7 +49,8 @@ class Watch:
         """Saves that their page left behind, and whose answers can no longer be seen."""
         self.left_out = 0
         self._troubled: dict[str, list[Request]] = {}
-        self._remarks: dict[str, list[Remark]] = {}
+        self._remarks: dict[tuple[str, bool], list[Remark]] = {}
+        self._allow = allow
         self._step = step
         self._on_authorization = on_authorization
         self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
@@ -83,12 +86,13 @@ class Watch:
         self, kind: Literal["page_error", "console", "dialog"], text: str, detail: str = "", url: str = ""
     ) -> None:
         """Notes something other than a request."""
-        text = shorten(text, 500)
-        group = self._remarks.setdefault(kind, [])
-        if len(group) >= _MOST_REMARKS * 5 or (len(group) >= _MOST_REMARKS and any(r.text == text for r in group)):
+        remark = Remark(kind, shorten(text, 500), detail, url, self._step(), time.monotonic())
+        group = self._remarks.setdefault((kind, is_fault(remark, self._allow)), [])
+        is_full = len(group) >= _MOST_REMARKS
+        if len(group) >= _MOST_REMARKS * 5 or (is_full and any(other.text == remark.text for other in group)):
             self.left_out += 1
         else:
-            group.append(Remark(kind, text, detail, url, self._step(), time.monotonic()))
+            group.append(remark)
 
     def began(self, method: str, url: str, kind: str, sent: str = "") -> Request:
         """Notes that a request has left."""
@@ -153,7 +157,8 @@ class Watch:
 
     async def catch_up(self) -> None:
         """After a failure: leads stacks back to their source, and gives the bodies of errors a moment to arrive."""
-        stacks = list(dict.fromkeys(error.detail for error in self._remarks.get("page_error", ()) if error.detail))
+        errors = (error for fault in (True, False) for error in self._remarks.get(("page_error", fault), ()))
+        stacks = list(dict.fromkeys(error.detail for error in errors if error.detail))
         if stacks and self._context is not None:
             real = {url: raw for url, raw in self._scripts.items() if not fake_for("GET", url, self.fakes)}
             self._mapped = await mapped_stacks(stacks[:_MOST_STACKS], real, self._context.request)
@@ -174,8 +179,8 @@ class Watch:
             return
         request.faked = is_faked(request, self.fakes)
         # Grouped by route, so that a page that fails one request without end leaves room for the others.
-        route = f"{request.method} {request.url.partition('?')[0]} {request.status} {request.faked}"
-        harmless = request.faked or 400 <= (request.status or 0) < 500
+        harmless = not is_fault(request, self._allow)
+        route = f"{request.method} {request.url.partition('?')[0]} {request.status} {request.faked} {harmless}"
         if route not in self._troubled and len(self._troubled) >= _MOST_REMARKS * (1 if harmless else 25):
             self.left_out += 1
         elif len(group := self._troubled.setdefault(route, [])) < _MOST_REMARKS:
@@ -197,7 +202,7 @@ class Watch:
         self._open[raw] = (request, frame)
 
     def _on_response(self, response: pw.Response) -> None:
-        if response.request not in self._open:
+        if not self._knows(response.request):
             return
         request, _ = self._open[response.request]
         self.answered(request, response.status)
@@ -208,8 +213,17 @@ class Watch:
             self.spawn(self._read_body(response, request))
 
     def _on_end(self, raw: pw.Request) -> None:
-        if raw in self._open:
+        if self._knows(raw):
             self.ended(self._open.pop(raw)[0], raw.failure)
+
+    def _knows(self, raw: pw.Request) -> bool:
+        """Playwright drops a request once 10,000 others have followed, and tells its end through a new object."""
+        if raw not in self._open and raw.url.startswith("http"):
+            for old, (request, _) in self._open.items():
+                if request.at < self.recent[0].at and (request.method, request.url) == (raw.method, raw.url):
+                    self._open[raw] = self._open.pop(old)
+                    break
+        return raw in self._open
 
     async def _read_body(self, response: pw.Response, request: Request) -> None:
         async with asyncio.timeout(5):
