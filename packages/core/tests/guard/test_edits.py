@@ -9,6 +9,7 @@ from probant_core._plan import Claim, Plan, Review, State, load_plan, same_meani
 from probant_core._plan.guard.compare import changes_between, with_waivers
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.browser import BrowserSettings
+from probant_core.ports import plain
 from support.plans import load
 
 PLAN = """\
@@ -325,7 +326,7 @@ def test_the_report_is_bounded_and_inert():
     old = load("claims:\n" + "".join(f"- {{ id: c{n}, says: a }}\n" for n in range(300)))
     new = load(f'waivers: {{ c0: "\\e[2J\\n::error::a ##[error]\\u202e{"b" * 9000}" }}')
     changes = with_waivers(changes_between(old, new), {}, new.waivers)
-    report = Review(new, base="0" * 40, changes=tuple(changes)).report()
+    report = plain(Review(new, base="0" * 40, changes=tuple(changes)).report())
     assert "and 259 more" in report
     assert len(report) < 5000
     assert [text for text in ("\x1b", "\u202e", "\n::", "##[") if text in report] == []

@@ -139,7 +139,7 @@ HAND_ON = 'do: { flow: @, a: "${a}" }'
 TOO_MUCH = {
     "the flow f9 comes to 512 steps": chain(12, f"{HAND_ON}, {HAND_ON}"),
     "601 steps are over the limit": plan_with("goto: /, " * 300, "do: f", "do: f"),
-    "nested past the limit of 16": chain(2000, HAND_ON),
+    "nested past the limit of 16": chain(999, HAND_ON),
     "50,000,000 characters": chain(12, 'do: { flow: @, a: "' + "${a}" * 20 + '" }'),
     "nested past the limit of 64": chain(3, "do: { flow: @, a: " + "[" * 40 + '"${a}"' + "]" * 40 + " }"),
 }

@@ -4,14 +4,17 @@ import copy
 import json
 import os
 import subprocess
+from collections import Counter
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from probant_core import UsageError, verify_run
+from probant_core import UsageError
 from probant_core._run.ingest import ingest_playwright_report
 from probant_core._target import free_port
+from probant_core.ports import verify_run
+from support.damage import damaged, places
+from support.effort import THOROUGH
 from support.suite import NODE_MODULES, files_of, make_project
 
 SPEC = """
@@ -88,29 +91,53 @@ def test_what_is_no_report_is_refused(tmp_path, content):
         ingest_playwright_report(tmp_path / "r.json", cwd=tmp_path)
 
 
-def places(node):
-    for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-        yield node, key
-        yield from places(node[key])
+def only(report, *titles):
+    """The report as if just these tests of the file's top level had run."""
+    specs = [spec for spec in report["suites"][0]["specs"] if spec["title"] in titles]
+    counts = Counter(test["status"] for spec in specs for test in spec["tests"])
+    stats = {status: counts[status] for status in ("expected", "unexpected", "flaky", "skipped")}
+    config = {key: report["config"][key] for key in ("rootDir", "projects")}
+    suites = [report["suites"][0] | {"specs": specs, "suites": []}]
+    return copy.deepcopy({"config": config, "suites": suites, "errors": [], "stats": stats})
 
 
-ODD = (
-    st.none()
-    | st.integers()
-    | st.floats()
-    | st.text()
-    | st.sampled_from([[], {}, [{}], "\ud800", "\0", "skipped", "/"])
-)
+LOSSES = {
+    "counts 1 unexpected tests, but lists 0": lambda specs: specs[1].pop("tests"),
+    "results: Field required": lambda specs: specs[1]["tests"][0].pop("results"),
+    'do not fit its status, "unexpected"': lambda specs: specs[1]["tests"][0].update(expectedStatus="failed"),
+}
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=60)
-@given(data=st.data())
-def test_a_damaged_report_is_refused_or_saved(root, report, data):
-    changed = copy.deepcopy(report)
-    for node, key in data.draw(st.lists(st.sampled_from([*places(changed["suites"])]), min_size=1, max_size=2)):
-        node[key] = data.draw(ODD)
-    try:
-        run = ingest(root, changed)
-    except UsageError:
-        return
-    assert not verify_run(run.folder)
+@pytest.mark.parametrize(("words", "lose"), LOSSES.items(), ids=LOSSES)
+def test_a_report_that_has_lost_its_failure_is_refused(root, report, words, lose):
+    changed = only(report, "passes", "fails")
+    lose(changed["suites"][0]["specs"])
+    with pytest.raises(UsageError, match=words):
+        ingest(root, changed)
+
+
+def test_half_a_character_is_no_damage(root, report):
+    changed = only(report, "passes")
+    changed["suites"][0]["specs"][0]["title"] = "cut \ud83d"
+    assert [(check.name, check.status) for check in ingest(root, changed).manifest.checks] == [("cut \ufffd", "passed")]
+
+
+@pytest.mark.timeout(3600 if THOROUGH else 180)
+def test_a_damaged_report_is_refused_or_saved_and_never_passes(root, report):
+    samples = [only(report, "passes", "fails", "later"), report | {"config": only(report)["config"]}]
+    samples = copy.deepcopy(samples)
+    for sample in samples:
+        for node, key in [*places(sample)]:
+            if key == "attachments":  # Traces take long to copy.
+                node[key] = [each for each in node[key] if each["name"] != "trace"]
+    saved = 0
+    for seed in range(3000 if THOROUGH else 30):
+        try:
+            run = ingest(root, damaged(samples[seed % 2], Random(seed)))
+        except UsageError:
+            continue
+        saved += 1
+        assert run.exit_code in (1, 2), seed
+        assert run.render().encode()
+        assert not verify_run(run.folder)
+    assert saved

@@ -1,5 +1,6 @@
 """Saved sign-ins: those of `probant login`, and storage states that a plan names."""
 
+import errno
 import hashlib
 import json
 import os
@@ -17,6 +18,8 @@ from probant_core._errors import BlockedError, UsageError
 from probant_core._evidence import Redactor
 from probant_core._git import repository_root
 from probant_core._plan import State, parse_state
+from probant_core._plan.state import MAX_STATE_MEGABYTES
+from probant_core._schema.bounded import read_json_text
 
 _VERSION = 1
 _OWN_KEY = "probant"
@@ -85,12 +88,18 @@ def lapsed(state: State, user: str | None, cause: str, problem: str) -> BlockedE
 
 
 def _text_of(state: State, user: str | None, root: Path, environment: Mapping[str, str]) -> str:
-    with suppress(OSError, ValueError, RuntimeError):
-        if state.is_login:
-            return login_file(root, user).read_text(encoding="utf-8")
-        if given := (environment.get(state.variable, "") if state.variable else state.given).strip():
-            content = given.encode() if given.startswith("{") else (root / Path(given).expanduser()).read_bytes()
-            return content.decode(json.detect_encoding(content), "replace")
+    given = (environment.get(state.variable, "") if state.variable else state.given).strip().removeprefix("\ufeff")
+    if given.startswith("{"):
+        return given
+    try:
+        if given:
+            file = login_file(root, user) if state.is_login else root / Path(given).expanduser()
+            return read_json_text(file, MAX_STATE_MEGABYTES)
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG):
+            raise lapsed(state, user, "bad_state", f"cannot be read: {error.strerror}") from None
+    except RuntimeError:  # No such user's home.
+        pass
     raise lapsed(state, user, "no_state", "is missing")
 
 

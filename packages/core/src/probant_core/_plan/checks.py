@@ -10,6 +10,7 @@ from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes
 from probant_core._plan.reading.nodes import Fields, Items, Node, is_null, kind_of
 from probant_core._plan.reading.reader import read
+from probant_core._plan.reading.tally import collector_paused
 from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
@@ -58,6 +59,7 @@ def load_checks(path: Path, root: Path, files: Files = DISK) -> tuple[AgentCheck
     return checks
 
 
+@collector_paused()
 def read_checks(path: Path, files: Files, document: Document) -> tuple[AgentCheck, ...]:
     """The sound checks, with the file's mistakes noted in the document."""
     node = read(path, files, document)

@@ -13,7 +13,8 @@ from probant_core._plan.reading.files import DISK
 from probant_core._plan.reading.mistakes import Mistakes
 from probant_core._plan.reading.nodes import Fields, plain
 from probant_core._plan.reading.reader import read
-from probant_core._plan.reading.text import MAX_BYTES, encoding_of
+from probant_core._plan.reading.tally import MAX_BYTES
+from probant_core._plan.reading.text import encoding_of
 from probant_core._plan.rewrite import rewrite
 from probant_core._plan.splice import with_claim
 from probant_core._plan.steps import StepReader

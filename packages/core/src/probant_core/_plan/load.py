@@ -15,9 +15,10 @@ from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_null, kind_of
 from probant_core._plan.reading.reader import read
+from probant_core._plan.reading.tally import Tally, collector_paused
 from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._plan.state import State, read_state
-from probant_core._plan.step import DO
+from probant_core._plan.step import DO, has_few_entries
 from probant_core._plan.steps import StepReader, Steps
 from probant_core._schema.base import Source
 from probant_core._schema.browser import BrowserSettings
@@ -26,6 +27,8 @@ from probant_core._steps import STEPS
 
 MAX_CLAIMS = 5000
 
+_LITTER = ("._", ".#")
+"""What macOS and Emacs leave beside a file, under the same ending."""
 _CLAIM_EXAMPLE = "- { id: note-saved, says: A saved note is listed, steps: [...] }"
 
 SomeKeys = TypeVar("SomeKeys", bound=Keys)
@@ -47,12 +50,14 @@ class _Loader:
     def __init__(self, path: Path, root: Path, files: Files) -> None:
         self._path, self._root, self._files = path, root, files
         self._mistakes = Mistakes()
+        self._tally = Tally()
         self._steps: StepReader
         self._captured: frozenset[str] = frozenset()
         """The names that may have been captured before a claim's own steps begin."""
         self._ids = Ids("claims")
         self._count = 0
 
+    @collector_paused()
     def load(self, *, with_checks: bool) -> Plan:
         document, top = self._open(self._path)
         if top is None or is_newer(top, "plan", document):
@@ -65,7 +70,8 @@ class _Loader:
         sign_ins = {name: self._sign_in(users, name, setup, document) for name in users.values}
         captured = setup.captured.union(*(steps.captured for steps in sign_ins.values()))
         before_each = self._steps.read(top, "before_each", document, captured)
-        self._captured = before_each.captured
+        if has_few_entries(len(before_each.captured), "names captured before the claims", top, document):
+            self._captured = before_each.captured
         plan = replace(
             bare_plan(keys, self._path, self._root),
             setup=setup.placed,
@@ -100,7 +106,7 @@ class _Loader:
 
     def _open(self, path: Path) -> tuple[Document, Fields | None]:
         document = open_document(path, self._root, self._mistakes)
-        node = read(path, self._files, document)
+        node = read(path, self._files, document, self._tally)
         if node is None or isinstance(node, Fields):
             return document, node
         if is_null(node):
@@ -110,7 +116,7 @@ class _Loader:
 
     def _included(self, top: Fields, keys: PlanKeys, document: Document) -> Iterator[Claim]:
         for path in self._included_paths(top, document):
-            if self._count > MAX_CLAIMS:
+            if self._count > MAX_CLAIMS or self._tally.is_over:
                 return
             included, node = self._open(path)
             if node is None:
@@ -131,7 +137,8 @@ class _Loader:
                 document.note(glob, "include takes no absolute paths", "start from the plan's folder: claims/*.yaml")
                 continue
             pattern = str(glob.text)  # Python 3.11's pathlib takes no subclass of str.
-            paths = {os.path.normpath(path): path for path in self._files.glob(self._path.parent, pattern)}
+            matches = self._files.glob(self._path.parent, pattern)
+            paths = {os.path.normpath(path): path for path in matches if not path.name.startswith(_LITTER)}
             if not paths:
                 remedy = f"globs start at the folder of {document.name}"
                 document.note(glob, f"no file matches {quoted(glob.text)}", remedy)
@@ -199,8 +206,8 @@ class _Loader:
     def _exists(self, path: Path) -> bool:
         try:
             self._files.read(path, 1)
-        except (OSError, ValueError) as error:
-            return isinstance(error, PermissionError)
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError | NotADirectoryError)
         return True
 
 
@@ -210,7 +217,12 @@ def _keys(model: type[SomeKeys], node: Fields, subject: Subject, document: Docum
     def is_given(name: str) -> bool:
         return name not in fields or fields[name].is_required() or not is_null(node.values[name])
 
-    given = [name for name in node.values if name not in model.nested and is_given(name)]
+    def is_short(name: str) -> bool:
+        value = node.values[name]
+        count = len(value.items) if isinstance(value, Items) and name in ("allow", "mask") else 0
+        return has_few_entries(count, f"entries of {name}", node.keys[name], document)
+
+    given = [name for name in node.values if name not in model.nested and is_given(name) and is_short(name)]
     return validate(model, node.only(given), subject, document)
 
 
@@ -225,6 +237,8 @@ def _users(top: Fields, document: Document) -> Fields:
             remedy = "give each name its steps: users: { admin: [ goto: /login, ... ] }"
             document.note(top.keys["users"], f"users should be a mapping, not {kind_of(node)}", remedy)
         return Fields(1, 1, 1)
+    if not has_few_entries(len(node.keys), "users", top.keys["users"], document):
+        raise document.mistakes.error()
     seen: dict[str, str] = {}
     for name, key in node.keys.items():
         if not re.fullmatch(ID, name):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from probant_core._plan.reading.files import DISK
 from probant_core._plan.reading.mistakes import Document, quoted
 from probant_core._plan.reading.nodes import Node, Scalar, is_null
 from probant_core._schema.base import Source
+from probant_core._schema.bounded import read_json_text
 
 LOGIN = "login"
-MAX_STATE_BYTES = 50_000_000
+MAX_STATE_MEGABYTES = 50
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 _WAYS = "write login, the path of a file, or ${NAME} for a variable that holds the state or its path"
@@ -73,14 +73,11 @@ def read_state(node: Node | None, document: Document, root: Path | None) -> Stat
 
 def _flaw_in(path: Path) -> str | None:
     try:
-        if not path.is_file():  # One that is missing blocks the run, and reading a pipe would use it up.
-            return "it is a folder" if path.is_dir() else None
-        content = DISK.read(path, MAX_STATE_BYTES + 1)
-        if len(content) > MAX_STATE_BYTES:
-            return f"it is over {MAX_STATE_BYTES // 1_000_000} MB"
-        parse_state(content.decode(json.detect_encoding(content), errors="replace"))
-    except OSError:
-        return None
+        parse_state(read_json_text(path, MAX_STATE_MEGABYTES))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return None  # That blocks the run, and is no mistake of the plan's.
+    except OSError as error:
+        return error.strerror
     except ValueError as error:
         return str(error)
     return None

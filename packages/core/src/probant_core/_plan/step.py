@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from probant_core._plan.keys import ClaimKeys
 from probant_core._plan.reading.mistakes import Document, did_you_mean, quoted
@@ -14,6 +15,7 @@ from probant_core._steps import STEPS
 from probant_core._steps.base import Placed, Step
 
 MAX_STEPS = 500
+MAX_ENTRIES = 1000
 DO = "do"
 """The step that calls a flow. It has no class, as it is gone once the plan has loaded."""
 DO_EXAMPLE = "do: { flow: add-note, text: milk }"
@@ -58,6 +60,13 @@ def is_within_limit(count: int, at: Span, document: Document) -> bool:
     return count <= MAX_STEPS
 
 
+def has_few_entries(count: int, what: str, at: Span, document: Document) -> bool:
+    """The same for what each claim or call has to go through: users, flows, parameters, `allow` and `mask`."""
+    if count > MAX_ENTRIES:
+        document.note(at, f"{count:,} {what} are over the limit of {MAX_ENTRIES:,}", "use fewer")
+    return count <= MAX_ENTRIES
+
+
 def read_step(node: Node, document: Document, *, is_as_written: bool = True) -> Placed | None:
     """The step, or None with its mistakes noted. It is not as written once arguments have been put into it."""
     if not isinstance(node, Fields) or not node.values:
@@ -68,11 +77,12 @@ def read_step(node: Node, document: Document, *, is_as_written: bool = True) -> 
         document.note(node.keys[key], f"there is no step called {quoted(key)}", _suggest_step(key))
         return None
     kind = STEPS[key]
-    strays = [name for name in node.values if name != key]
-    for name in strays:
-        document.note(node.keys[name], *_stray(name, kind))
-    if any(name in fields_of(kind) for name in strays):
-        return None
+    if len(node.values) > 1:
+        strays = [name for name in node.values if name != key]
+        for name in strays:
+            document.note(node.keys[name], *_stray(name, kind))
+        if any(name in fields_of(kind) for name in strays):
+            return None
     if is_as_written:
         check_comments(key, node.values[key], document)
     step = _step(kind, node.keys[key], node.values[key], document)
@@ -100,6 +110,7 @@ def user_flaw(user: str, users: Collection[str], *, signs_in: bool = False) -> t
     return None
 
 
+@cache
 def main_field(kind: type[Step]) -> str | None:
     """The key that a lone value stands for."""
     return kind.main and (kind.model_fields[kind.main].alias or kind.main)

@@ -1,5 +1,7 @@
 """Makes a run folder from the JSON report of a Playwright run that has already happened."""
 
+import errno
+import json
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -14,16 +16,22 @@ from probant_core._evidence import Redactor, Spool, new_run_id
 from probant_core._plan import plan_or_defaults
 from probant_core._run.inputs import own_runs
 from probant_core._run.save import Run, save
+from probant_core._schema.base import shorten
+from probant_core._schema.bounded import read_json_text
 from probant_core._schema.manifest import Manifest, TargetInfo
 from probant_core._suites.keep import Keeper
 from probant_core._suites.ledger import Ledger
 from probant_core._suites.playwright_runner.shapes import Report
 from probant_core._target import Address
 from probant_core._verdict.outcome import outcome_of, run_blocker
-from probant_core._verdict.suite_facts import Attachment
+from probant_core._verdict.suite_facts import Attachment, Attempt, Case
 
-_LARGEST = 100 << 20
+_MOST_MEGABYTES = 50
+_MOST_VALUES = 2_000_000
+_MOST_TESTS = 10_000
+_MOST_ATTEMPTS = 30_000
 _REMEDY = "Write one with `PLAYWRIGHT_JSON_OUTPUT_FILE=report.json playwright test --reporter=json`."
+_TOO_LARGE = "Split the suite with --shard, and attach large files by path."
 _UNSEEN = (
     "This run was made from a report, which shows neither the commit that was tested, nor the origins that the "
     "tests visited, nor the tests that a filter or `.only` left out."
@@ -47,7 +55,7 @@ def ingest_playwright_report(
         ledger = Ledger("playwright", Keeper(spool, redactor, plan.root), address.owns if address else None)
         ledger.broke(error.fact() for error in parsed.errors)
         refused = 0
-        for case, attempts in parsed.tests().items():
+        for case, attempts in _tests(parsed, path).items():
             ledger.add([case], selected=True)
             for attempt in attempts:
                 allowed = tuple(attachment for attachment in attempt.attachments if _may_take(attachment, folders))
@@ -61,7 +69,7 @@ def ingest_playwright_report(
             outcome=outcome_of(checks, blocker),
             blocker=blocker,
             started_at=datetime.now(UTC),
-            duration_ms=max(round(parsed.stats.duration), 0) if parsed.stats else 0,
+            duration_ms=max(round(parsed.stats.duration), 0),
             project=plan.root.name,
             command="probant run --suite",
             target=TargetInfo(url=address.base, started=False) if address else None,
@@ -75,20 +83,26 @@ def ingest_playwright_report(
 
 def _read(path: Path) -> Report:
     try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST + 1)
-    except (OSError, ValueError) as error:
-        raise UsageError(f"The report {path} cannot be read ({error}). {_REMEDY}") from None
-    if len(data) > _LARGEST:
-        raise UsageError(f"The report {path} is over the limit of {_LARGEST >> 20} MB. Attach large files by path.")
-    # PowerShell's `>` writes UTF-16.
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
-    try:
-        return Report.model_validate_json(text)
+        # Pydantic's own parser refuses half a character, which Playwright writes where it has cut a text.
+        return Report.model_validate(json.loads(read_json_text(path, _MOST_MEGABYTES, _MOST_VALUES)))
+    except OSError as error:
+        remedy = _TOO_LARGE if error.errno == errno.EFBIG else _REMEDY
+        raise UsageError(f"The report {path} cannot be read: {error.strerror}. {remedy}") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the file"
-        raise UsageError(f"{path} is not a Playwright JSON report ({where}: {first['msg']}). {_REMEDY}") from None
+        first = error.errors(include_input=False)[0]
+        flaw = f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg'].removeprefix('Value error, ')}"
+    except (ValueError, RecursionError) as error:
+        flaw = f"it is not JSON: {error}"
+    raise UsageError(f"{path} is not a Playwright JSON report ({shorten(flaw, 300)}). {_REMEDY}")
+
+
+def _tests(report: Report, path: Path) -> dict[Case, list[Attempt]]:
+    tests = report.tests()
+    attempts = sum(map(len, tests.values()))
+    for count, limit, what in ((len(tests), _MOST_TESTS, "tests"), (attempts, _MOST_ATTEMPTS, "attempts")):
+        if count > limit:
+            raise UsageError(f"The report {path} has {count:,} {what}, over the limit of {limit:,}. {_TOO_LARGE}")
+    return tests
 
 
 def _output_folders(report: Report, homes: tuple[Path, ...]) -> list[Path]:

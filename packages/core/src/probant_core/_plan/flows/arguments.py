@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from probant_core._plan.reading.composer import MAX_CHARACTERS, MAX_DEPTH, MAX_NODES, TOO_DEEP
+from probant_core._plan.reading.composer import MAX_DEPTH, TOO_DEEP
 from probant_core._plan.reading.mistakes import Document, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, kind_of
+from probant_core._plan.reading.tally import MAX_CHARACTERS, MAX_NODES
 from probant_core._steps.variables import names_in, pieces
 
 
@@ -82,7 +83,7 @@ class Filler:
         text, used = self._text(node.text)
         if used is None:
             return node
-        filled = replace(node, text=text)
+        filled = Scalar(node.line, node.column, node.width, text)
         self.origins[filled] = used
         return filled
 
@@ -100,6 +101,8 @@ class Filler:
 
     def _text(self, text: str) -> tuple[str, Argument | None]:
         """The text, and an argument that went into it, if any did."""
+        if "${" not in text:
+            return text, None
         parts: list[str] = []
         used = None
         for written, name in pieces(text):

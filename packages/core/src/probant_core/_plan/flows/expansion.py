@@ -13,6 +13,8 @@ from probant_core._schema.base import Source
 from probant_core._steps.base import Placed
 from probant_core._steps.variables import names_in_command
 
+_ENTRY_COST = 5
+"""The nodes of a plain step, such as `click: { text: Add }`. What is filled in costs more."""
 _STAND_IN = Argument(Scalar(1, 1, 1, "1"), Span(1, 1, 1), None)
 """Takes the place of an argument that nobody gave, so that the mistakes which do not hang on it are still found."""
 
@@ -71,8 +73,8 @@ class Expander:
         """Each step, and each name as it is captured."""
         self._called.add(scope.call.flow)
         for entry in scope.call.flow.entries:
-            self._budget.spend(2)
-            here = Source(file=self.library.document.name, line=_line(entry))
+            self._budget.spend(_ENTRY_COST)
+            here = entry.source
             try:
                 for each in self._entry(entry, here, scope):
                     if isinstance(each, str):
@@ -93,11 +95,11 @@ class Expander:
             message = f"{name} holds ${{{scope.stale[name]}}}, which the flow captures anew before it uses {name}"
             raise MisfitError(used[name], message, "rename one of the two captures")
         used |= dict.fromkeys(missing, _STAND_IN)
-        source = here.model_copy(update={"via": scope.via})
+        source = Source(file=here.file, line=here.line, via=scope.via)
         if isinstance(entry, Call):
             yield from self._run(_Scope(entry, source, self._handed_on(entry, used), scope.captured))
         else:
-            yield from self._step(entry, used, source)
+            yield from self._step(entry, used, here, source)
 
     def _handed_on(self, call: Call, outer: dict[str, Argument]) -> dict[str, Argument]:
         arguments = {}
@@ -108,8 +110,10 @@ class Expander:
             arguments[name] = replace(origin, node=node) if origin else Argument(node, _spot(call, name), call.document)
         return arguments
 
-    def _step(self, template: Template, used: dict[str, Argument], source: Source) -> Iterator[Placed | str]:
-        node, placed, here = template.node, template.placed, Source(file=source.file, line=source.line)
+    def _step(
+        self, template: Template, used: dict[str, Argument], here: Source, source: Source
+    ) -> Iterator[Placed | str]:
+        node, placed = template.node, template.placed
         if used or placed is None:
             _keep_out_of_the_shell(node, used)
             filler = Filler(used, self._budget, command_of(node))
@@ -150,7 +154,3 @@ def _blame(argument: Argument, step: Source, message: str, remedy: str) -> None:
 def _spot(call: Call, name: str) -> Span:
     node = call.arguments.values[name]
     return node if isinstance(node, Scalar) and node.width else call.arguments.keys[name]
-
-
-def _line(entry: Template | Call) -> int:
-    return (entry.at if isinstance(entry, Call) else next(iter(entry.node.keys.values()))).line

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from probant_core._plan.flows.names import capture_of, command_of, holds_parameter, is_parameter, parameters_in
 from probant_core._plan.keys import ID, ID_RULE
@@ -13,6 +14,7 @@ from probant_core._plan.step import (
     DO_EXAMPLE,
     MAX_STEPS,
     check_comments,
+    has_few_entries,
     may_check,
     read_step,
     step_nodes,
@@ -34,6 +36,7 @@ class Template:
     """Those that an argument could fill."""
     placed: Placed | None
     """As it stands. None if it is sound only once it is filled in, as with `count: ${n}`."""
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Call:
     botched: frozenset[str]
     """The parameters whose arguments are empty or misspelt, which has been reported."""
 
-    @property
+    @cached_property
     def source(self) -> Source:
         """Where it stands."""
         return Source(file=self.document.name, line=self.at.line)
@@ -132,6 +135,8 @@ class Library:
         for node in nodes:
             self._add(node, flow)
         self._open.pop()
+        if not has_few_entries(len(flow.parameters), f"parameters of the flow {name}", flow.at, self.document):
+            raise self.document.mistakes.error()
         flow.size = sum(entry.flow.size if isinstance(entry, Call) else 1 for entry in flow.entries) or 1
         if flow.size > MAX_STEPS:
             message = f"the flow {name} comes to {flow.size:,} steps, over the limit of {MAX_STEPS}"
@@ -173,7 +178,9 @@ class Library:
             mistakes.append((node.keys[As.key], *flaw))
         for mistake in mistakes:
             self.document.note(*mistake)
-        return None if mistakes else Template(node, names, placed)
+        if mistakes:
+            return None
+        return Template(node, names, placed, Source(file=self.document.name, line=next(iter(node.keys.values())).line))
 
 
 def _written(top: Fields, document: Document) -> Fields:
@@ -183,6 +190,8 @@ def _written(top: Fields, document: Document) -> Fields:
             remedy = "give each name its steps: flows: { open-notes: [ goto: /notes, ... ] }"
             document.note(top.keys["flows"], f"flows should be a mapping, not {kind_of(node)}", remedy)
         return Fields(1, 1, 1)
+    if not has_few_entries(len(node.keys), "flows", top.keys["flows"], document):
+        raise document.mistakes.error()
     for name, key in node.keys.items():
         if not re.fullmatch(ID, name):
             document.note(key, f"a flow cannot be called {quoted(name)}", ID_RULE)
@@ -199,7 +208,7 @@ def _check_arguments(flow: Flow, arguments: Fields, document: Document) -> froze
                 botched.add(name)
             continue
         close = did_you_mean(name, flow.parameters)
-        botched.update(each for each in flow.parameters if close == did_you_mean(each, [each]))
+        botched.update(each for each in flow.parameters if close == f"did you mean {each}?")
         if name in flow.captures:
             remedy = "remove it: the flow captures that name itself"
         elif not is_parameter(name):

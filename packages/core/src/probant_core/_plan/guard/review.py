@@ -1,6 +1,5 @@
 """The outcome of checking a plan, and its wording."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +12,6 @@ from probant_core._schema.base import shorten
 
 _MAX_CHANGES = 40
 _MAX_LINE = 500
-_CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\w*\[)")
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,9 @@ class Review:
         return not self.problems
 
     def report(self) -> str:
-        """All of it in words: of bounded length, and safe for a terminal or a CI log."""
+        """All of it in words: of bounded length. Pass it through `plain` to show it."""
         lines = self._mistakes() if self.plan is None else self._verdict(self.plan)
-        return "\n".join(_inert(shorten(line, _MAX_LINE)) for line in lines)
+        return "\n".join(shorten(" ".join(line.splitlines()), _MAX_LINE) for line in lines)
 
     @property
     def _unwaived(self) -> tuple[Change, ...]:
@@ -96,9 +94,3 @@ def _remedy(changes: Sequence[Change], plan: Plan) -> Iterator[str]:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def _inert(line: str) -> str:
-    """Spells out what cannot be printed, and breaks with a space what a CI system would obey."""
-    line = "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in line)
-    return _CI_COMMAND.sub(r"\g<0> ", line)

@@ -9,14 +9,14 @@ import yaml
 
 from probant_core._plan.reading.mistakes import Document, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, is_empty
+from probant_core._plan.reading.tally import MAX_CHARACTERS, MAX_NODES, Tally
 from probant_core._schema.fields import Bare
 
 MAX_DEPTH = 64
-MAX_NODES = 1_000_000
-MAX_CHARACTERS = 50_000_000
 TOO_DEEP = f"this is nested past the limit of {MAX_DEPTH} levels", "flatten it"
 
 _TAG = "tag:yaml.org,2002:"
+_STR = _TAG + "str"
 _TYPED = {_TAG + name for name in ("int", "float", "bool", "null")}
 _KNOWN_TAGS = {None, *_TYPED, *(_TAG + name for name in ("str", "seq", "map", "merge"))}
 
@@ -43,14 +43,16 @@ class _Anchored:
 class Composer:
     """One pass over one file. Aliases are counted as if they were written out, but never are."""
 
-    def __init__(self, events: Iterator[Any], document: Document) -> None:
+    def __init__(self, events: Iterator[Any], document: Document, before: Tally) -> None:
         self.line = 1
         """Where the last value that could be parsed ends."""
         self._events = events
         self._document = document
         self._anchors: dict[str, _Anchored | None] = {}
         self._bare: dict[str, Bare] = {}
-        self._nodes = self._characters = self._deepest = 0
+        self.nodes, self.characters = before.nodes, before.characters
+        self._whole = "the plan with its included files" if before.nodes else "the file"
+        self._deepest = 0
 
     def compose(self) -> Node:
         """The value of the file's one document. Empty documents, as a stray `---` makes, do not count."""
@@ -66,6 +68,8 @@ class Composer:
 
     def _node(self, event: Any, depth: int) -> Node:
         self.line = event.end_mark.line + 1
+        if type(event) is yaml.ScalarEvent and event.tag is None and event.anchor is None:
+            return self._scalar(event, depth)
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event, depth)
         if event.tag not in _KNOWN_TAGS:
@@ -74,18 +78,17 @@ class Composer:
         if event.anchor is None:
             return self._value(event, depth)
         self._anchors[event.anchor] = None
-        nodes, characters, deepest, self._deepest = self._nodes, self._characters, self._deepest, depth
+        nodes, characters, deepest, self._deepest = self.nodes, self.characters, self._deepest, depth
         node = self._value(event, depth)
-        cost = self._nodes - nodes, self._characters - characters, self._deepest - depth
+        cost = self.nodes - nodes, self.characters - characters, self._deepest - depth
         self._anchors[event.anchor] = _Anchored(node, *cost)
         self._deepest = max(deepest, self._deepest)
         return node
 
     def _value(self, event: Any, depth: int) -> Node:
-        line, column, width = _place(event)
         if isinstance(event, yaml.ScalarEvent):
-            self._count(event, 1, len(event.value), depth)
-            return Scalar(line, column, width, self._text(event))
+            return self._scalar(event, depth)
+        line, column = event.start_mark.line + 1, event.start_mark.column + 1
         self._count(event, 1, 0, depth + 1)
         if isinstance(event, yaml.MappingStartEvent):
             return self._fields(Fields(line, column, 1), depth + 1, flow=bool(event.flow_style))
@@ -94,13 +97,13 @@ class Composer:
             node.items.append(self._node(event, depth + 1))
         return node
 
-    def _text(self, event: Any) -> str:
+    def _scalar(self, event: Any, depth: int) -> Scalar:
         text: str = event.value
-        if event.tag not in _TYPED and (event.style or event.tag == _TAG + "str"):
-            return text
-        if text not in self._bare:
-            self._bare[text] = Bare(text)
-        return self._bare[text]
+        self._count(event, 1, len(text), depth)
+        if event.tag in _TYPED or not (event.style or event.tag == _STR):
+            text = self._bare.get(text) or self._bare.setdefault(text, Bare(text))
+        line, column, width = _place(event)
+        return Scalar(line, column, width, text)
 
     def _alias(self, event: Any, depth: int) -> Node:
         name = event.anchor
@@ -157,14 +160,15 @@ class Composer:
         self._document.note_slip(key, message, remedy)
 
     def _count(self, event: Any, nodes: int, characters: int, depth: int) -> None:
-        self._nodes += nodes
-        self._characters += characters
-        self._deepest = max(depth, self._deepest)
+        self.nodes += nodes
+        self.characters += characters
+        if depth > self._deepest:
+            self._deepest = depth
         if depth > MAX_DEPTH:
             raise LimitError(_span(event), *TOO_DEEP)
-        if self._nodes > MAX_NODES or self._characters > MAX_CHARACTERS:
-            limit = f"{MAX_NODES:,} nodes" if self._nodes > MAX_NODES else f"{MAX_CHARACTERS:,} characters"
-            message = f"with its aliases written out, the file is over the limit of {limit}"
+        if self.nodes > MAX_NODES or self.characters > MAX_CHARACTERS:
+            limit = f"{MAX_NODES:,} nodes" if self.nodes > MAX_NODES else f"{MAX_CHARACTERS:,} characters"
+            message = f"with its aliases written out, {self._whole} is over the limit of {limit}"
             raise LimitError(_span(event), message, "repeat less, or split the file")
 
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Protocol
 
+from probant_core._schema.bounded import read_start
+
 
 class Files(Protocol):
     """A tree of files."""
@@ -18,12 +20,11 @@ class Disk:
     """The files as they are now."""
 
     def read(self, path: Path, limit: int) -> bytes:
-        with path.open("rb") as file:
-            return file.read(limit)
+        return read_start(path, limit)
 
     def glob(self, folder: Path, pattern: str) -> list[Path]:
         try:
-            return sorted((path for path in folder.glob(pattern) if path.is_file()), key=Path.as_posix)
+            return sorted((path for path in folder.glob(pattern) if not path.is_dir()), key=Path.as_posix)
         except (OSError, ValueError, LookupError, AttributeError, NotImplementedError):
             return []  # What pathlib raises for a malformed pattern differs with each Python.
 

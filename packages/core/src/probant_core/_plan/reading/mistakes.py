@@ -1,6 +1,7 @@
 """Gathers the mistakes of one or more files, to report them together."""
 
 import difflib
+from bisect import bisect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -9,6 +10,9 @@ from probant_core._plan.reading.nodes import Span
 from probant_core._schema.base import shorten
 
 MAX_MISTAKES = 100
+_MOST_MET = 5000
+"""Counting those that are not reported: one that aliases repeat, and the others on a garbled line."""
+_MOST_CHOICES = 60
 _MAX_LINE = 200
 
 
@@ -25,12 +29,18 @@ class Mistakes:
 
     def __init__(self) -> None:
         self._by_file: dict[str, dict[Problem, None]] = {}
-        self._count = 0
+        self._count = self._met = 0
 
     def document(self, name: str) -> "Document":
         """Starts on a file."""
         self._by_file.setdefault(_inert(name), {})
         return Document(name, self)
+
+    def meet(self) -> None:
+        """Counts one, whether or not it is then added: wording each takes time."""
+        self._met += 1
+        if self._met > _MOST_MET:
+            raise TooManyMistakesError(self._in_order())
 
     def add(self, problem: Problem) -> None:
         known = self._by_file[problem.file]
@@ -72,6 +82,7 @@ class Document:
 
     def note(self, at: Span, message: str, remedy: str) -> None:
         """Records a mistake."""
+        self.mistakes.meet()
         if at.line not in self._garbled:
             self.mistakes.add(self._problem(at, message, remedy))
 
@@ -106,11 +117,14 @@ def quoted(text: str) -> str:
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
     """A remedy that names the closest choice, if one is close."""
     by_spelling = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(word[:80].lower(), by_spelling, n=1, cutoff=0.7)
+    word, spellings = word[:80].lower(), sorted(by_spelling)
+    # A comparison is slow, so of very many choices only those that start most alike get one.
+    start = min(bisect(spellings, word) - _MOST_CHOICES // 2, len(spellings) - _MOST_CHOICES)
+    close = difflib.get_close_matches(word, spellings[max(start, 0) :][:_MOST_CHOICES], n=1, cutoff=0.7)
     return f"did you mean {by_spelling[close[0]]}?" if close else None
 
 
 def _inert(text: str) -> str:
     """Without control codes or CI commands, and of the same length, so that carets stay in place."""
     text = text.replace("\t", " ").replace("##[", "#\ufffd[")
-    return "".join(char if char.isprintable() else "\ufffd" for char in text)
+    return text if text.isprintable() else "".join(char if char.isprintable() else "\ufffd" for char in text)

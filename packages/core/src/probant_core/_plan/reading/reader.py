@@ -11,39 +11,42 @@ from probant_core._plan.reading.files import Files
 from probant_core._plan.reading.mistakes import Document
 from probant_core._plan.reading.nodes import Node
 from probant_core._plan.reading.slips import diagnose
-from probant_core._plan.reading.text import MAX_BYTES, read_lines
+from probant_core._plan.reading.tally import MAX_BYTES, Tally
+from probant_core._plan.reading.text import read_lines
 
+_MOST_REPARSED = MAX_BYTES // 2
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def parse(text: str) -> Iterator[Any]:
     """The YAML parser's events."""
-    return iter(yaml.parse(text, _PARSER))
+    return iter(_PARSER(text).get_event, None)
 
 
-def read(path: Path, files: Files, document: Document) -> Node | None:
+def read(path: Path, files: Files, document: Document, tally: Tally | None = None) -> Node | None:
     """The file's one value, with its mistakes noted in the document. None if they leave nothing to go on.
 
     A parser stops at the first slip. Where it is plain what was meant, a copy of the line is mended and
     the file is parsed again, so that the other mistakes are found in the same go.
     """
-    if not read_lines(path, files, document):
+    tally = tally or Tally()
+    if not read_lines(path, files, document, tally):
         return None
     lines = list(document.lines)
-    budget = MAX_BYTES
-    while budget >= 0:
+    while True:
         text = "".join(lines)
-        budget -= max(len(text), MAX_BYTES // 200)
-        composer = Composer(parse(text), document)
+        composer = Composer(parse(text), document, tally)
         try:
-            return composer.compose()
+            node: Node | None = composer.compose()
         except LimitError as limit:
+            node = None
             document.note(limit.at, limit.message, limit.remedy)
-            break
         except (yaml.YAMLError, ValueError, OverflowError) as error:  # The last two: a wild escape, without libyaml.
-            slip = diagnose(error, lines, composer.line)
+            node, slip = None, diagnose(error, lines, composer.line)
             document.note_slip(slip.at, slip.message, slip.remedy)
-            if slip.mended is None:
-                break
-            lines[slip.at.line - 1] = slip.mended
-    return None
+            tally.reparsed += max(len(text), _MOST_REPARSED // 200)
+            if slip.mended is not None and tally.reparsed <= _MOST_REPARSED:
+                lines[slip.at.line - 1] = slip.mended
+                continue
+        tally.nodes, tally.characters = composer.nodes, composer.characters
+        return node

@@ -7,8 +7,7 @@ from pathlib import Path
 from probant_core._plan.reading.files import Files
 from probant_core._plan.reading.mistakes import Document
 from probant_core._plan.reading.nodes import Span
-
-MAX_BYTES = 5 * 1024 * 1024
+from probant_core._plan.reading.tally import MAX_BYTES, MAX_BYTES_IN_ALL, Tally
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -16,12 +15,11 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_LINE = re.compile(r"[^\n\x85\u2028\u2029]*(?:.|\Z)", re.DOTALL)  # The parser ends a line at any of these.
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _ESCAPE = re.compile(r"\\\\|(?P<pair>\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 
 
-def read_lines(path: Path, files: Files, document: Document) -> bool:
+def read_lines(path: Path, files: Files, document: Document, tally: Tally) -> bool:
     """Fills in the document's lines. False, with a mistake noted, if the file cannot be read as text."""
     try:
         data = files.read(path, MAX_BYTES + 1)
@@ -31,6 +29,11 @@ def read_lines(path: Path, files: Files, document: Document) -> bool:
         return False
     if len(data) > MAX_BYTES:
         document.note(Span(1, 1, 1), "the file is over the limit of 5 MB", "split it into smaller files")
+        return False
+    tally.size += len(data)
+    if tally.size > MAX_BYTES_IN_ALL:
+        message = f"the plan with its included files is over the limit of {MAX_BYTES_IN_ALL >> 20} MB"
+        document.note(Span(1, 1, 1), message, "split it among several plans")
         return False
     encoding = encoding_of(data)
     try:
@@ -72,12 +75,12 @@ def _json_as_yaml(text: str) -> str:
         halves = escape["pair"]
         return bytes.fromhex(halves.replace("\\u", "")).decode("utf-16-be") if halves else escape[0]
 
-    return _ESCAPE.sub(whole, re.sub(r"(?m)^[ \t]+", lambda indent: " " * len(indent[0]), text))
+    return _ESCAPE.sub(whole, re.sub(r"(?m)^ *\t[ \t]*", lambda indent: " " * len(indent[0]), text))
 
 
 def _split(text: str) -> list[str]:
-    """Each line keeps its end."""
-    return _LINE.findall(text)[:-1]
+    """Each line keeps its end. Python ends one where the parser does, and else only at what is forbidden."""
+    return text.splitlines(keepends=True)
 
 
 def _end_of(text: str) -> Span:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -49,7 +50,7 @@ _ALSO_CALLED = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Subject:
     """What is being validated: its name in messages, where it stands, and a sound example of it."""
 
@@ -108,6 +109,7 @@ def validate(model: type[Model], node: Fields, subject: Subject, document: Docum
     return None
 
 
+@cache
 def fields_of(model: type[BaseModel]) -> dict[str, FieldInfo]:
     """By the names that a file uses."""
     return {field.alias or name: field for name, field in model.model_fields.items()}

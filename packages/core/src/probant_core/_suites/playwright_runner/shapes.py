@@ -1,17 +1,20 @@
 """The shapes of Playwright's JSON report, which our reporter writes too, and the facts that they hold."""
 
 import base64
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from probant_core._verdict.suite_facts import Attachment, Attempt, Case, Error
 
 _Status = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
+_Item = TypeVar("_Item")
+_Many = Annotated[tuple[_Item, ...], Field(fail_fast=True)]
 
 
 class _Shape(BaseModel):
@@ -64,15 +67,15 @@ class Result(_Shape):
     duration: float = Field(0, lt=1e10)
     error: ReportedError | None = None
     """Only a report has it: the first of `errors`, before its snippet and stack were written into its message."""
-    errors: tuple[ReportedError, ...] = ()
-    stdout: tuple[_Printed, ...] = ()
-    stderr: tuple[_Printed, ...] = ()
-    attachments: tuple[_Attachment, ...] = ()
+    errors: _Many[ReportedError] = ()
+    stdout: _Many[_Printed] = ()
+    stderr: _Many[_Printed] = ()
+    attachments: _Many[_Attachment] = ()
 
 
 class Expectation(_Shape):
     expected_status: _Status = "passed"
-    annotations: tuple[_Annotation, ...] = ()
+    annotations: _Many[_Annotation] = ()
 
     def attempt(self, result: Result) -> Attempt:
         """The facts of one of the test's results."""
@@ -91,20 +94,30 @@ class Expectation(_Shape):
 
 class _Test(Expectation):
     project_name: str = ""
-    results: tuple[Result, ...] = ()
+    status: Literal["expected", "unexpected", "flaky", "skipped"]
+    results: _Many[Result]
+
+    @model_validator(mode="after")
+    def _results_bear_out_the_status(self) -> Self:
+        ran = (result.status for result in self.results if result.status not in ("skipped", "interrupted"))
+        went_well = {status == self.expected_status for status in ran}
+        possible = {"expected": [{True}], "unexpected": [{False}], "flaky": [{False}, {False, True}]}
+        if went_well not in possible.get(self.status, [set()]):
+            raise ValueError(f'its results do not fit its status, "{self.status}"')
+        return self
 
 
 class _Spec(_Shape):
     title: str
     file: str = ""
     line: int = 0
-    tests: tuple[_Test, ...] = ()
+    tests: _Many[_Test] = ()
 
 
 class _Suite(_Shape):
     title: str = ""
-    specs: tuple[_Spec, ...] = ()
-    suites: "tuple[_Suite, ...]" = ()
+    specs: _Many[_Spec] = ()
+    suites: "_Many[_Suite]" = ()
 
     def walk(self, titles: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], _Spec]]:
         for spec in self.specs:
@@ -119,20 +132,32 @@ class _Project(_Shape):
 
 class _Config(_Shape):
     root_dir: str = ""
-    projects: tuple[_Project, ...] = ()
+    projects: _Many[_Project] = ()
 
 
 class _Stats(_Shape):
     duration: float = Field(0, lt=1e10)
+    expected: int
+    unexpected: int
+    flaky: int
+    skipped: int
 
 
 class Report(_Shape):
-    """What `--reporter=json` writes."""
+    """What `--reporter=json` writes. It says most things twice, so one that has lost a failure is found out."""
 
     config: _Config
-    suites: tuple[_Suite, ...]
-    errors: tuple[ReportedError, ...] = ()
-    stats: _Stats | None = None
+    suites: _Many[_Suite]
+    errors: _Many[ReportedError]
+    stats: _Stats
+
+    @model_validator(mode="after")
+    def _lists_all_that_it_counts(self) -> Self:
+        listed = Counter(test.status for suite in self.suites for _, spec in suite.walk() for test in spec.tests)
+        for status, counted in self.stats.model_dump(exclude={"duration"}).items():
+            if counted != listed[status]:  # type: ignore[index]
+                raise ValueError(f"it counts {counted} {status} tests, but lists {listed[status]}")
+        return self
 
     def tests(self) -> dict[Case, list[Attempt]]:
         """Each test with its attempts. The copies that `repeatEach` makes differ only in their order."""
