@@ -36,7 +36,7 @@ def test_each_planted_bug_fails_its_claims_and_no_other(demo):
 
 def test_the_short_report_is_enough_to_mend_a_bug(demo, project, monkeypatch):
     monkeypatch.chdir(project.root)
-    report = demo("delete-crash", only=("total-adds-up", "filter-narrows-list", "delete-asks-first")).short_report()
+    report = demo("delete-crash", only=("total-adds-up", "filter-narrows-list", "delete-asks-first")).render()
     for clue in ("DELETE /api/expenses/4 answered 500", "plan.yaml:", 'board.py", line', "del self.", "KeyError: '4'"):
         assert clue in report
     assert len(report.replace(str(project.root), "")) / 4 < 280

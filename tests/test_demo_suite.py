@@ -68,4 +68,4 @@ def test_each_planted_bug_fails_its_test_with_evidence(demo, tmp_path, monkeypat
         for artifact in check.evidence:
             assert hashlib.sha256((run.folder / artifact.path).read_bytes()).hexdigest() == artifact.sha256
     for clue in ("e2e/board.spec.ts:17", 'expected: "$2,086.74"', 'actual: "$2,084.00"'):
-        assert clue in run.short_report()
+        assert clue in run.render()

@@ -113,4 +113,4 @@ def test_a_sign_in_made_by_hand_serves_a_plan_until_it_is_ended(project, screen)
     assert statuses(project.run(only=("users", "groups"))) == ["passed", "not_tested", "passed"]
     ended = project.run()
     assert statuses(ended) == ["passed", "passed", "state_expired"]
-    assert "Run `probant login`" in ended.short_report()
+    assert "Run `probant login`" in ended.render()

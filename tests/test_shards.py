@@ -10,9 +10,9 @@ import sys
 
 import pytest
 
-from probant_core import RunOptions, Session, merge_runs, verify_run
 from probant_core._process import start
 from probant_core._target import free_port
+from probant_core.ports import Engine, RunOptions, merge_runs, verify_run
 from support.site import Reply
 from support.suite import lay_out_browsers, make_project
 
@@ -133,7 +133,7 @@ async def test_a_remote_browser_reaches_an_app_on_loopback(project, site, tmp_pa
     monkeypatch.setenv("PROBANT_BROWSER_ENDPOINT", f"ws://127.0.0.1:{port}/?token=a-long-secret-token")
     options = RunOptions(cwd=project.root, url=site.url, headers={"X-Gate": "open sesame"})
 
-    async with Session() as session:
+    async with Engine() as session:
         refused = await session.run(options)
         command = [sys.executable, "-m", "playwright", "run-server", "--host", "127.0.0.1", "--port", str(port)]
         listening = asyncio.Event()
@@ -145,6 +145,6 @@ async def test_a_remote_browser_reaches_an_app_on_loopback(project, site, tmp_pa
         finally:
             await server.stop()
     assert refused.manifest.checks[0].blocker.cause == "no_browser"
-    assert "secret" not in refused.to_json().replace(project.root.parent.name, "")
-    assert run.exit_code == 0, run.short_report()
+    assert "secret" not in refused.render("json").replace(project.root.parent.name, "")
+    assert run.exit_code == 0, run.render()
     assert site.seen("/file")[0].headers["x-gate"] == "open sesame"

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from probant_core import UsageError, init_project
+from probant_core import UsageError
 from probant_core._github.workflow import ACTIONS, Workflow, install_source
+from probant_core.ports import init_project
 from support.demo import DEMO
 from support.fake_github import TOKEN, FakeGitHub, deployment_event, pull_request_event
 

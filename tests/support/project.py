@@ -7,7 +7,7 @@ import sys
 import threading
 from textwrap import dedent, indent
 
-from probant_core import RunOptions, Session
+from probant_core.ports import Engine, RunOptions
 
 COMMAND = [sys.executable, "-m", "probant_cli"]
 
@@ -19,7 +19,7 @@ class WarmSession:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
-        self.session = Session()
+        self.session = Engine()
         return self
 
     def __exit__(self, *_):

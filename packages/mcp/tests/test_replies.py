@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from probant_core import Run
+from probant_core.ports import check_report
 from probant_mcp import replies
 from support import manifests
 
@@ -44,7 +45,7 @@ def test_images_are_scaled_down_and_damaged_ones_left_out(tmp_path):
 @pytest.mark.parametrize("text", ["é" * 5000, "\x1b[31m\0line\n" * 500])
 def test_any_check_in_full_is_bounded(text, tmp_path):
     for check in manifests.saying(text).checks:
-        report = Run(manifests.manifest(check), tmp_path).full_report()
+        report = check_report(Run(manifests.manifest(check), tmp_path))
         assert replies.size(report) < 7000
         assert report.startswith(check.status.replace("_", " "))
         assert "\x1b" not in report

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import probant_core
+from probant_core.ports import guide
 from support.suite import make_project
 
 NAMES = [
@@ -41,7 +42,7 @@ def test_listing_the_tools_loads_no_browser():
 
 
 def test_the_guide_arrives_whole(server):
-    assert server.call("get_guide").text.strip() == probant_core.guide().strip()
+    assert server.call("get_guide").text.strip() == guide().strip()
 
 
 def test_a_plans_mistakes_are_check_plans_answer_and_run_proofs_error(server, notes):

@@ -28,9 +28,10 @@ def comment(name: str | None, cwd: Path, **given: Any) -> int:
     """
     import asyncio
 
-    from probant_core import find_run, plain, post_comment, read_run
+    from probant_core import read_run
+    from probant_core.ports import plain, post_comment
 
-    manifest = read_run(find_run(name, cwd=cwd)).manifest
+    manifest = read_run(name, cwd=cwd).manifest
     result = asyncio.run(post_comment(manifest, cwd=cwd, notify=complain, **given))
     if result.status in ("failed", "read_only"):
         complain(f"{result.message} The run's outcome and report stand.")

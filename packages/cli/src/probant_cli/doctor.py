@@ -22,7 +22,7 @@ def doctor(cwd: Path, as_json: bool, need: tuple[str, ...]) -> int:
     """Show what probant would use here, and how to mend what is missing."""
     import asyncio
 
-    from probant_core import diagnose, plain
+    from probant_core.ports import diagnose, plain
 
     findings = asyncio.run(diagnose(cwd))
     if as_json:

@@ -15,9 +15,9 @@ from probant_cli.output import complain, say_json
 @click.option("--out", type=flags.PATH, metavar="FILE", help="Write this file, such as e2e/claims.spec.ts.")
 def export(cwd: Path, plan: Path | None, only: tuple[str, ...], out: Path | None) -> int:
     """Write the claims as a Playwright Test file, and say what could not be carried over."""
-    import probant_core
+    from probant_core.ports import export_claims
 
-    exported = probant_core.export_claims(cwd, plan, only, out)
+    exported = export_claims(cwd, plan, only, out)
     if out is None:
         say_json(exported.text)  # Source code must be UTF-8 whatever the locale, as JSON must.
     else:

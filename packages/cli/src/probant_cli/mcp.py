@@ -15,7 +15,7 @@ import click
 )
 def mcp(root: Path) -> int:
     """Serve probant's tools to a coding agent: MCP, on stdio."""
-    from probant_core import mcp_server
+    from probant_core.ports import mcp_server
 
     mcp_server().serve(root)
     return 0

@@ -23,7 +23,7 @@ def open_(name: str | None, cwd: Path) -> int:
     """Open report.html in a browser."""
     import webbrowser
 
-    from probant_core import find_run
+    from probant_core.ports import find_run
 
     page = (find_run(name, cwd=cwd) / "report.html").resolve()
     say(str(page))
@@ -38,13 +38,13 @@ def open_(name: str | None, cwd: Path) -> int:
 @click.option("--json", "as_json", is_flag=True, help="Print the manifest instead.")
 def show(name: str | None, cwd: Path, as_json: bool) -> int:
     """Print the short report."""
-    from probant_core import find_run, read_run
+    from probant_core import read_run
 
-    run = read_run(find_run(name, cwd=cwd))
+    run = read_run(name, cwd=cwd)
     if as_json:
-        say_json(run.to_json())
+        say_json(run.render("json"))
     else:
-        say(run.short_report())
+        say(run.render())
     return 0
 
 
@@ -52,7 +52,8 @@ def show(name: str | None, cwd: Path, as_json: bool) -> int:
 @flags.cwd
 def list_(cwd: Path) -> int:
     """List the project's runs, newest first."""
-    from probant_core import ProbantError, list_runs, plain, read_run
+    from probant_core import ProbantError, list_runs, read_run
+    from probant_core.ports import plain
 
     folders = list_runs(cwd=cwd)
     for folder in folders:
@@ -75,7 +76,7 @@ def list_(cwd: Path) -> int:
 @flags.cwd
 def verify(name: str | None, cwd: Path) -> int:
     """Check every file of a run against its SHA-256. Exits 1 if any differs."""
-    from probant_core import find_run, plain, verify_run
+    from probant_core.ports import find_run, plain, verify_run
 
     folder = find_run(name, cwd=cwd)
     problems = verify_run(folder)

@@ -46,7 +46,7 @@ def verify(as_json: bool, **given: Any) -> int:
 
 def _execute(given: dict[str, Any], as_json: bool) -> int:
     from probant_cli.driving import drive
-    from probant_core import RunOptions
+    from probant_core.ports import RunOptions
 
     options = RunOptions(**{name: value for name, value in given.items() if value is not None})
     return tell(drive(options), as_json, options.cwd, options.plan)
@@ -55,13 +55,13 @@ def _execute(given: dict[str, Any], as_json: bool) -> int:
 def tell(finished: "Run", as_json: bool, cwd: Path, plan: Path | None = None) -> int:
     """Prints a run's result, and gives its exit code."""
     if as_json:
-        say_json(finished.to_json())
+        say_json(finished.render("json"))
     else:
-        say(finished.short_report())
+        say(finished.render())
     if finished.error:
         complain(finished.error)
     if "GITHUB_ACTIONS" in os.environ:
-        from probant_core import report_to_job
+        from probant_core.ports import report_to_job
 
         for command in report_to_job(finished.manifest, cwd=cwd, plan=plan):
             annotate(command)

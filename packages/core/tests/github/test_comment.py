@@ -4,10 +4,11 @@ from datetime import timedelta
 import pytest
 from markdown_it import MarkdownIt
 
-from probant_core import UsageError, post_comment
+from probant_core import UsageError
 from probant_core._github import comment as comment_module
 from probant_core._github.api import pause_for
 from probant_core._schema.manifest import Against, Checkout, Shard, Waiver
+from probant_core.ports import post_comment
 from support import manifests
 from support.fake_github import (
     APP_TOKEN,

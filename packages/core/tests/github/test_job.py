@@ -4,13 +4,13 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from probant_core import report_to_job
 from probant_core._github.body import fit
 from probant_core._github.job import SUMMARY_LIMIT, annotations
 from probant_core._schema.base import Source
 from probant_core._schema.event import Event
 from probant_core._schema.manifest import ClaimDetail
 from probant_core._schema.suite import Failure
+from probant_core.ports import report_to_job
 from support import manifests
 
 

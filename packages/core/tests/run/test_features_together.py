@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from probant_core import merge_runs
+from probant_core.ports import merge_runs
 from support.site import Reply, data
 
 
@@ -17,7 +17,7 @@ def test_a_secret_stays_hidden_however_a_command_comes_by_it(project, monkeypatc
     monkeypatch.setenv("TOKEN", "a-5ecret")
     other = '{ id: other, says: B, steps: [cmd: "echo ${TOKEN}"] }' * ("${" not in run)
     project.plan(f'claims: [{{ id: it, says: A, steps: [cmd: "{run}"] }}, {other}]')
-    report = project.run(only=("it",)).to_json()
+    report = project.run(only=("it",)).render("json")
     assert ("***" in report, "5ecret" in report) == (True, False)
 
 

@@ -1,7 +1,8 @@
 import pytest
 
-from probant_core import RunOptions, UsageError
+from probant_core import UsageError
 from probant_core._run.inputs import resolve
+from probant_core.ports import RunOptions
 
 CLAIMS = """
 claims:

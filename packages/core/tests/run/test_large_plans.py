@@ -84,8 +84,8 @@ def test_a_state_signs_in_or_blocks(project, site, sessions, monkeypatch, text, 
     """)
     run = project.run(url=site.url)
     assert statuses(run) == {"it": status}
-    assert "session-from-a-file" not in run.to_json()
-    assert ("probant login admin" in run.short_report()) == (status != "passed")
+    assert "session-from-a-file" not in run.render("json")
+    assert ("probant login admin" in run.render()) == (status != "passed")
 
 
 def test_repeat_catches_a_bug_that_strikes_one_time_in_four(project, site):

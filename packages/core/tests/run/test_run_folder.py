@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from probant_core import list_runs, verify_run
+from probant_core import list_runs
+from probant_core.ports import verify_run
 from support.site import data, page
 
 PASSING = "- goto: /\n- expect_text: Home"
@@ -42,7 +43,7 @@ def test_a_pass_keeps_everything_when_asked(claim):
 def test_without_ffmpeg_the_report_says_why_there_is_no_video(claim, project, monkeypatch):
     monkeypatch.setenv("PROBANT_FFMPEG", "no-such-ffmpeg")
     assert kinds(claim(FAILING)) == ["frame", "outline"]
-    assert "no video" in project.last.short_report()
+    assert "no video" in project.last.render()
 
 
 def test_only_the_newest_runs_are_kept(project):
@@ -80,7 +81,7 @@ def test_no_secret_is_in_any_byte_of_the_folder(project, site, monkeypatch):
 
     assert (check.status, "trace" in kinds(check)) == ("failed", True)
     assert site.seen("/echo")[0].headers.items() >= {"authorization": f"Bearer {token}", "x-gate": gate}.items()
-    texts = {"short": project.last.short_report().encode()}
+    texts = {"short": project.last.render().encode()}
     for path in filter(lambda path: path.is_file(), project.last.folder.rglob("*")):
         texts[path.name] = path.read_bytes()
         if path.suffix == ".zip":

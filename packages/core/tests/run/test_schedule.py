@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from probant_core import CheckFinished, ChecksFound, CheckStarted, RunOptions, Session, list_runs, read_run
+from probant_core import CheckFinished, ChecksFound, CheckStarted, list_runs, read_run
+from probant_core.ports import Engine, RunOptions
 from support.site import data
 
 
@@ -22,7 +23,7 @@ def test_a_failed_setup_is_a_check_and_blocks_only_what_rests_on_it(project, sit
     run = project.run(url=site.url)
     assert statuses(run) == {"_setup": "failed", "signed-in": "setup_failed", "visitor": "passed"}
     assert run.exit_code == 1
-    assert "--only signed-in\n" in run.short_report()
+    assert "--only signed-in\n" in run.render()
 
 
 def test_a_failed_sign_in_blocks_only_that_users_claims(project, site):
@@ -65,10 +66,10 @@ async def test_with_no_browser_the_other_claims_still_run(project, site, monkeyp
           - { id: page, says: A, steps: [goto: /, expect_text: Home] }
           - { id: api, says: B, steps: [http: /ok] }
     """)
-    async with Session() as session:
+    async with Engine() as session:
         run = await session.run(RunOptions(cwd=project.root, url=site.url))
     assert statuses(run) == {"page": "no_browser", "api": "passed"}
-    assert "PROBANT_BROWSER" in run.short_report()
+    assert "PROBANT_BROWSER" in run.render()
 
 
 SLOW = """
@@ -93,7 +94,7 @@ async def test_a_cancelled_task_still_writes_its_report(project):
         if event == CheckStarted("slow"):
             task.cancel()
 
-    task = asyncio.create_task(Session().run(RunOptions(cwd=project.root), on_progress=on_progress))
+    task = asyncio.create_task(Engine().run(RunOptions(cwd=project.root), on_progress=on_progress))
     with pytest.raises(asyncio.CancelledError):
         await task
     (folder,) = list_runs(cwd=project.root)
@@ -103,5 +104,5 @@ async def test_a_cancelled_task_still_writes_its_report(project):
 
 async def test_a_listener_that_throws_does_not_cost_the_run(project):
     project.plan("claims: [{ id: a, says: A, steps: [cmd: echo fine] }]")
-    run = await Session().run(RunOptions(cwd=project.root), on_progress=lambda _: 1 / 0)
+    run = await Engine().run(RunOptions(cwd=project.root), on_progress=lambda _: 1 / 0)
     assert run.exit_code == 0

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from probant_core import init_project, read_plan
+from probant_core._plan import read_plan
 from probant_core._scaffold.frameworks.python import SYSTEM_PYTHON as PY
+from probant_core.ports import init_project
 
 AT = "--host 127.0.0.1 --port ${PROBANT_PORT}"
 FLASK = "app = Flask(__name__)"

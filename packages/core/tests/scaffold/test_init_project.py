@@ -7,8 +7,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from probant_core import UsageError, init_project
+from probant_core import UsageError
 from probant_core._scaffold.edits import BEGIN, END, edited, with_block
+from probant_core.ports import init_project
 from support.site import Reply, page
 
 

@@ -20,5 +20,5 @@ def test_a_failure_in_a_flow_names_both_lines(project, site):
     )
     run = project.run(url=site.url)
     assert [step.status for step in run.manifest.checks[0].detail.steps] == ["passed", "failed"]
-    for report in (run.short_report(), (run.folder / "report.html").read_text(encoding="utf-8")):
+    for report in (run.render(), (run.folder / "report.html").read_text(encoding="utf-8")):
         assert ".probant/plan.yaml:3 via .probant/plan.yaml:9" in report

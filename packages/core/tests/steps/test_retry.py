@@ -29,7 +29,7 @@ def test_a_job_that_never_ends_fails_with_its_last_answer(claim, site, project):
     (step,), tries = result.detail.steps, len(site.seen("/job"))
     assert (result.status, step.mismatch.actual) == ("failed", f'"try {tries}"')
     assert step.duration_ms >= 299
-    assert f"200 OK, after {tries} tr" in project.last.short_report()
+    assert f"200 OK, after {tries} tr" in project.last.render()
 
 
 def test_each_try_has_its_own_timeout(claim):

@@ -5,9 +5,10 @@ import sys
 
 import pytest
 
-from probant_core import CheckStarted, RunOptions, Session, UsageError
+from probant_core import CheckStarted, UsageError
 from probant_core._browser.find import find_browser
 from probant_core._target import free_port
+from probant_core.ports import Engine, RunOptions
 from support.site import page
 from support.suite import files_of, make_project
 
@@ -29,7 +30,7 @@ def suite(tmp_path, site, monkeypatch):
         async def run(*, on_progress=None, stop=None, alone=True, **options):
             options = RunOptions(**{"cwd": root, "out": tmp_path / "out", "url": site.url, **options})
             try:
-                return await Session().run(options, on_progress=on_progress, stop=stop)
+                return await Engine().run(options, on_progress=on_progress, stop=stop)
             finally:
                 assert not alone or files_of(root) == before
 
@@ -45,14 +46,14 @@ def words(run):
 async def test_no_plan_and_no_playwright(tmp_path):
     (tmp_path / ".git").mkdir()
     with pytest.raises(UsageError, match=r"There is no plan.* no Playwright tests.*npm init playwright"):
-        await Session().run(RunOptions(cwd=tmp_path, url="http://127.0.0.1:1"))
+        await Engine().run(RunOptions(cwd=tmp_path, url="http://127.0.0.1:1"))
 
 
 async def test_packages_that_are_not_installed(tmp_path):
     for name in ("playwright.config.ts", "pnpm-lock.yaml"):
         (tmp_path / name).touch()
     with pytest.raises(UsageError, match=r"not installed.*`pnpm install`"):
-        await Session().run(RunOptions(cwd=tmp_path, url="http://127.0.0.1:1"))
+        await Engine().run(RunOptions(cwd=tmp_path, url="http://127.0.0.1:1"))
 
 
 async def test_mistakes_that_need_no_node(suite, monkeypatch):

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from probant_core import CheckFinished, ChecksFound, RunOptions, Session
+from probant_core import CheckFinished, ChecksFound
 from probant_core._target import free_port
+from probant_core.ports import Engine, RunOptions
 from support.site import Site, data, page, redirect
 from support.suite import files_of, lay_out_browsers, make_project
 
@@ -116,7 +117,7 @@ def whole(tmp_path_factory):
             projects=("app", "api", "fox"),
         )
         before = files_of(root)
-        run = asyncio.run(Session().run(options, on_progress=events.append))
+        run = asyncio.run(Engine().run(options, on_progress=events.append))
     checks = {check.name: check for check in run.manifest.checks if check.selected}
     untouched = files_of(root) == before
     return SimpleNamespace(run=run, checks=checks, preview=preview, other=other, events=events, untouched=untouched)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import probant_core
-from probant_core import ProbantError
+from probant_core import ProbantError, ports
 from probant_mcp.root import Root
 
 T = TypeVar("T")
@@ -20,15 +20,15 @@ class Bench:
 
     def __init__(self, root: Root) -> None:
         self.root = root
-        self.check: probant_core.OpenCheck | None = None
+        self.check: ports.OpenCheck | None = None
         self.last_project: Path | None = None
         """That of the latest run, where the tools that read runs look unless told otherwise."""
-        self._session: probant_core.Session | None = None
+        self._session: ports.Engine | None = None
         self._stack = AsyncExitStack()
         self._turn = asyncio.Lock()
         self._jobs: set[asyncio.Task[Any]] = set()
 
-    async def in_turn(self, job: Callable[[probant_core.Session], Awaitable[T]]) -> T:
+    async def in_turn(self, job: Callable[[ports.Engine], Awaitable[T]]) -> T:
         """Does the job after those before it. If cancelled, it keeps its turn until it has cleaned up.
 
         The job is a task of its own, and so is cancelled once. The SDK cancels its own tasks again at every await.
@@ -42,9 +42,9 @@ class Bench:
             _cancel_once(task)
             raise
 
-    async def _do(self, job: Callable[[probant_core.Session], Awaitable[T]]) -> T:
+    async def _do(self, job: Callable[[ports.Engine], Awaitable[T]]) -> T:
         async with self._turn:
-            self._session = self._session or await self._stack.enter_async_context(probant_core.Session())
+            self._session = self._session or await self._stack.enter_async_context(ports.Engine())
             try:
                 return await job(self._session)
             except asyncio.CancelledError:

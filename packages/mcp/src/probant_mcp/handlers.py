@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import probant_core
-from probant_core import UsageError
+from probant_core import UsageError, ports
 from probant_mcp import arguments, replies
 from probant_mcp.bench import Bench
 from probant_mcp.replies import Part
@@ -30,14 +30,14 @@ class Call:
 
 async def get_guide(_call: Call, _given: arguments.Arguments) -> list[Part]:
     """The guide."""
-    return [probant_core.guide()]
+    return [ports.guide()]
 
 
 async def check_plan(call: Call, given: arguments.CheckPlan) -> list[Part]:
     """A plan's mistakes are the answer here, not an error."""
     root = call.bench.root
     cwd = root.project(given.cwd, given.plan_path)
-    review = await probant_core.check_plan(cwd, given.plan_path, given.base)
+    review = await ports.check_plan(cwd, given.plan_path, given.base)
     return [root.shorten(review.report())]
 
 
@@ -45,7 +45,7 @@ async def run(call: Call, given: arguments.Running, **fixed: Any) -> list[Part]:
     """Makes a run. `fixed` are the options that set one run tool apart from another."""
     bench = call.bench
 
-    async def job(session: probant_core.Session) -> list[Part]:
+    async def job(session: ports.Engine) -> list[Part]:
         options = given.options(bench.root, **fixed)
         notes = await _make_way(bench)
         done = bench.note(await session.run(options, on_progress=call.tell))
@@ -58,15 +58,15 @@ async def get_report(call: Call, given: arguments.GetReport) -> list[Part]:
     """The short report, or one check in full."""
     saved = call.bench.root.run(given.cwd or call.bench.last_project, given.run)
     if given.claim_id:
-        return [saved.full_report(given.claim_id)]
-    return [saved.short_report(), *await _contact_sheet(call.bench, saved)]
+        return [ports.check_report(saved, given.claim_id)]
+    return [saved.render(), *await _contact_sheet(call.bench, saved)]
 
 
 async def get_frames(call: Call, given: arguments.GetFrames) -> list[Part]:
     """Each frame after its caption."""
     saved = call.bench.root.run(given.cwd or call.bench.last_project, given.run)
     parts: list[Part] = []
-    for caption, file in saved.frames(given.claim_id, tuple(given.steps))[: arguments.MOST_FRAMES]:
+    for caption, file in ports.check_frames(saved, given.claim_id, tuple(given.steps))[: arguments.MOST_FRAMES]:
         picture = await asyncio.to_thread(replies.image, file)
         parts += [caption, picture] if picture else [f"{caption} (the file is missing or damaged)"]
     return parts or ["That check has no frame. If it ran and passed, run it again with keep_evidence."]
@@ -76,7 +76,7 @@ async def open_check(call: Call, given: arguments.OpenCheck) -> list[Part]:
     """The guide to the calls, the task and the start page; or the report, if it was blocked at once."""
     bench = call.bench
 
-    async def job(session: probant_core.Session) -> list[Part]:
+    async def job(session: ports.Engine) -> list[Part]:
         options = given.options(bench.root)
         notes = await _make_way(bench)
         bench.check = check = session.open_check(
@@ -103,7 +103,7 @@ async def act(call: Call, given: arguments.Act) -> list[Part]:
             'Nothing was run. Each call names its tool beside its arguments: {"tool":"press","key":"Tab"}.'
         )
 
-    async def job(_session: probant_core.Session) -> list[Part]:
+    async def job(_session: ports.Engine) -> list[Part]:
         if (check := bench.check) is None:
             raise UsageError("No check is open. Call open_check first; get_report shows one that has ended.")
         answers: list[str] = []
@@ -136,7 +136,7 @@ async def _verdict(bench: Bench) -> str:
 
 
 def _short_report(bench: Bench, done: probant_core.Run, takes: type[arguments.Arguments]) -> str:
-    report = re.sub(r"(?m)^  to do: .*", lambda remedy: takes.reword(remedy[0]), done.short_report())
+    report = re.sub(r"(?m)^  to do: .*", lambda remedy: takes.reword(remedy[0]), done.render())
     return f"{report}\n{bench.root.shorten(done.error)}" if done.error else report
 
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import probant_core
+from probant_core import ports
 
 _PULSE_S = 15
 """Some clients give up on a call that stays silent."""
@@ -43,7 +44,7 @@ class Reporter:
                 self._total += event.count
             case probant_core.CheckFinished():
                 self._finished, self._since = self._finished + 1, 0
-                return probant_core.plain(f"{event.id} {event.status.replace('_', ' ')}")
+                return ports.plain(f"{event.id} {event.status.replace('_', ' ')}")
             case probant_core.Notice():
-                return probant_core.plain(event.text)
+                return ports.plain(event.text)
         return None

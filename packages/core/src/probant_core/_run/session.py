@@ -1,4 +1,4 @@
-"""The way in: a session owns the browser and serves any number of runs."""
+"""The engine owns the browser and serves any number of runs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import asyncio
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Self
 
-from probant_core._errors import UsageError
+from probant_core._errors import ProbantError, UsageError
 from probant_core._evidence import Spool
 from probant_core._run.claims_part import ClaimsPart
 from probant_core._run.clock import CANCELLED, Clock
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from probant_core.ports import Pilot
 
 
-class Session:
+class Engine:
     """Use it with `async with`. The browser starts when a run first needs it, and stays warm for the next."""
 
     def __init__(self) -> None:
@@ -95,6 +95,9 @@ class Session:
                 await clock.run(work())
             except asyncio.CancelledError:
                 write()
+                raise
+            except ProbantError as error:  # It may quote what a suite printed.
+                error.args = (inputs.redactor.text(str(error)),)
                 raise
             writing = asyncio.ensure_future(asyncio.to_thread(write))
             try:

@@ -55,7 +55,7 @@ class Transcript(Record):
 
     command: Prose
     output: Prose = Field(description="The end of a command's output, or the start of a response's body.")
-    result: str = Field(description="Such as `exit 0`, `timed out` or `404 Not Found`.")
+    result: Prose = Field(description="Such as `exit 0`, `timed out` or `404 Not Found`.")
 
 
 class StepResult(Record):

@@ -1,13 +1,17 @@
 """The options of a run, the same for the command line, the MCP server and the library."""
 
+from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationError, field_validator
 
+from probant_core._errors import UsageError
 from probant_core._schema.base import Written
 
 MAX_PARALLEL = 16
 MAX_SHARDS = 1000
+MAX_SECONDS = 1_000_000
 
 
 class RunOptions(Written):
@@ -29,9 +33,11 @@ class RunOptions(Written):
     trace: bool = Field(False, description="Keep a Playwright trace of each check.")
     headed: bool = Field(False, description="Show the browser's window.")
     headers: dict[str, str] = Field(default_factory=dict, description="Sent to the app's origin only.")
-    timeout: float | None = Field(None, gt=0, description="Seconds for the whole run.")
+    timeout: float | None = Field(None, gt=0, le=MAX_SECONDS, description="Seconds for the whole run.")
     preview_commit: str | None = Field(None, description="The commit that the app runs, if it does not say.")
-    wait: float = Field(0, ge=0, description="Seconds to wait for the app to answer with the expected commit.")
+    wait: float = Field(
+        0, ge=0, le=MAX_SECONDS, description="Seconds to wait for the app to answer with the expected commit."
+    )
     against: str | None = Field(None, description="A git ref or a URL: also run the claims there, and compare.")
     require_proof: bool = Field(False, description="With `against`: block the run unless a check proves the change.")
     save_baseline: bool = Field(False, description="Store a picture of every step, for `compare`.")
@@ -49,7 +55,7 @@ class RunOptions(Written):
     model_url: str | None = Field(None, description="The address of the model's API.")
     max_steps: int = Field(15, ge=1, description="Tool calls for each agent check.")
     max_tokens: int = Field(200_000, ge=1, description="Tokens for each agent check, not counting cache reads.")
-    check_timeout: float = Field(120, gt=0, description="Seconds for each agent check.")
+    check_timeout: float = Field(120, gt=0, le=MAX_SECONDS, description="Seconds for each agent check.")
     allow_origins: tuple[str, ...] = Field((), description="Other origins that an agent check may go to.")
     promote: bool = Field(False, description="Write each agent check that passes into the plan, as a claim.")
 
@@ -80,3 +86,21 @@ class RunOptions(Written):
     def selects(self, check_id: str) -> bool:
         """Whether `only` lets this check run. Case does not count."""
         return not (self.only or self.picks) or check_id.lower() in map(str.lower, self.only)
+
+
+def read_options(given: Mapping[str, object]) -> RunOptions:
+    """None counts as left out. Raises `UsageError`, which names each wrong option but no value: it may be a secret."""
+    known = RunOptions.model_fields
+    try:
+        return RunOptions.model_validate({k: v for k, v in given.items() if v is not None or k not in known})
+    except ValidationError as error:
+        problems: dict[str, str] = {}
+        for problem in error.errors():
+            name = str(problem["loc"][0])
+            if name in known:
+                said = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+                problems.setdefault(name, f"The option {name} is wrong: {said.replace('a valid tuple', 'a list')}.")
+            else:
+                guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1))
+                problems[name] = f"There is no option {name}.{guess}"
+        raise UsageError("\n".join(problems.values())) from None

@@ -1,45 +1,11 @@
-"""Where the other members plug into core. Each registers its class under the `probant` entry-point group.
-
-| Entry point   | Protocol      | Member      |
-|---------------|---------------|-------------|
-| `keys`        | `KeyStore`    | credentials |
-| `preferences` | `Preferences` | credentials |
-| `driver`      | `Driver`      | agent       |
-| `server`      | `Server`      | mcp         |
-"""
+"""What core asks of the other members, and the values that pass between them."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from probant_core._errors import BlockedError, NoModelError
-from probant_core._process.model_keys import KEY_VARIABLES
 from probant_core._schema.agent import AgentCheck, Assertion, Call, Usage
-
-__all__ = [
-    "KEY_VARIABLES",
-    "AgentCheck",
-    "Assertion",
-    "BlockedError",
-    "Call",
-    "Conclusion",
-    "Done",
-    "Driver",
-    "Key",
-    "KeyStore",
-    "ModelChoice",
-    "NoModelError",
-    "Pilot",
-    "Preferences",
-    "Reply",
-    "Server",
-    "Sight",
-    "Stage",
-    "StepData",
-    "Trial",
-    "Usage",
-]
 
 StepData = Mapping[str, Any]
 """A step as a plan would hold it, such as `{"click": {"role": "button", "name": "Add"}}`."""
