@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from probant_cli import flags
+from probant_cli import completion, flags
 from probant_cli.output import complain, say
 
 _TAKE_ANY_WORDS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -28,7 +28,7 @@ def auth() -> None:
 
 
 @auth.command("set", context_settings=_TAKE_ANY_WORDS)
-@click.argument("provider")
+@click.argument("provider", shell_complete=completion.providers)
 @flags.cwd
 def set_(provider: str, cwd: Path) -> int:
     """Store a key, from a hidden prompt or stdin."""
@@ -43,7 +43,7 @@ def set_(provider: str, cwd: Path) -> int:
 
 
 @auth.command(context_settings=_TAKE_ANY_WORDS)
-@click.argument("provider")
+@click.argument("provider", shell_complete=completion.providers)
 @flags.cwd
 def forget(provider: str, cwd: Path) -> int:
     """Take a key out of the keychain."""

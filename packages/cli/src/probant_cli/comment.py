@@ -12,7 +12,7 @@ _NOT_POSTED = 4
 
 
 @click.command()
-@click.argument("name", metavar="[RUN]", required=False)
+@flags.run
 @flags.cwd
 @click.option("--evidence", metavar="URL", help="Link to this. [default: the page of the workflow's run]")
 @click.option("--key", metavar="NAME", help="One comment is kept for each key. [default: the project's folder]")

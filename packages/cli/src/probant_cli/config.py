@@ -4,14 +4,16 @@ from pathlib import Path
 
 import click
 
-from probant_cli import flags
+from probant_cli import completion, flags
 from probant_cli.output import complain, say
 
 _SETTINGS = {"provider": "provider", "model": "model", "model-url": "model_url"}
 
 
 @click.command(context_settings={"allow_extra_args": True})
-@click.argument("name", metavar="[provider|model|model-url]", required=False)
+@click.argument(
+    "name", metavar="[provider|model|model-url]", required=False, shell_complete=completion.words(*_SETTINGS)
+)
 @click.argument("value", required=False)
 @click.option("--unset", is_flag=True, help="Remove the setting.")
 @flags.cwd

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from probant_cli import completion
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
@@ -52,8 +54,22 @@ cwd = click.option(
     help="Work as if started in this folder.",
 )
 plan = click.option("--plan", type=PATH, metavar="FILE", help="The plan, if it is not .probant/plan.yaml.")
-only = click.option("--only", multiple=True, callback=_ids, metavar="IDS", help="Only these, with commas between.")
-out = click.option("--out", type=PATH, metavar="DIR", help="Write the run folder here, and prune nothing.")
+only = click.option(
+    "--only",
+    multiple=True,
+    callback=_ids,
+    shell_complete=completion.ids,
+    metavar="IDS",
+    help="Only these, with commas between.",
+)
+out = click.option(
+    "--out",
+    type=PATH,
+    shell_complete=completion.folders,
+    metavar="DIR",
+    help="Write the run folder here, and prune nothing.",
+)
+run = click.argument("name", metavar="[RUN]", required=False, shell_complete=completion.runs)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the manifest, and nothing else, on stdout.")
 url = click.option("--url", "--base-url", metavar="URL", help="The app's address. Only the plan's own is started.")
 header = click.option(
@@ -91,7 +107,12 @@ of_any_run = _all(
 )
 
 of_agent_checks = _all(
-    click.option("--provider", metavar="NAME", help="For agent checks: anthropic, openai, openrouter or local."),
+    click.option(
+        "--provider",
+        shell_complete=completion.providers,
+        metavar="NAME",
+        help="For agent checks: anthropic, openai, openrouter or local.",
+    ),
     click.option("--model", metavar="ID", help="The model that drives them."),
     click.option("--model-url", metavar="URL", help="The address of its API, as for a local server."),
     click.option("--max-steps", type=click.IntRange(1), metavar="N", help="Tool calls for each. [default: 15]"),

@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from probant_cli import flags
+from probant_cli import completion, flags
 from probant_cli.output import say
 
 
 @click.command()
 @flags.cwd
-@click.argument("folder", metavar="[DIR]", type=flags.PATH, default=".")
+@click.argument("folder", metavar="[DIR]", type=flags.PATH, default=".", shell_complete=completion.folders)
 @click.option("--no-ci", is_flag=True, help="Write no GitHub workflow.")
 @click.option("--preview", is_flag=True, help="Write the workflow that checks each preview deployment.")
 @click.option(

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import click
 
+from probant_cli import completion
+
 
 @click.command()
 @click.option(
     "--root",
     type=click.Path(path_type=Path),
     default=".",
+    shell_complete=completion.folders,
     metavar="DIR",
     help="The folder that no path may leave; the current one by default.",
 )

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from probant_cli import flags
+from probant_cli import completion, flags
 from probant_cli.run import tell
 
 
 @click.command()
-@click.argument("runs", metavar="RUN...", nargs=-1, required=True)
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, shell_complete=completion.runs)
 @flags.cwd
 @flags.out
 @flags.as_json

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from probant_cli import flags
+from probant_cli import completion, flags
 from probant_cli.output import complain, say
 
 
 @click.command()
-@click.argument("provider", required=False)
+@click.argument("provider", required=False, shell_complete=completion.providers)
 @click.option("--model-url", metavar="URL", help="The server to ask, instead of the provider's own.")
 @flags.cwd
 def models(provider: str | None, model_url: str | None, cwd: Path) -> int:

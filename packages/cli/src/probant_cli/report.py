@@ -8,8 +8,6 @@ import click
 from probant_cli import flags
 from probant_cli.output import complain, say, say_json
 
-_run = click.argument("name", metavar="[RUN]", required=False)
-
 
 @click.group()
 def report() -> None:
@@ -17,7 +15,7 @@ def report() -> None:
 
 
 @report.command("open")
-@_run
+@flags.run
 @flags.cwd
 def open_(name: str | None, cwd: Path) -> int:
     """Open report.html in a browser."""
@@ -33,7 +31,7 @@ def open_(name: str | None, cwd: Path) -> int:
 
 
 @report.command()
-@_run
+@flags.run
 @flags.cwd
 @click.option("--json", "as_json", is_flag=True, help="Print the manifest instead.")
 def show(name: str | None, cwd: Path, as_json: bool) -> int:
@@ -60,7 +58,7 @@ def list_(cwd: Path) -> int:
         try:
             manifest = read_run(folder).manifest
         except ProbantError:
-            say(plain(f"{folder.name}  damaged"))
+            say(plain(f"{folder.name}  damaged, or from a newer probant"))
             continue
         tally = Counter(check.status.replace("_", " ") for check in manifest.checks if check.selected)
         say(
@@ -72,7 +70,7 @@ def list_(cwd: Path) -> int:
 
 
 @report.command()
-@_run
+@flags.run
 @flags.cwd
 def verify(name: str | None, cwd: Path) -> int:
     """Check every file of a run against its SHA-256. Exits 1 if any differs."""

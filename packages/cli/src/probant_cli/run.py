@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from probant_cli import flags
+from probant_cli import completion, flags
 from probant_cli.output import annotate, complain, say, say_json
 
 if TYPE_CHECKING:
@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @flags.of_any_run
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Run only claims with this tag. Repeatable.")
+@click.option(
+    "--tag",
+    "tags",
+    multiple=True,
+    shell_complete=completion.tags,
+    metavar="TAG",
+    help="Run only claims with this tag. Repeatable.",
+)
 @click.option("--new", metavar="REF", help="Run only the claims added or changed since this git ref.")
 @click.option("--repeat", type=click.IntRange(1, 1000), metavar="N", help="Run each claim N times, to find flaky ones.")
 @click.option("--against", metavar="REF|URL", help="Also run the claims on this base, to show what the change proves.")
@@ -48,7 +55,7 @@ def _execute(given: dict[str, Any], as_json: bool) -> int:
     from probant_cli.driving import drive
     from probant_core.ports import RunOptions
 
-    options = RunOptions(**{name: value for name, value in given.items() if value is not None})
+    options = RunOptions.read(given)
     return tell(drive(options), as_json, options.cwd, options.plan)
 
 

@@ -44,6 +44,10 @@ class PlanError(UsageError):
         count = f"{len(problems)} mistake{'s' * (len(problems) != 1)}"
         super().__init__("\n".join([*map(str, problems), f"{count}, so nothing was run."]))
 
+    def __reduce__(self) -> tuple[type["PlanError"], tuple[object, ...]]:
+        """Lets it cross from a worker process."""
+        return type(self), (self.problems,)
+
 
 class BlockedError(ProbantError):
     """Something outside the app's behaviour stops a check from saying anything about it."""

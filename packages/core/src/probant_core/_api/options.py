@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from probant_core._api.paths import AnyPath, as_folder, as_path
 from probant_core._api.plans import Plan
-from probant_core._schema.options import RunOptions, read_options
+from probant_core._schema.options import RunOptions
 
 _PATHS = ("plan", "out", "config", "checks")
 _LISTS = ("only", "tags", "projects", "allow_origins")
@@ -61,4 +61,4 @@ def run_options(plan: Plan | AnyPath | None, options: Options) -> RunOptions:
         given |= {"plan": plan.path, "cwd": options.get("cwd") or plan.root}
     given |= {name: as_path(given[name], name) for name in _PATHS if given.get(name) is not None}
     given |= {name: [given[name]] for name in _LISTS if isinstance(given.get(name), str)}
-    return read_options(given | {"cwd": as_folder(given.get("cwd"))})
+    return RunOptions.read(given | {"cwd": as_folder(given.get("cwd"))})

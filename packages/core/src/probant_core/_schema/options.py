@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field, ValidationError, field_validator
 
@@ -66,6 +67,16 @@ class RunOptions(Written):
             raise ValueError(f"a shard is I of N, with I from 1 to N and N up to {MAX_SHARDS}")
         return shard
 
+    @classmethod
+    def read(cls, given: Mapping[str, object]) -> Self:
+        """None counts as left out. A `UsageError` names each wrong option, but no value: that may be a secret."""
+        meant = {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
+        try:
+            return cls.model_validate(meant)
+        except ValidationError as error:
+            said = {str(problem["loc"][0]): problem["msg"] for problem in reversed(error.errors())}
+            raise UsageError("\n".join(_refusal(name, said[name]) for name in meant if name in said)) from None
+
     @property
     def verifies(self) -> bool:
         """Whether the run is of agent checks alone."""
@@ -88,19 +99,11 @@ class RunOptions(Written):
         return not (self.only or self.picks) or check_id.lower() in map(str.lower, self.only)
 
 
-def read_options(given: Mapping[str, object]) -> RunOptions:
-    """None counts as left out. Raises `UsageError`, which names each wrong option but no value: it may be a secret."""
-    known = RunOptions.model_fields
-    try:
-        return RunOptions.model_validate({k: v for k, v in given.items() if v is not None or k not in known})
-    except ValidationError as error:
-        problems: dict[str, str] = {}
-        for problem in error.errors():
-            name = str(problem["loc"][0])
-            if name in known:
-                said = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-                problems.setdefault(name, f"The option {name} is wrong: {said.replace('a valid tuple', 'a list')}.")
-            else:
-                guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1))
-                problems[name] = f"There is no option {name}.{guess}"
-        raise UsageError("\n".join(problems.values())) from None
+def _refusal(name: str, message: str) -> str:
+    if name not in RunOptions.model_fields:
+        guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, RunOptions.model_fields, 1))
+        return f"There is no option {name}.{guess}"
+    if name == "shard":
+        return f"The option shard is wrong: it should be (I, N), with I from 1 to N and N up to {MAX_SHARDS}."
+    said = message.replace("Input should", "it should").replace("a valid tuple", "a list").partition(", unable")[0]
+    return f"The option {name} is wrong: {said}."
