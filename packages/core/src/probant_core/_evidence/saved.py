@@ -10,11 +10,14 @@ from pydantic import ValidationError
 
 from probant_core._errors import UsageError
 from probant_core._evidence.layout import MANIFEST, PRUNABLE, SUMS, sha256_of
+from probant_core._schema.bounded import read_json_text, read_start
 from probant_core._schema.manifest import SCHEMA_VERSION, Manifest
 
 _RUN_ID: Final = re.compile(r"\d{8}-\d{6}-")
 _SUM: Final = re.compile(r"([0-9a-f]{64}) [ *](.+)")
 _NEVER_LISTED: Final = frozenset({SUMS, PRUNABLE, ".DS_Store", "Thumbs.db"})
+_MAX_MEGABYTES: Final = 100
+_MAX_VALUES: Final = 4_000_000
 
 
 def list_runs(runs: Path) -> list[Path]:
@@ -54,11 +57,11 @@ def find_run(runs: Path, name: str | None) -> Path:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """The manifest of a saved run."""
+    """The manifest of a saved run. One in a later format opens, with a warning, if its known fields still fit."""
     file = folder / MANIFEST
     try:
-        data = file.read_bytes()
-        return Manifest.model_validate_json(data)
+        data = read_json_text(file, _MAX_MEGABYTES, _MAX_VALUES)
+        manifest = Manifest.model_validate_json(data)
     except OSError as error:
         raise UsageError(f"{file} cannot be read: {error.strerror}. Name a folder that probant wrote.") from error
     except ValidationError as error:
@@ -70,6 +73,13 @@ def read_manifest(folder: Path) -> Manifest:
         first = error.errors()[0]
         problem = ": ".join(filter(None, [".".join(map(str, first["loc"])), first["msg"]]))
         raise UsageError(f"{file} is damaged ({problem}). Fetch the run again, or make a new one.") from error
+    if manifest.schema_version <= SCHEMA_VERSION:
+        return manifest
+    warning = (
+        f"This run has schema version {manifest.schema_version}, and this probant reads version {SCHEMA_VERSION}, "
+        "so some of it may be left out. Upgrade probant to see it all."
+    )
+    return manifest.model_copy(update={"warnings": (warning, *manifest.warnings)})
 
 
 def verify_run(folder: Path) -> list[str]:
@@ -96,7 +106,7 @@ def _is_run(folder: Path) -> bool:
     return os.path.isfile(folder / MANIFEST)  # noqa: PTH113 (Path raises for a private folder or an overlong name)
 
 
-def _schema_version(data: bytes) -> int:
+def _schema_version(data: str) -> int:
     try:
         return int(json.loads(data)["schema_version"])
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
@@ -105,7 +115,7 @@ def _schema_version(data: bytes) -> int:
 
 def _read_sums(folder: Path) -> tuple[dict[str, str], list[str]]:
     try:
-        lines = (folder / SUMS).read_text(encoding="utf-8", errors="replace").splitlines()
+        lines = read_start(folder / SUMS, 1 << 20).decode("utf-8", "replace").splitlines()
     except OSError:
         return {}, [f"{SUMS}: missing"]
     matches = [_SUM.fullmatch(line) for line in lines]
