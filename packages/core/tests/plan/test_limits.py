@@ -1,8 +1,14 @@
+import os
 import subprocess
 import sys
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
+from probant_core import UsageError, ingest_playwright_report
+from probant_core._plan import load_plan, validate_plan
+from probant_core._schema.bounded import read_json_text
 from support.plans import claim_with, load, refusal
 
 
@@ -60,3 +66,85 @@ def test_loading_a_plan_imports_nothing_heavy(tmp_path):
         "print(sorted({'playwright', 'httpx', 'jinja2', 'PIL', 'psutil'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, encoding="utf-8").strip() == "[]"
+
+
+def mistakes_in(folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return [f"{problem.file}: {problem.message}" for problem in validate_plan(folder, Path("plan.yaml")).problems]
+
+
+INCLUDES = {"plan.yaml": "include: '*.yml'"}
+
+
+def test_included_files_share_the_limits(tmp_path):
+    files = {f"{n}.yml": bomb("lol", 5) for n in range(10)}
+    (message,) = mistakes_in(tmp_path, INCLUDES | files)
+    assert message.startswith("8.yml")
+    assert message.endswith("the plan with its included files is over the limit of 1,000,000 nodes")
+    (message,) = mistakes_in(tmp_path, dict.fromkeys(files, "#" * 2_200_000))
+    assert message == "9.yml: the plan with its included files is over the limit of 20 MB"
+
+
+MANY = {
+    "entries of allow": f"allow: [{'a, ' * 1001}]",
+    "users": "users:\n" + "".join(f" u{n}: []\n" for n in range(1001)),
+    "flows": "flows:\n" + "".join(f" f{n}: []\n" for n in range(1001)),
+    "parameters of the flow f": "flows:\n f:\n - goto: /" + "".join(f"${{p{n}}}" for n in range(1001)),
+}
+
+
+@pytest.mark.parametrize(("what", "text"), MANY.items(), ids=MANY)
+def test_a_thousand_of_what_each_claim_goes_through(what, text):
+    assert messages(text) == [f"1,001 {what} are over the limit of 1,000"]
+
+
+def test_a_near_name_is_found_among_many():
+    users = "users:\n" + "".join(f" {name}{n}: []\n" for name in ("ada", "zoe") for n in range(400))
+    assert refusal(f"{users} admin: []\nbefore_each: [as: admn]").problems[0].remedy == "did you mean admin?"
+
+
+NO_FILES = {
+    "a pipe or a device": lambda path: os.mkfifo(path),
+    "a pipe or a device, not a file": lambda path: path.symlink_to("/dev/zero"),
+    "symbolic links": lambda path: path.symlink_to(path),
+}
+
+
+@pytest.mark.parametrize(("cause", "make"), NO_FILES.items(), ids=NO_FILES)
+def test_what_is_no_file_is_named_and_not_waited_for(tmp_path, cause, make):
+    for name in ("a.yml", "checks.json", "state.json", "report.json"):
+        make(tmp_path / name)
+    found = mistakes_in(tmp_path, {"plan.yaml": "include: '*.yml'\nchecks: checks.json\nstate: state.json"})
+    assert [cause in message for message in found] == [True] * 3
+    with pytest.raises(UsageError, match=cause):
+        load_plan(tmp_path / "a.yml", tmp_path)
+    with pytest.raises(UsageError, match=cause):
+        ingest_playwright_report(tmp_path / "report.json", cwd=tmp_path)
+
+
+def test_a_broken_link_is_a_mistake_unless_an_editor_left_it(tmp_path):
+    for name in ("gone.yml", ".#a.yml"):
+        (tmp_path / name).symlink_to("nowhere")
+    (message,) = mistakes_in(tmp_path, INCLUDES | {"._a.yml": "\0\5\x16\7"})
+    assert message.startswith("gone.yml: the file cannot be read")
+
+
+JSON = {
+    "limit of 1 MB": " " * (2**20 + 1),
+    "limit of 9 values": "[0,0,0,0,0,[],0,0,0]",
+    "limit of 9 value": '"a"' * 19 + '",,,,,,,,,,"',
+    None: '["\\",,,,,,,,,,[[[[", 0]',
+}
+
+
+@pytest.mark.parametrize(("limit", "text"), JSON.items(), ids=JSON)
+def test_json_is_measured_before_it_is_parsed(tmp_path, limit, text):
+    (tmp_path / "a.json").write_text(text, encoding="utf-8")
+    with pytest.raises(OSError, match=limit) if limit else nullcontext():
+        assert read_json_text(tmp_path / "a.json", 1, 9) == text
+
+
+@pytest.mark.parametrize("text", ["// made by hand\n{}", '{\n  /* none yet */\n  "claims": []\n}'])
+def test_a_comment_in_json_is_called_one(text):
+    assert messages(text)[0].endswith("starts no comment in JSON")

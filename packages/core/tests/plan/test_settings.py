@@ -62,6 +62,9 @@ NO_STATES = {
     'it has neither "cookies" nor "origins"': json.dumps([COOKIE]),
     '"cookies" is not a list': json.dumps({"cookies": {"sid": SECRET}}),
     'a cookie lacks its "domain" or "path"': json.dumps({"cookies": [{"name": "sid", "value": SECRET}]}),
+    'a cookie has a wrong "expires"': json.dumps({"cookies": [COOKIE | {"expires": "never"}]}),
+    'a cookie has a wrong "sameSite"': json.dumps({"cookies": [COOKIE | {"sameSite": "no_restriction"}]}),
+    'its "probant" part is damaged': json.dumps({"cookies": [], "probant": {"session": [SECRET]}}),
     'an entry of "localStorage" lacks': json.dumps({"origins": [{"origin": "a", "localStorage": [SECRET]}]}),
 }
 

@@ -18,12 +18,10 @@ from probant_core._errors import BlockedError, UsageError
 from probant_core._evidence import Redactor
 from probant_core._git import repository_root
 from probant_core._plan import State, parse_state
-from probant_core._plan.state import MAX_STATE_MEGABYTES
+from probant_core._plan.state import MAX_STATE_MEGABYTES, OWN_KEY
 from probant_core._schema.bounded import read_json_text
 
 _VERSION = 1
-_OWN_KEY = "probant"
-"""Beside Playwright's `cookies` and `origins`, which ignores it."""
 
 
 def login_file(root: Path, user: str | None) -> Path:
@@ -52,7 +50,7 @@ def write_login(file: Path, sign_in: SignIn, origin: str) -> None:
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         descriptor, draft = tempfile.mkstemp(dir=file.parent)
         with os.fdopen(descriptor, "w", encoding="utf-8") as out:
-            json.dump({"cookies": sign_in.cookies, "origins": sign_in.origins, _OWN_KEY: own}, out)
+            json.dump({"cookies": sign_in.cookies, "origins": sign_in.origins, OWN_KEY: own}, out)
         Path(draft).replace(file)
     except OSError as error:
         raise UsageError(f"Cannot write {file}: {error.strerror}. Mend that, or set PROBANT_HOME.") from None
@@ -67,7 +65,10 @@ def read_state(
         stored = parse_state(text)
     except ValueError as error:
         raise lapsed(state, user, "bad_state", f"is not a Playwright storage state ({error})") from None
-    own = json.loads(text).get(_OWN_KEY) or {}
+    own = json.loads(text).get(OWN_KEY) or {}
+    if isinstance(version := own.get("version"), int) and version > _VERSION:
+        reason = f"The saved sign-in ({state.source}) is in format {version}, and this probant reads {_VERSION}."
+        raise BlockedError("bad_state", reason, "Upgrade probant, or run `probant login` again.")
     cookies = list(map(_whole, stored["cookies"]))
     for value in _texts([[cookie["value"] for cookie in cookies], _stored_values(stored), own.get("session")]):
         redactor.add_cookie(value)

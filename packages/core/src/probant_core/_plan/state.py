@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,22 @@ from probant_core._schema.bounded import read_json_text
 
 LOGIN = "login"
 MAX_STATE_MEGABYTES = 50
+OWN_KEY = "probant"
+"""Beside Playwright's `cookies` and `origins`, which ignores it."""
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+_COOKIE: dict[str, Callable[[Any], object]] = {
+    "name": lambda name: not re.search(r"[\0-\x1f\x7f;=]", name),
+    "value": lambda value: not re.search(r"[\0-\x1f\x7f;]", value),
+    "url": lambda url: isinstance(url, str) and re.match(r"https?://(?:[\w.-]+|\[[\d:]+\])(?::\d+)?(?:[/?]|$)", url),
+    "domain": lambda domain: isinstance(domain, str),
+    "path": lambda path: isinstance(path, str),
+    "expires": lambda seconds: type(seconds) in (int, float) and -1 <= seconds < 253_402_300_800,
+    "httpOnly": lambda flag: isinstance(flag, bool),
+    "secure": lambda flag: isinstance(flag, bool),
+    "sameSite": lambda rule: rule in ("Strict", "Lax", "None"),
+}
+"""What a browser takes in each field. The bound on `expires` is the year 10000, which milliseconds would pass."""
 _WAYS = "write login, the path of a file, or ${NAME} for a variable that holds the state or its path"
 
 
@@ -48,6 +63,10 @@ def parse_state(text: str) -> dict[str, Any]:
     cookies = _entries(state, "cookies", "name", "value")
     if not all(_has_text(cookie, "url") or _has_text(cookie, "domain", "path") for cookie in cookies):
         raise ValueError('a cookie lacks its "domain" or "path"')
+    if wrong := next((key for c in cookies for key, fits in _COOKIE.items() if key in c and not fits(c[key])), None):
+        raise ValueError(f'a cookie has a wrong "{wrong}"')
+    if not _is_our_part(state.get(OWN_KEY, {})):
+        raise ValueError(f'its "{OWN_KEY}" part is damaged')
     origins = _entries(state, "origins", "origin")
     origins = [origin | {"localStorage": _entries(origin, "localStorage", "name", "value")} for origin in origins]
     return {"cookies": cookies, "origins": origins}
@@ -90,6 +109,13 @@ def _entries(owner: dict[str, Any], key: str, *needed: str) -> list[dict[str, An
     if not all(_has_text(entry, *needed) for entry in entries):
         raise ValueError(f'an entry of "{key}" lacks its ' + " or ".join(f'"{name}"' for name in needed))
     return entries
+
+
+def _is_our_part(own: object) -> bool:
+    if not isinstance(own, dict) or not all(isinstance(own.get(key), str | None) for key in ("origin", "page")):
+        return False
+    session = own.get("session") or {}
+    return isinstance(session, dict) and all(isinstance(items, dict) for items in session.values())
 
 
 def _has_text(entry: object, *names: str) -> bool:

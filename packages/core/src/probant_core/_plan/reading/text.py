@@ -16,6 +16,7 @@ _BOMS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_COMMENT = re.compile(r"(?m)^[ \t]*+(//|/\*).*")
 _ESCAPE = re.compile(r"\\\\|(?P<pair>\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 
 
@@ -49,6 +50,10 @@ def read_lines(path: Path, files: Files, document: Document, tally: Tally) -> bo
         code = ord(control[0])
         remedy = f'remove it, or write it as \\u{code:04x} inside "double quotes"'
         document.note(_end_of(text[: control.start()]), f"the control character U+{code:04X} is not allowed", remedy)
+        return False
+    if (comment := _COMMENT.search(text)) and _COMMENT.sub("", text).lstrip().startswith(("{", "[")):
+        at = _end_of(text[: comment.start(1)])
+        document.note(at, f"{comment[1]} starts no comment in JSON", "remove it, or start the line with # instead")
         return False
     return True
 
