@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from probant_core._browser.find import browser_endpoint
 from probant_core._claims.needs import Needs, needs_of
 from probant_core._errors import UsageError
 from probant_core._evidence import Redactor
 from probant_core._plan import Claim, Plan, load_checks, plan_or_defaults
 from probant_core._plan.keys import SuiteKeys
 from probant_core._process.model_keys import KEY_NAMES, environment_without_keys
+from probant_core._run.secrets import redactor_for
 from probant_core._run.shares import dealt
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
@@ -91,11 +91,8 @@ def resolve(options: RunOptions, checks: tuple[AgentCheck, ...] = ()) -> Inputs:
     headers |= {name.lower(): value for name, value in options.headers.items()}
     _check_headers(headers)
     # Of the whole plan: the app and the commands get a secret also when the claim that names it is not selected.
-    secrets = set(names_in(_steps_and_headers(whole)))
-    redactor = _redactor([environment.get(n, "") for n in secrets if not n.startswith("PROBANT_")], headers, address)
-    for name in KEY_NAMES:
-        redactor.add(os.environ.get(name, ""))
-    redactor.add_url(browser_endpoint() or "")
+    of_checks = (name for check in (*whole.checks, *plan.checks) for name in check.secrets)
+    redactor = redactor_for([*names_in(_steps_and_headers(whole)), *of_checks], headers, address, options)
     for origin in options.allow_origins:
         Address.parse(origin)
     claim_ids = frozenset(claim.id.lower() for claim in whole.claims)
@@ -186,15 +183,3 @@ def _check_headers(headers: Mapping[str, str]) -> None:
             raise UsageError("A header's name may hold only letters, digits and dashes. Write --header NAME=VALUE.")
         if not (value.isascii() and value.isprintable()):
             raise UsageError(f"The header {name} has a line break or a character outside ASCII. Remove or encode it.")
-
-
-def _redactor(values: list[str], headers: Mapping[str, str], address: Address | None) -> Redactor:
-    redactor = Redactor()
-    for value in (*values, *headers.values()):
-        redactor.add(value)
-    if address is not None:
-        redactor.add_url(address.url)
-    for authorization in (headers.get("authorization"), *(address.auth_headers.values() if address else ())):
-        if authorization:
-            redactor.add_authorization(authorization)
-    return redactor

@@ -47,7 +47,13 @@ def _of_plan(old: Plan, new: Plan, key: str, what: str) -> Change:
 
 
 def _settings(old: Plan, new: Plan) -> Iterator[Change]:
-    found = list(other_fields(old, new, _FREE_IN_PLAN | _RULED_IN_PLAN | _PARTS_OF_PLAN))
+    from probant_core._evidence import Redactor
+
+    hidden = Redactor()
+    for plan in (old, new):
+        hidden.add_url(plan.base_url or "")
+    others = other_fields(old, new, _FREE_IN_PLAN | _RULED_IN_PLAN | _PARTS_OF_PLAN)
+    found = [(key, hidden.text(what)) for key, what in others]
     if new.reuse_server and not old.reuse_server:
         found.append(("reuse_server", "reuse_server was turned on"))
     before, after = header_meaning(old.headers), header_meaning(new.headers)
