@@ -23,6 +23,8 @@ _MOST_REMARKS = 200
 _MOST_BODIES = 20
 _MOST_STACKS = 10
 _MOST_SCRIPTS = 5000
+_LONGEST_SENT = 100_000
+_SENT_IN_FULL = 100
 _LONGEST_BODY = 2_000_000
 _REFUSED_SOCKET = re.compile(r"WebSocket connection to 'ws(\S+)' failed: .*Unexpected response code: (\d+)")
 
@@ -52,7 +54,7 @@ class Watch:
         self._remarks: dict[tuple[str, bool], list[Remark]] = {}
         self._allow = allow
         self._step = step
-        self._on_authorization = on_authorization
+        self.on_authorization = on_authorization
         self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
         self._bodies = 0
         self._news = asyncio.Event()
@@ -96,7 +98,10 @@ class Watch:
 
     def began(self, method: str, url: str, kind: str, sent: str = "") -> Request:
         """Notes that a request has left."""
-        request = Request(method, url, kind, sent=shorten(sent, 100_000), step=self._step(), at=time.monotonic())
+        request = Request(method, url, kind, sent=shorten(sent, _LONGEST_SENT), step=self._step(), at=time.monotonic())
+        if len(self.recent) >= _SENT_IN_FULL:
+            older = self.recent[-_SENT_IN_FULL]
+            older.sent = shorten(older.sent, _LONGEST_SENT // 10)
         self.recent.append(request)
         self.traffic.began(request, request.at)
         return request
@@ -192,8 +197,8 @@ class Watch:
         if not raw.url.startswith("http"):
             return
         if authorization := raw.headers.get("authorization"):
-            self._on_authorization(authorization)
-        sent = (raw.post_data_buffer or b"")[:100_000].decode("utf-8", "replace")
+            self.on_authorization(authorization)
+        sent = _take_body(raw)
         frame = None
         with suppress(pw.Error):  # A service worker has no frame, and nor has a pop-up until it is answered.
             frame = raw.frame
@@ -242,6 +247,14 @@ class Watch:
             self.answered(self.began("GET", f"http{refusal[1]}", "websocket"), int(refusal[2]))
         elif not message.text.startswith("Failed to load resource"):  # Such requests are listed already.
             self.remark("console", message.text)
+
+
+def _take_body(raw: pw.Request) -> str:
+    """The start of what it sent. Playwright would keep the whole for 10,000 requests, and offers no way to let go."""
+    if body := raw.post_data_buffer:
+        with suppress(AttributeError):
+            raw._impl_obj._initializer["postData"] = None
+    return (body or b"")[:_LONGEST_SENT].decode("utf-8", "replace")
 
 
 def stack_top(stack: str) -> tuple[str, str]:
