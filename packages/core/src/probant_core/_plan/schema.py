@@ -86,7 +86,7 @@ def checks_schema() -> Schema:
 
 
 def _manifest_schema() -> Schema:
-    return {"$schema": _DIALECT, **Manifest.model_json_schema()}
+    return {"$schema": _DIALECT, **Manifest.model_json_schema(), "title": "probant manifest"}
 
 
 def _complete(schema: Schema, keys: type[Keys], nested: Schema) -> None:
