@@ -15,12 +15,12 @@ def _source(name: str) -> str:
 
 def worker_script() -> str:
     """Tracks what is pending in a worker."""
-    return _source("pending")
+    return "\n".join(map(_source, ("pending", "console")))
 
 
 def page_script() -> str:
     """The same for a frame, and what it takes to look at one."""
-    return "\n".join(map(_source, ("pending", "sight", "elements", "obvious")))
+    return "\n".join(map(_source, ("pending", "console", "sight", "elements", "obvious")))
 
 
 def typing_script() -> str:

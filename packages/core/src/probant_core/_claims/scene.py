@@ -12,6 +12,7 @@ from probant_core import _process
 from probant_core._browser.film import Film
 from probant_core._browser.state import Cookie, SignIn
 from probant_core._claims.cookies import changes, from_jar, to_jar
+from probant_core._claims.credentials import learn_cookies
 from probant_core._claims.script import Script
 from probant_core._claims.venue import Venue
 from probant_core._schema.manifest import Mismatch, Transcript
@@ -112,10 +113,12 @@ class ClaimScene:
                 self._fakes,
                 step=lambda: self.step,
                 doomed=self.doomed,
+                allow=self._script.allow,
                 on_authorization=venue.redactor.add_authorization,
             )
             self._chromium = await venue.browser()
             user.tab = await Tab.open(self._chromium, outfit, watch, self.film, self.crashed)
+            learn_cookies(user.tab, venue.redactor)
         return user.tab
 
     def doomed(self) -> bool:
@@ -175,8 +178,8 @@ class ClaimScene:
     ) -> Answer:
         await self.settle()
         venue, user = self._venue, self._user
-        if "authorization" in headers:
-            venue.redactor.add_authorization(headers["authorization"])
+        for name, value in headers.items():
+            venue.redactor.add_header(name, value)
         if venue.address and not user.has_visited:
             url = venue.address.with_query(url)
         jar = to_jar(await self._cookies(user))
@@ -189,6 +192,8 @@ class ClaimScene:
             self._statuses.append(None)
             raise StepFailedError.saying(f"no answer: {error}") from None
         self._statuses.append(reply.status)
+        for hop in reply.hops:
+            venue.redactor.add_header("set-cookie", "\n".join(hop.headers.get_list("set-cookie")))
         user.cookies = from_jar(jar)
         for cookie in changes(before, user.cookies):
             venue.redactor.add_cookie(cookie["value"])

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import deque
 
 from probant_core._schema.base import tail
 
@@ -17,13 +18,15 @@ class Output:
         self._wanted = wanted
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._held = ""
-        self._kept = ""
+        self._pieces: deque[str] = deque()
+        self._size = 0
+        self._overlap = ""
         self.found = False
 
     @property
     def end(self) -> str:
         """The last million characters."""
-        return tail(self._kept, _KEPT)
+        return tail("".join(self._pieces), _KEPT)
 
     def feed(self, data: bytes) -> None:
         """Takes the next piece."""
@@ -40,7 +43,9 @@ class Output:
     def _add(self, text: str) -> None:
         text = _COLOUR.sub("", text).replace("\r\n", "\n")
         if self._wanted is not None and not self.found:
-            self.found = self._wanted in self._kept[-len(self._wanted) :] + text
-        self._kept += text
-        if len(self._kept) > 2 * _KEPT:
-            self._kept = self._kept[-_KEPT - 1 :]
+            self.found = self._wanted in (recent := self._overlap + text)
+            self._overlap = recent[-len(self._wanted) :]
+        self._pieces.append(text)
+        self._size += len(text)
+        while self._size - len(self._pieces[0]) > _KEPT:
+            self._size -= len(self._pieces.popleft())

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from probant_core._schema.base import CUT
+from probant_core._schema.base import CUT, shorten, tail
 from probant_core._verdict.mismatch import quote
 from probant_core._verdict.numbers import cuts_number
 
@@ -60,8 +60,8 @@ class PageText:
             return f"it is {part}, and `exact` asks for a whole block"
         if (place := next(self._places(text), None)) is None:
             return None
-        before = re.split(f"[ {SEAM}]", place.string[: place.start()][-_LONGEST_WORD:])[-1]
-        after = re.split(f"[ {SEAM}]", place.string[place.end() :][:_LONGEST_WORD])[0]
+        before = re.split(f"[ {SEAM}]", tail(place.string[: place.start()], _LONGEST_WORD + 1))[-1]
+        after = re.split(f"[ {SEAM}]", shorten(place.string[place.end() :], _LONGEST_WORD + 1))[0]
         shown = squeeze(f"{before}{place[0]}{after}".replace(SEAM, " "))
         return f"{quote(shown, 80)} has another number: a part of a number does not match"
 
