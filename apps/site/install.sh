@@ -180,7 +180,9 @@ main() {
   if uv --version >/dev/null 2>&1; then tool=uv; else tool=pip; fi
   say "Installing probant from $(say "$from" | sed 's|^\(https*://\)[^/]*@|\1|')${ref:+ at $ref}, with $tool"
   "install_with_$tool"
-  { version=$("$fresh/bin/probant" --version) && [ -x "$fresh/bin/probant-mcp" ]; } || die "the new copy does not start."
+  # The version alone would not load core or its compiled dependencies.
+  { "$fresh/bin/probant" check --schema >/dev/null && [ -x "$fresh/bin/probant-mcp" ]; } || die "the new copy does not start."
+  version=$("$fresh/bin/probant" --version)
   switch_to_fresh
 
   say "Installed $version. The commands probant and probant-mcp are in $bin."

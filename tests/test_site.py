@@ -1,0 +1,188 @@
+"""The site, built by its command and served under a sub-path, in a real browser."""
+
+import json
+import mimetypes
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import unquote, urldefrag, urljoin
+
+import pytest
+from markdown_it import MarkdownIt
+from playwright.async_api import async_playwright
+
+from probant_core._browser.find import find_browser
+from probant_core.ports import guide
+from support.site import Reply
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = [sys.executable, str(ROOT / "apps/site/build.py")]
+REPOSITORY = "https://git.example.com/team/probant"
+
+LOOK = """() => ({
+  links: [...document.querySelectorAll("[href], [src]")].flatMap((e) => [e.href, e.src, e.poster]).filter(Boolean),
+  ids: [...document.querySelectorAll("[id]")].map((e) => e.id),
+  blank: [...document.images].filter((e) => e.src && e.complete && !e.naturalWidth).map((e) => e.src),
+  overflows: document.documentElement.scrollWidth > innerWidth,
+})"""
+
+
+@pytest.fixture
+def built(tmp_path, site):
+    folder, url = tmp_path / "built", f"{site.url}/some/path/"
+    done = subprocess.run(
+        [*BUILD, "--url", url, "--repository", REPOSITORY, "--out", folder], capture_output=True, text=True
+    )
+    assert (folder / "index.html").exists(), done.stderr
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    for name, content in files.items():
+        site[f"/some/path/{name}"] = Reply(200, content, mimetypes.guess_type(name)[0] or "text/plain")
+    site["/some/path/"] = Reply(200, files["index.html"])
+    return SimpleNamespace(url=url, files=files, done=done)
+
+
+async def test_the_whole_site(built):
+    """One test, since a build costs a run of the demo and workers share no fixture."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_browser())
+        tab = await browser.new_page(
+            viewport={"width": 360, "height": 740}, permissions=["clipboard-read", "clipboard-write"]
+        )
+        faults = await watched(tab, built)
+        await use_the_landing_page(tab, built)
+        pages = {}
+        for name in [name for name in built.files if name.endswith(".html")]:
+            await tab.goto(built.url + name)
+            pages[name] = await tab.evaluate(LOOK)
+    check_the_files(built)
+    faults += [f"{name} is wider than a phone" for name, page in pages.items() if page["overflows"]]
+    faults += [f"{name} has a blank picture: {page['blank']}" for name, page in pages.items() if page["blank"]]
+    assert faults + dead_links(built, pages) == []
+    assert built.done.returncode == 0, built.done.stderr
+
+
+async def watched(tab, built):
+    faults = []
+
+    async def refuse(route):
+        faults.append(f"{tab.url} asks for {route.request.url}")
+        await route.abort()
+
+    await tab.route(re.compile(f"^(?!{re.escape(built.url)})"), refuse)
+    tab.on("console", lambda message: message.type == "error" and faults.append(f"{tab.url}: {message.text}"))
+    tab.on("pageerror", lambda error: faults.append(f"{tab.url}: {error}"))
+    return faults
+
+
+async def use_the_landing_page(tab, built):
+    await tab.goto(built.url)
+    await tab.wait_for_function("document.querySelector('video').currentTime > 0")
+    report = await tab.locator("samp").text_content()
+    assert report.startswith("FAILED: 1 failed")
+    assert "KeyError" in report
+    assert re.search(r"runs/([\w-]+)/report.html", report)[1].encode() in built.files["sample/report.html"]
+
+    await tab.keyboard.press("Tab")
+    assert await tab.locator(":focus").inner_text() == "Skip to the content"
+    await tab.keyboard.press("Enter")
+    await tab.keyboard.press("Tab")
+    await tab.keyboard.press("Enter")
+    await tab.get_by_text("Copied", exact=True).wait_for()
+    assert await tab.evaluate("navigator.clipboard.readText()") == f"curl -fsSL {built.url}install.sh | sh"
+
+    paper = "getComputedStyle(document.body).backgroundColor"
+    light = await tab.evaluate(paper)
+    await tab.get_by_role("button", name="light and dark").click()
+    await tab.get_by_role("link", name="Manual").click()
+    await tab.locator("summary").click()
+    assert await tab.evaluate(paper) != light
+    listed = (
+        await tab.get_by_role("navigation", name="Manual")
+        .get_by_role("link")
+        .evaluate_all("all => all.map(a => a.href)")
+    )
+    table = (ROOT / "README.md").read_text(encoding="utf-8").partition("\n## Docs\n")[2]
+    rows = "".join(line.split("|")[1] for line in table.splitlines() if line.startswith("|"))
+    ordered = [f"{built.url}{name}.html" for name in re.findall(r"\((docs/[\w-]+)\.md", rows)]
+    assert ordered
+    assert [address for address in listed if address in ordered] == ordered
+    assert {f"{built.url}docs/{path.stem}.html" for path in ROOT.glob("docs/*.md")} <= set(listed)
+
+
+def check_the_files(built):
+    assert f"default_source={REPOSITORY} " in built.files["install.sh"].decode()
+    assert built.files["agents.md"].decode().endswith(guide())
+    assert re.match(r"# probant\n\n> .+\n", built.files["llms.txt"].decode())
+    for path in ROOT.glob("docs/*.md"):
+        assert f"]({built.url}docs/{path.name})" in built.files["llms.txt"].decode()
+    for path in ROOT.glob("docs/schemas/*.json"):
+        assert json.loads(built.files[f"docs/schemas/{path.name}"]) == json.loads(path.read_bytes())
+    places = [f"{ROOT}{os.sep}", sys.prefix, f"{sys.base_prefix}/lib", os.path.join(tempfile.gettempdir(), "tmp")]  # noqa: PTH118
+    assert [
+        (name, place) for name, content in built.files.items() for place in places if place.encode() in content
+    ] == []
+
+
+def dead_links(built, pages):
+    links = {name: page["links"] for name, page in pages.items()}
+    for name in [name for name in built.files if name.endswith((".md", "llms.txt"))]:
+        parts = [
+            part
+            for token in MarkdownIt("js-default").parse(built.files[name].decode())
+            for part in token.children or ()
+        ]
+        links[name] = [urljoin(built.url + name, part.attrs.get("href") or part.attrs.get("src", "")) for part in parts]
+    dead = {}
+    for name, addresses in links.items():
+        for address in addresses:
+            if not leads_somewhere(address, built, pages):
+                dead.setdefault(address.removeprefix(built.url), name)
+    return [f"{name} links to {address}, which is not there" for address, name in dead.items()]
+
+
+def leads_somewhere(address, built, pages):
+    target, anchor = map(unquote, urldefrag(address))
+    if target.startswith(f"{REPOSITORY}/blob/HEAD/"):
+        return (ROOT / target.partition("/blob/HEAD/")[2]).exists()
+    if not target.startswith(built.url):
+        return not target.startswith(urljoin(built.url, "/"))  # It must not climb out of the sub-path.
+    name = target.removeprefix(built.url) or "index.html"
+    return name in built.files and (not anchor or anchor in pages[re.sub(r"\.md$", ".html", name)]["ids"])
+
+
+@pytest.fixture
+def modules(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "apps/site")
+    return SimpleNamespace(**{name: __import__(name) for name in ("addresses", "manual", "markup")})
+
+
+def test_with_no_addresses_the_manual_invents_none_and_names_dead_links(modules, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "app.py").touch()
+    (tmp_path / "README.md").write_text("## Docs\n\n| Page | Holds |\n|---|---|\n| [later](docs/later.md) | Soon |\n")
+    (tmp_path / "docs/new.md").write_text("# New\n\nSee [the app](../app.py).\n")
+    nowhere = modules.addresses.Addresses()
+    manual = modules.manual.read_manual(tmp_path, nowhere)
+    assert [entry.label for entry in manual.contents][:3] == ["Overview", "Later", "New"]
+    assert manual.dead_links == ["README.md links to docs/later.md, which does not exist"]
+    assert manual.pages["docs/new.md"] == "# New\n\nSee the app.\n"
+    assert (nowhere.install, nowhere.install_with_uv) == ("sh apps/site/install.sh", "uv tool install .")
+
+
+def test_raw_html_stays_text_and_headings_get_githubs_anchors(modules):
+    html = modules.markup.to_html("## `init [DIR]`\n## Init, dir\n<script>x</script>\n```nonsense\n<b>\n```", str)
+    assert re.findall(r' id="(.*?)"', html) == ["init-dir", "init-dir-1"]
+    assert "<script>" not in html
+    assert "<b>" not in html
+
+
+def test_the_build_keeps_off_a_folder_that_is_not_its_own(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    done = subprocess.run([*BUILD, "--out", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "Give --out a new or empty folder" in done.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
