@@ -1,60 +1,29 @@
-"""The `probant` command. It imports only click until a command runs."""
+"""The start of the `probant` process. It imports nothing slow until signals are taken care of."""
 
+import os
 import sys
 
-import click
-
-from probant_cli import __version__
-from probant_cli.auth import auth
-from probant_cli.check import check
-from probant_cli.comment import comment
-from probant_cli.config import config
-from probant_cli.docs import docs
-from probant_cli.doctor import doctor
-from probant_cli.export import export
-from probant_cli.init import init
-from probant_cli.login import login
-from probant_cli.mcp import mcp
-from probant_cli.merge import merge
-from probant_cli.models import models
-from probant_cli.output import complain
-from probant_cli.report import report
-from probant_cli.run import run, verify
-
-_USAGE = 3
-_CANCELLED = 2
-
-
-@click.group(
-    commands=[init, run, verify, check, report, merge, login, export, comment, docs, doctor, auth, config, models, mcp],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(__version__, prog_name="probant")
-def probant() -> None:
-    """Runs a change against the real app, decides by fixed rules and keeps the evidence.
-
-    Exit codes: 0 passed, 1 failed, 2 blocked, 3 a usage or set-up error, 4 the report could not be written.
-    """
+from probant_cli import signals
 
 
 def main() -> None:
-    """Runs a command. Bad usage exits 3, since click's own 2 means a blocked run here."""
-    try:
-        code = probant.main(standalone_mode=False)
-    except click.ClickException as error:
-        error.show()
-        code = _USAGE
-    except click.Abort:
-        code = _CANCELLED
-    except Exception as error:
-        from probant_core import ProbantError
+    """Runs a command, and exits with its code."""
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # Plans, pages and Node speak UTF-8, and Python cannot change its mind about file names once it has started.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    signals.hold()
+    _fill_closed_streams()
+    from probant_cli.commands import dispatch
+    from probant_cli.output import flush
 
-        if not isinstance(error, ProbantError):
-            import traceback
-
-            # Python's own exit code, 1, would say that the app is broken.
-            complain(f"{traceback.format_exc()}probant itself failed, so this says nothing about the app.")
-            sys.exit(_CANCELLED)
-        complain(str(error))
-        code = _USAGE
+    code = dispatch()
+    signals.ignore()
+    flush()
     sys.exit(code)
+
+
+def _fill_closed_streams() -> None:
+    """After `>&-`, the next file to be opened would take the place of stdout, for us and for our children."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(descriptor, True)
+    os.close(descriptor)

@@ -6,8 +6,10 @@ from typing import TextIO
 
 
 def say(text: str) -> None:
-    """Writes a result to stdout."""
-    _write(sys.stdout, text)
+    """Writes a result to stdout, disarming whatever in the text came from someone else."""
+    from probant_core.ports import plain
+
+    _write(sys.stdout, plain(text))
 
 
 def say_json(text: str) -> None:
@@ -17,7 +19,7 @@ def say_json(text: str) -> None:
 
 def complain(text: str) -> None:
     """Writes to stderr, disarming whatever in the text came from someone else."""
-    from probant_core import plain
+    from probant_core.ports import plain
 
     _write(sys.stderr, plain(text))
 
@@ -27,12 +29,19 @@ def annotate(command: str) -> None:
     _write(sys.stderr, command, "utf-8")
 
 
-def _write(stream: TextIO | None, text: str, encoding: str | None = None) -> None:
+def flush() -> None:
+    """Sends what others have left in the streams' buffers, or drops it."""
+    for stream in (sys.stdout, sys.stderr):
+        _write(stream, None)
+
+
+def _write(stream: TextIO | None, text: str | None, encoding: str | None = None) -> None:
     if stream is None:
         return
     try:
         stream.flush()
-        stream.buffer.write((text.rstrip("\n") + "\n").encode(encoding or stream.encoding, "backslashreplace"))
+        if text is not None:
+            stream.buffer.write((text.rstrip("\n") + "\n").encode(encoding or stream.encoding, "backslashreplace"))
         stream.flush()
     except OSError:
         # Nobody is reading. Python would try again on its way out, and then change the exit code.

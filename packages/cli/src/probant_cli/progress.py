@@ -3,12 +3,15 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from probant_cli import signals
 from probant_cli.output import complain
-from probant_core import CheckFinished, ChecksFound, CheckStarted, Notice, Progress, plain
+from probant_core import CheckFinished, ChecksFound, CheckStarted, Notice, Progress
+from probant_core.ports import plain
 
 _COLOURS = {"passed": "green", "failed": "red", "blocked": "yellow", "not_tested": "dim"}
+_SHOW_CURSOR = b"\x1b[?25h\n"
 
 
 @contextmanager
@@ -46,21 +49,30 @@ def _live() -> Iterator[Callable[[Progress], None]]:
     )
     running: dict[str, None] = {}
     total = 0
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
+    bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("", total=None)
 
-        def show(event: Progress) -> None:
-            nonlocal total
-            if isinstance(event, ChecksFound):
-                total += event.count
-            elif isinstance(event, CheckStarted):
-                running[event.id] = None
-            elif isinstance(event, CheckFinished):
-                running.pop(event.id, None)
-                status, rest = _line(event)
-                bar.console.print(Text.assemble((status, _COLOURS[event.status]), plain(rest)))
-                bar.advance(task)
-            doing = event.text if isinstance(event, Notice) else ", ".join(running)
-            bar.update(task, total=total, description=plain(doing))
+    def show(event: Progress) -> None:
+        nonlocal total
+        if isinstance(event, ChecksFound):
+            total += event.count
+        elif isinstance(event, CheckStarted):
+            running[event.id] = None
+        elif isinstance(event, CheckFinished):
+            running.pop(event.id, None)
+            status, rest = _line(event)
+            bar.console.print(Text.assemble((status, _COLOURS[event.status]), plain(rest)))
+            bar.advance(task)
+        doing = event.text if isinstance(event, Notice) else ", ".join(running)
+        bar.update(task, total=total, description=plain(doing))
 
+    def show_cursor() -> None:
+        os.write(2, _SHOW_CURSOR)
+
+    signals.stop.before_quitting = show_cursor
+    bar.start()
+    try:
         yield show
+    finally:
+        with suppress(OSError):  # Its window has been closed.
+            bar.stop()

@@ -4,6 +4,8 @@ import asyncio
 import os
 import signal
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mcp.server.stdio import stdio_server
@@ -12,16 +14,15 @@ from probant_mcp.bench import Bench
 from probant_mcp.root import Root
 from probant_mcp.server import make_server
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 _LAST_WORDS_S = 0.1
 
 
-def serve(root: Path) -> None:
+def serve(root: Path, signals: Sequence[int]) -> None:
     """Returns when stdin ends. After a signal, it ends the process itself."""
-    asyncio.run(_serve(root))
+    asyncio.run(_serve(root, signals))
 
 
-async def _serve(root: Path) -> None:
+async def _serve(root: Path, signals: Sequence[int]) -> None:
     loop, gone, bench = asyncio.get_running_loop(), asyncio.Event(), Bench(Root(root))
 
     def on_signal(*_: object) -> None:
@@ -37,7 +38,7 @@ async def _serve(root: Path) -> None:
             finally:
                 gone.set()
 
-    for number in _SIGNALS:
+    for number in signals:
         signal.signal(number, on_signal)
     speaking = asyncio.create_task(speak())
     speaking.add_done_callback(lambda _: gone.set())
@@ -47,7 +48,8 @@ async def _serve(root: Path) -> None:
     await asyncio.wait([speaking], timeout=_LAST_WORDS_S)
     if not speaking.done():
         # The SDK reads stdin in a thread that nothing can interrupt, and Python would wait for it.
-        sys.stderr.flush()
+        with suppress(OSError, AttributeError):  # It may be closed.
+            sys.stderr.flush()
         os._exit(0)
     try:
         if not speaking.cancelled():

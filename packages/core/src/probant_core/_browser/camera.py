@@ -85,7 +85,9 @@ class Camera:
 
     async def picture(self) -> bytes | None:
         """The page as it is now, as a JPEG."""
-        for _ in range(2 * self.has_page):
+        for _ in range(2):
+            if not self.has_page:
+                break
             with suppress(pw.Error):
                 try:
                     async with asyncio.timeout(_PATIENCE):

@@ -103,7 +103,7 @@ class Tab:
 
     async def _start(self) -> None:
         self.watch.listen(self.context)
-        self.chromium.browser.on("disconnected", self._on_crash)
+        self.chromium.on_death.add(self._on_crash)
         self.context.on("dialog", lambda dialog: self.watch.spawn(answer(dialog, self.dialogs, self.watch)))
         await self.context.add_init_script(scripts.page_script())
         if self._outfit.trace:
@@ -120,7 +120,7 @@ class Tab:
     async def shut(self) -> None:
         """Closes the context, and with it any page that has frozen."""
         self.watch.stop()
-        self.chromium.browser.remove_listener("disconnected", self._on_crash)
+        self.chromium.on_death.discard(self._on_crash)
         for watched in self._pages:
             watched.page.remove_listener("crash", self._on_crash)
         self.chromium.workers.leave(self.rules.context_id)
@@ -310,5 +310,5 @@ class Tab:
             watched.stay()
         self.downloads.add(download)
 
-    def _on_crash(self, _: object) -> None:
+    def _on_crash(self, _: object = None) -> None:
         self.crashed.set()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from probant_core._browser.state import SignIn
 from probant_core._claims.lapse import doubt_about, knock
-from probant_core._claims.needs import needs_of, users_of
+from probant_core._claims.needs import needs_app, needs_of, users_of
 from probant_core._claims.scene import ClaimScene
 from probant_core._claims.script import Script, lines_of
 from probant_core._claims.states import lapsed, read_state
@@ -70,6 +70,8 @@ class Groundwork:
     async def prepare(self, claim: Claim, venue: Venue) -> Script | Blocker:
         """The claim with the state and the values that it starts from, or why it cannot begin."""
         async with self._lock:
+            if _only_waits_for_app(claim, venue) and (hang := await venue.target.hang()):
+                return as_blocker(hang)
             footings = self._rests_on(claim, venue)
             for footing in footings:
                 if not self._obstacle(claim, footings, venue):
@@ -191,6 +193,12 @@ class Groundwork:
                 footing.obstacle = Blocker(cause=_FAILED, reason=f"{footing.name} failed.", remedy=remedy)
 
         await see_through(take, take.run(), take.result, finish)
+
+
+def _only_waits_for_app(claim: Claim, venue: Venue) -> bool:
+    """A command may be what brings the app back."""
+    steps = venue.plan.before_each + claim.steps
+    return needs_app(steps) and not any(isinstance(placed.step, Cmd) for placed in steps)
 
 
 async def _restore(footing: _Footing, claim_steps: list[Step], venue: Venue) -> SignIn:

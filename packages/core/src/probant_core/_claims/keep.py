@@ -89,8 +89,11 @@ class Keeper:
         """The picture of a pass, which the next claim need not wait for."""
         if self._thumbnail and self._tab and (last := await self._tab.camera.small_picture()):
             file = self._thumbnail
-            with suppress(OSError):  # The claim then has no picture.
+            try:
                 await asyncio.to_thread(lambda: file.write_bytes(thumbnail(last)))
+            except OSError:  # The claim then has no picture, rather than half of one.
+                with suppress(OSError):
+                    file.unlink()
 
     @property
     def _tab(self) -> Tab | None:

@@ -3,13 +3,13 @@
 import asyncio
 import os
 import time
-import traceback
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
 from probant_core._browser.state import SignIn
 from probant_core._claims.keep import Keeper
+from probant_core._claims.mishap import as_blocked
 from probant_core._claims.play import Player
 from probant_core._claims.scene import ClaimScene
 from probant_core._claims.script import Line, Script
@@ -27,7 +27,7 @@ from probant_core._verdict.outcome import as_blocker
 
 _CRASHED = BlockedError(
     "browser_crashed",
-    "The browser crashed while this claim ran.",
+    "The browser crashed or hung while this check ran.",
     "Run it again. If it keeps happening, the machine may be short of memory: lower --parallel.",
 )
 _GONE = (None, 502, 503, 504)
@@ -78,11 +78,12 @@ class Take:
             await asyncio.wait([steps])
         error = None if steps.cancelled() else steps.exception()
         self._death = self.venue.target.death()
-        if self.scene.crashed.is_set() or ((error or self._mismatches) and not await self.scene.browser_is_alive()):
+        went_wrong = error or self._mismatches or self.scene.doomed()
+        if self.scene.crashed.is_set() or (went_wrong and not await self.scene.browser_is_alive()):
             self.venue.had_crash = True
             self._void(_CRASHED)
         elif error is not None:
-            self.block(as_blocker(error if isinstance(error, BlockedError) else _own_error(error)))
+            self.block(as_blocker(as_blocked(error)))
 
     async def attempt(self, step: Step) -> Mismatch | None:
         """Plays one more step, whose failure decides nothing."""
@@ -275,12 +276,3 @@ async def see_through(
             await asyncio.shield(judging)
         finally:
             record(await judging)
-
-
-def _own_error(error: BaseException) -> BlockedError:
-    return BlockedError(
-        "internal_error",
-        f"probant itself failed, with {type(error).__name__}.",
-        "Run it again, and report this log to probant's maintainers if it recurs.",
-        log="".join(traceback.format_exception(error))[-3000:],
-    )

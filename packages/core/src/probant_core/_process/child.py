@@ -4,7 +4,6 @@ import asyncio
 import os
 import subprocess
 import threading
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import IO
 from probant_core._process import keeper, system
 from probant_core._process.model_keys import environment_without_keys
 from probant_core._process.pipe import OutputPipe
-from probant_core._process.tree import GRACE, Tree, end
+from probant_core._process.tree import GRACE, Tree, end, left_suspended, new_marker
 
 Output = Path | Callable[[bytes], None] | None
 
@@ -43,6 +42,10 @@ class Child:
         """Waits for the process itself and for all that it wrote, but not for descendants that share its pipe."""
         await asyncio.shield(self._exit)
         return self._process.returncode
+
+    async def left_suspended(self) -> None:
+        """Returns if it or a descendant stays stopped for some seconds, as by SIGSTOP."""
+        await left_suspended(self._tree)
 
     def flush(self) -> None:
         """Delivers to the callback, now, all that has been written so far."""
@@ -157,8 +160,7 @@ def _spawn(
     stdout: Output,
     stderr: Output = None,
 ) -> Child:
-    # The name differs for each child, so that a probant run by probant adds a marker and replaces none.
-    tree = Tree(f"PROBANT_CHILD_{uuid.uuid4().hex[:16].upper()}")
+    tree = Tree(new_marker())
     environment = {**(environment_without_keys() if env is None else env), tree.marker: "1"}
     pipes: list[OutputPipe] = []
     with ExitStack() as child_ends, ExitStack() as on_failure:

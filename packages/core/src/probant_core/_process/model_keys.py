@@ -1,8 +1,7 @@
 """Keeps model keys from child processes."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Final
 
 KEY_VARIABLES: Final[Mapping[str, str]] = {
@@ -19,17 +18,3 @@ KEY_NAMES: Final = (*KEY_VARIABLES.values(), "ANTHROPIC_AUTH_TOKEN")
 def environment_without_keys() -> dict[str, str]:
     """Ours, for a child."""
     return {name: value for name, value in os.environ.items() if name not in KEY_NAMES}
-
-
-@contextmanager
-def environment_for_a_child(**added: str) -> Iterator[None]:
-    """For a child that a library starts with our whole environment. Ours has no keys meanwhile, and has these."""
-    hidden = {name: os.environ.pop(name) for name in KEY_NAMES if name in os.environ}
-    added = {name: value for name, value in added.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            del os.environ[name]
-        os.environ.update(hidden)

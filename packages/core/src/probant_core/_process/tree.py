@@ -1,8 +1,10 @@
 """Finds and ends all that a child has started, wherever it went."""
 
+import asyncio
 import os
 import sys
 import time
+import uuid
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,6 +15,12 @@ GRACE = 3.0
 _KILL_WAIT = 2.0
 _EXEC_WAIT = 0.1
 _MOST_LISTINGS = 20
+_LOOK_EVERY = 2.0
+
+
+def new_marker() -> str:
+    """The name differs for each child, so that a probant run by probant adds a marker and replaces none."""
+    return f"PROBANT_CHILD_{uuid.uuid4().hex[:16].upper()}"
 
 
 def _bystanders() -> frozenset[int]:
@@ -53,10 +61,33 @@ class Tree:
                         found.update(process.children(recursive=True))
         return found
 
+    def suspended(self) -> set[psutil.Process]:
+        """Of the child and those below it, the ones that are stopped, as by SIGSTOP."""
+        family, stopped = [], set()
+        with suppress(psutil.Error):
+            if self.pid and not self.exited:
+                family = [child := psutil.Process(self.pid), *child.children(recursive=True)]
+        for process in family:
+            with suppress(psutil.Error):
+                stopped |= {process} if process.status() == psutil.STATUS_STOPPED else set()
+        return stopped
+
     def _includes(self, pid: int, leader: int | None) -> bool:
         if leader and _leader_of(pid) == leader:
             return True
         return pid not in self.bystanders and self.marker in _environment(psutil.Process(pid))
+
+
+async def left_suspended(tree: Tree) -> None:
+    """Returns once a process has been found stopped three times in a row. Nothing would end a wait for that one."""
+    twice: set[psutil.Process] = set()
+    once: set[psutil.Process] = set()
+    while True:
+        await asyncio.sleep(_LOOK_EVERY)
+        now = await asyncio.to_thread(tree.suspended)
+        if now & twice:
+            return
+        twice, once = now & once, now
 
 
 def end(trees: Sequence[Tree], grace: float = GRACE) -> None:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from probant_core import __version__, _git
-from probant_core._errors import BlockedError
+from probant_core._claims.mishap import as_blocked, lack_of_room
+from probant_core._errors import BlockedError, UsageError
 from probant_core._evidence import Spool, new_run_id
 from probant_core._run.clock import CANCELLED, Clock
 from probant_core._run.inputs import Inputs, check_only
@@ -65,15 +66,22 @@ class Execution:
         self._target = inputs.address and TargetInfo(url=inputs.address.base, started=False)
         self._shard = shard_of(inputs.plan, inputs.options, ())
         self._obstacle: Blocker | None = None
+        self._mishap: Blocker | None = None
         self._no_browser: BlockedError | None = None
 
     @property
     def _stopped(self) -> Blocker | None:
-        return None if self._over else self._clock.stopped
+        return self._mishap or (None if self._over else self._clock.stopped)
 
     async def run(self) -> None:
         """Runs the checks. However it ends, it leaves no child behind."""
-        await self._work()
+        try:
+            await self._work()
+        except UsageError:
+            raise
+        except Exception as error:  # What has finished is still worth its report.
+            self._spool.error = self._spool.error or lack_of_room(error)
+            self._mishap = as_blocker(as_blocked(error))
         self._over = self._clock.stopped is None
 
     async def _work(self) -> None:

@@ -1,11 +1,12 @@
 """Turns a manifest and its spooled evidence into a run folder."""
 
+import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
 from probant_core._evidence import MANIFEST, Redactor, Spool, StoreError, save_run
+from probant_core._render.formats import Format, render
 from probant_core._render.inert import manifest_json
-from probant_core._render.short import short_report
 from probant_core._run.wording import shown
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest
 
@@ -26,26 +27,9 @@ class Run:
         """0 passed, 1 failed, 2 blocked, 4 not written."""
         return _NOT_WRITTEN if self.error else _EXIT_CODES[self.manifest.outcome]
 
-    def short_report(self) -> str:
-        """What a coding agent reads."""
-        return short_report(self.manifest, shown(self.folder) if self.folder else None)
-
-    def full_report(self, check: str | None = None) -> str:
-        """One check in full, in under 7,000 bytes: the one with this id or name, or else the one that did worst."""
-        from probant_core._render.full import full_report
-        from probant_core._run.frames import find_check
-
-        return full_report(find_check(self.manifest, check), shown(self.folder) if self.folder else None)
-
-    def frames(self, check: str | None = None, numbers: tuple[int, ...] = ()) -> list[tuple[str, Path]]:
-        """Captions and files of that check's frames: by step, attempt or assertion, or else those that tell most."""
-        from probant_core._run.frames import find_check, frames_of
-
-        return frames_of(find_check(self.manifest, check), numbers, self.folder) if self.folder else []
-
-    def to_json(self) -> str:
-        """The manifest, safe to print on a terminal or in a CI log."""
-        return manifest_json(self.manifest)
+    def render(self, format: Format = "text") -> str:  # noqa: A002
+        """The run as a report. `text` is the short one, which a coding agent reads; `json` is the manifest."""
+        return render(self.manifest, format, shown(self.folder) if self.folder else None)
 
 
 def save(
@@ -70,6 +54,9 @@ def store(manifest: Manifest, spool: Spool, redactor: Redactor, *, runs: Path, k
         )
     except StoreError as error:
         return Run(redactor.record(manifest), None, str(error))
+    except Exception:  # A fault in a renderer must not cost the results.
+        said = redactor.text(traceback.format_exc())
+        return Run(redactor.record(manifest), None, f"{said}probant itself failed as it wrote the report.")
     return Run(stored, folder)
 
 

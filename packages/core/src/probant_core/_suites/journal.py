@@ -12,6 +12,7 @@ from probant_core._process import Child, start
 Entry = dict[str, Any]
 
 _POLL = 0.05
+_KILLED = -9
 _WIND_DOWN = 8.0
 """How long an interrupted runner may take to close its browsers and finish its evidence."""
 
@@ -28,6 +29,7 @@ async def follow(
     """Gives `read` each entry as it is written, and returns the exit code. Raises OSError if it cannot start.
 
     When cancelled, it sends one SIGINT, reads on while the runner winds down, and then stops what is left.
+    If the runner or its browser stays suspended, as by SIGSTOP, all of it is killed.
     """
     journal.touch()
     with journal.open("rb") as file:
@@ -44,15 +46,20 @@ async def follow(
 
 
 async def _read_until_exit(child: Child, file: IO[bytes], read: Callable[[Entry], None]) -> int:
-    exiting = asyncio.ensure_future(child.wait())
+    exiting, stuck = asyncio.ensure_future(child.wait()), asyncio.ensure_future(child.left_suspended())
     try:
         while True:
-            exited, _ = await asyncio.wait([exiting], timeout=_POLL)
+            await asyncio.wait([exiting], timeout=_POLL)
+            exited = exiting.done()
             _catch_up(file, read)
             if exited:
                 return exiting.result()
+            if stuck.done():  # What it says as it goes down is not about the app.
+                await child.stop(grace=1)
+                return _KILLED
     finally:
         exiting.cancel()
+        stuck.cancel()
 
 
 def _catch_up(file: IO[bytes], read: Callable[[Entry], None]) -> None:

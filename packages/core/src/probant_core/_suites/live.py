@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from probant_core._evidence import Redactor
+from probant_core._schema.manifest import Blocker
 from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Listener
 from probant_core._suites.ledger import Ledger, Row
 from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Runner, Secret, Warned
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 
 _MARK_EVERY = 0.05
 _LONGEST_LOG = 4000
+_CRASHED = Blocker(
+    cause="browser_crashed",
+    reason="The browser, or the process that drove it, crashed while this test ran.",
+    remedy="Run it again. If it keeps happening, the machine may be short of memory: lower --parallel.",
+)
 
 
 class Live:
@@ -84,7 +90,9 @@ class Live:
     def _end(self, ended: Ended) -> None:
         log = self._target.log.since(self._began.get(ended.case, self._marks[0]), _LONGEST_LOG)
         row = self._ledger.record(ended.case, ended.attempt, log)
-        if ended.attempt.status in ("failed", "timed_out"):
+        if ended.crashed:
+            row.tries[-1] = replace(row.tries[-1], outage=_CRASHED)
+        if ended.attempt.status in ("failed", "timed_out") and not ended.crashed:
             self._probes.append(asyncio.create_task(self._probe(row, len(row.tries) - 1, last=ended.last)))
         elif ended.last:
             self._finish(row)

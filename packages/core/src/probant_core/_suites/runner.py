@@ -74,6 +74,8 @@ class Ended:
     attempt: Attempt
     last: bool = True
     """False if a retry is expected."""
+    crashed: bool = False
+    """A browser, a page's process or Playwright's driver went down meanwhile."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from probant_core._target.preflight import Sighting, look, pause_after
 
 _PREFLIGHT_TIMEOUT = 30.0
 _PROBE_TIMEOUT = 10.0
+_NEWS_LASTS = 2.0
 _EXIT_LAG = 0.5
 """How long after its port has closed a dying app may take to exit."""
 
@@ -57,6 +58,8 @@ class Target:
         self._spec = spec
         self._client = client
         self._app = app
+        self._silence: BlockedError | None = None
+        self._confirmed_at = float("-inf")
         self._reported = first.reported
         flag = as_commit(spec.preview_commit or "")
         reported = first.reported or (Reported(flag, "flag") if flag else None)
@@ -82,7 +85,20 @@ class Target:
         """Repeats the preflight: what, if anything, keeps the app from answering now."""
         if self._spec.address is None or self.death():
             return self.death()
-        obstacle = (await look(self._client, self._spec.address, _PROBE_TIMEOUT)).obstacle
+        began = time.monotonic()
+        obstacle = await self._obstacle(self._spec.address)
+        self._silence = obstacle if time.monotonic() - began > _PROBE_TIMEOUT * 0.9 else None
+        return obstacle
+
+    async def hang(self) -> BlockedError | None:
+        """Whether an app that met the last probe with silence still does. Each check would wait out its time-outs."""
+        if self._silence and time.monotonic() - self._confirmed_at > _NEWS_LASTS:
+            await self.probe()
+            self._confirmed_at = time.monotonic()
+        return self._silence
+
+    async def _obstacle(self, address: Address) -> BlockedError | None:
+        obstacle = (await look(self._client, address, _PROBE_TIMEOUT)).obstacle
         if obstacle is None or self._app is None:
             return obstacle
         with suppress(TimeoutError):
@@ -93,7 +109,7 @@ class Target:
     async def finish(self) -> TargetInfo | None:
         """The final `info`. If the target now reports another commit, the checks saw two builds: a mismatch."""
         before, address, expected = self._reported, self._spec.address, self._spec.expected_commit
-        if before and address and not self.death():
+        if before and address and not (self.death() or self._silence):
             after = (await look(self._client, address, _PROBE_TIMEOUT)).reported
             if after and not same_commit(before.commit, after.commit):
                 odd = before if judge_build(after, expected).status == "confirmed" else after

@@ -11,6 +11,7 @@ from probant_core._errors import BlockedError, UsageError
 from probant_core._schema.base import shorten, tail
 from probant_core._schema.suite import RunnerName
 from probant_core._suites.journal import follow
+from probant_core._suites.playwright_runner.crashes import CrashReading
 from probant_core._suites.playwright_runner.project import find_project
 from probant_core._suites.playwright_runner.reading import BAD_FILTER, Reading
 from probant_core._suites.playwright_runner.wrapper import wrapper_for
@@ -65,7 +66,7 @@ class PlaywrightRunner:
         return Path(tempfile.mkdtemp(dir=self._suite.scratch))
 
     async def _test(self, flags: Sequence[str], folder: Path, log: Path, tell: Callable[[News], None]) -> None:
-        reading = Reading(tell)
+        reading = CrashReading(tell)
         try:
             with wrapper_for(self._project) as wrapper:
                 words = ["test", f"--config={wrapper}", f"--output={folder / 'output'}", *flags]
@@ -75,7 +76,7 @@ class PlaywrightRunner:
         refusal = None if reading.finished else BAD_FILTER.search(output)
         if said := reading.bad_filter or (refusal and refusal[0]):
             raise UsageError(f"Playwright refused the filter: {said.rstrip('.')}. Check --project and --grep.")
-        if not reading.loaded:
+        if not reading.loaded and code >= 0:  # A signal is not the config's fault.
             config = self._project.config or "The default config"
             said = shorten(_FOREIGN_FRAME.sub("", output).replace(str(wrapper), str(config)).strip(), 2000)
             raise UsageError(f"{config} does not load. Mend it until `playwright test --list` works.\n{said}")
@@ -127,7 +128,7 @@ def _pattern(case: Case) -> str:
 
 
 def _literal(text: str) -> str:
-    return re.sub(r"[\0-\x1f$(-+./?\[-^{-}\u2028\u2029]", lambda sign: f"\\u{ord(sign[0]):04x}", text)
+    return re.sub(r"[\0-\x1f$(-+./?\[-^{-}\u2028\u2029\ud800-\udfff]", lambda sign: f"\\u{ord(sign[0]):04x}", text)
 
 
 def _end_of(log: Path, start: int) -> str:

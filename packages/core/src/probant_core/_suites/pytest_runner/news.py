@@ -22,7 +22,7 @@ def news_of(entry: Entry) -> News | None:
         case "began":
             return Began(_case(entry["case"]))
         case "ended":
-            return Ended(_case(entry["case"]), _attempt(entry), entry["last"])
+            return Ended(_case(entry["case"]), _attempt(entry), entry["last"], entry["crashed"])
         case "broke":
             return Broke(_error(entry["error"]))
         case "secret":

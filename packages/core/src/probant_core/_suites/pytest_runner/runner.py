@@ -100,7 +100,7 @@ class PytestRunner:
             listener.close()
         if listener.broke:
             return
-        if not listener.planned or code == _USAGE_ERROR:
+        if (not listener.planned and code >= 0) or code == _USAGE_ERROR:
             raise UsageError(f"pytest could not start. Mend what it says, and run again:\n{_end(log)}")
         if not listener.finished or code not in _ORDINARY_EXITS:
             tell(Broke(Error(f"pytest stopped early, with exit code {code}.\n{_end(log)}")))

@@ -3,6 +3,7 @@
 // Calls are caught where the client hands them to its server. By then Playwright has merged in the config's options
 // and taken the caller's stack, so errors and traces still point at the test's own line.
 "use strict";
+const { confineBrowserFolders, watchBrowser, watchCall, watchPages } = require("./crashes.cjs");
 const { fetchWithHeaders, sendHeadersFrom } = require("./headers.cjs");
 const { tellCookies, tellSecrets, watchContext } = require("./watch.cjs");
 const { settings, webUrl } = require("./shared.cjs");
@@ -18,6 +19,7 @@ function installHooks(playwright) {
   const connection = Object.getPrototypeOf(playwright.chromium._connection);
   if (connection[INSTALLED]) return;
   connection[INSTALLED] = true;
+  confineBrowserFolders();
   const original = connection.sendMessageToServer;
   if (!original) throw new Error("probant does not know this version of Playwright. Update probant.");
   connection.sendMessageToServer = function (object, method, params, ...rest) {
@@ -31,11 +33,16 @@ function relay(playwright, object, method, params, send) {
   tellSecrets(params);
   if (method === "goto") return send(onFirstVisit(object.page()?.context(), params));
   if (method === "fetch" && contexts.has(object)) return fetch(object, params, send);
+  watchCall(object, method, playwright.test);
+  if (method === "launch") return send().then((result) => watchBrowser(result, playwright.test));
   if (method === "close" && contexts.has(object)) return tellCookies(object).then(() => send());
   if (method !== "newRequest" && !MAKES_A_CONTEXT.has(method)) return send();
   return send().then((result) => {
     const made = (result.context ?? result.request)._object;
-    if (result.context && !contexts.has(made)) watchContext(made, playwright.test);
+    if (result.context && !contexts.has(made)) {
+      watchContext(made, playwright.test);
+      watchPages(made, playwright.test);
+    }
     for (const context of result.context ? [made, made.request] : [made]) contexts.set(context, { options: params });
     return result;
   });

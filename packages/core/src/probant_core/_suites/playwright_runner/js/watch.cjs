@@ -31,6 +31,11 @@ function watchContext(context, test) {
   context.pages().forEach(watchPage);
   context.on("page", watchPage);
   context.on("request", (request) => Object.entries(request.headers()).forEach((pair) => tellHeader(...pair)));
+  context.on("response", (response) => {
+    // Full headers cost a round trip, so they are fetched only of what tends to change a session.
+    if (response.request().method() === "GET" && !response.request().isNavigationRequest()) return;
+    quietly(context, () => response.headersArray()).then((headers) => tellSecrets({ headers }), () => {});
+  });
   context.on("requestfailed", (request) => {
     if (request.isNavigationRequest()) note("unanswered", webUrl(request.url())?.origin);
   });

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import base64
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from playwright import sync_api as api
 
+from . import crashes
 from .link import SETTINGS, tell
 from .redirects import fetch_by_hops
 from .target import HEADERS, ORIGIN, QUERY, Visitor, origin_of, with_headers
@@ -25,9 +27,12 @@ def install() -> None:
     _wrap(api.BrowserType, _launch, "launch", "launch_persistent_context")
     _wrap(api.BrowserType, _open_browser, "connect", "connect_over_cdp")
     _wrap(api.Browser, _new_context, "new_context", "new_page")
+    _wrap(api.Browser, _close_browser, "close")
+    _wrap(type(api.sync_playwright()), crashes.start_driver, "__enter__")
+    _wrap(type(api.sync_playwright()), _stop, "__exit__")
     _wrap(api.BrowserContext, _close_context, "close")
     _wrap(api.APIRequest, _new_request_context, "new_context")
-    _wrap(api.APIRequestContext, _request, "fetch", "get", "head", "post", "put", "patch", "delete")
+    _wrap(api.APIRequestContext, _noted_request, "fetch", "get", "head", "post", "put", "patch", "delete")
     # A trace shows a wrapper as the source of the call, so these are wrapped only when they have to be.
     if QUERY:
         _wrap(api.Page, _goto, "goto")
@@ -65,6 +70,8 @@ def _open_browser(original: Call, engine: api.BrowserType, *arguments: Any, **op
     if isinstance(opened, api.BrowserContext):
         _watch(opened, options)
         browser = opened.browser
+    else:
+        crashes.watch_browser(opened)
     if HEADERS and browser:
         _send_headers(browser)
     return opened
@@ -93,6 +100,7 @@ def _new_context(original: Call, browser: api.Browser, **options: Any) -> Any:
 def _watch(context: api.BrowserContext, options: Mapping[str, Any]) -> None:
     _note_context(context.request, options)
     context.on("request", lambda request: _note_authorization(request.headers))
+    context.on("response", _note_response)
     context.on("requestfailed", _note_failure)
     context.on("page", _watch_page)
     for page in context.pages:
@@ -106,6 +114,17 @@ def _watch_page(page: api.Page) -> None:
 
     note(page.main_frame)  # A pop-up has its first page before it is announced.
     page.on("framenavigated", note)
+    crashes.watch_page(page)
+
+
+def _close_browser(original: Call, browser: api.Browser, **options: Any) -> None:
+    crashes.forget(browser)
+    original(browser, **options)
+
+
+def _stop(original: Call, *arguments: Any) -> None:
+    crashes.forget()
+    original(*arguments)
 
 
 def _close_context(original: Call, context: api.BrowserContext, **options: Any) -> None:
@@ -123,6 +142,12 @@ def _new_request_context(original: Call, factory: api.APIRequest, **options: Any
     context = original(factory, **options)
     _note_context(context, options)
     return context
+
+
+def _noted_request(*arguments: Any, **options: Any) -> Any:
+    response = _request(*arguments, **options)
+    _note_cookies(response.headers_array)
+    return response
 
 
 def _request(original: Call, context: api.APIRequestContext, *arguments: Any, **options: Any) -> Any:
@@ -164,6 +189,23 @@ def _visitor(context: api.APIRequestContext) -> Visitor:
 def _note_context(context: api.APIRequestContext, options: Mapping[str, Any]) -> None:
     _visitor(context).base_url = options.get("base_url") or ""
     _note_authorization(options.get("extra_http_headers") or {})
+    logins = options.get("http_credentials") or []
+    for login in logins if isinstance(logins, list) else [logins]:
+        pair = f"{login['username']}:{login['password']}"
+        _note_secret("authorization", f"Basic {base64.b64encode(pair.encode()).decode()}")
+
+
+def _note_response(response: api.Response) -> None:
+    """Full headers cost a round trip, so they are fetched only of what tends to change a session."""
+    if response.request.method != "GET" or response.request.is_navigation_request():
+        with suppress(api.Error):  # Its page has closed meanwhile.
+            _note_cookies(response.headers_array())
+
+
+def _note_cookies(headers: Iterable[Mapping[str, Any]]) -> None:
+    for header in headers:
+        if header["name"].lower() == "set-cookie":
+            _note_secret("cookie", header["value"].partition(";")[0].partition("=")[2].strip())
 
 
 def _note_failure(request: api.Request) -> None:

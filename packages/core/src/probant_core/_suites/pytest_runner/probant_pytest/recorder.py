@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from . import browsers
+from . import browsers, crashes
 from .errors import errors_of, loading_error
 from .link import SETTINGS, tell
 
@@ -57,6 +57,7 @@ class _Attempt:
             errors=self.errors,
             output="".join(text for title, text in sections if "Captured std" in title)[-_OUTPUT:],
             folder=self.folder,
+            crashed=crashes.take(),
             **browsers.take_origins(),
         )
 
