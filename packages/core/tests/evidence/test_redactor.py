@@ -82,6 +82,13 @@ FORMS = {
     "a newline that came with the value": ("hunter22\n", "(hunter22)", "(***)"),
     "split by a colour": ("hunter22", "hun\x1b[31mter22\x1b[0m", "***\x1b[0m"),
     "read as Latin-1": ("pässword", "pÃ¤ssword", "***"),
+    "in another case": ("pä55 word", "PÄ55+WORD, P%C3%A455%20WORD", "***, ***"),
+    "a word in another case is a word": ("password", "Password, ${PASSWORD}", "Password, ${PASSWORD}"),
+    "with its accent joined": ("cafe\u0301 noir", "caf\u00e9 noir", "***"),
+    "a prefix on each line": ("line one\nline two", "web | line one\nweb | line two", "web | ***\nweb | ***"),
+    "without its middle": ("correct-horse-battery", "'correct...ttery' correct...", "'***...***' correct..."),
+    "a piece of a token": ("sk-9f2c4e7a1b8d3c6e5f0a", "(2C4E7A1B8D3C) (2c4e7a1b)", "(***) (2c4e7a1b)"),
+    "a piece that is not random": ("/api/v1/users/since/2026-03-14", "/api/v1/users/since", "/api/v1/users/since"),
     "copies that overlap": ("abab", "xabababab.", "x***."),
     "a byte that is not UTF-8": ("key\udcff123", "key%FF123 key\udcff123", "*** ***"),
 }

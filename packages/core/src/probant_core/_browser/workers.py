@@ -67,6 +67,9 @@ class OutsideWorker:
                 if request:
                     self._watch.ended(request)
                 sent, kind = params["request"], params.get("type", "fetch").lower()
+                for name, value in sent["headers"].items():
+                    if name.lower() == "authorization":
+                        self._watch.on_authorization(value)
                 self._requests[params["requestId"]] = self._watch.began(sent["method"], sent["url"], kind)
             case "Network.responseReceived" if request:
                 self._watch.answered(request, params["response"]["status"])

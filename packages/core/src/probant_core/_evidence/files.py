@@ -12,7 +12,7 @@ from typing import IO, Final, cast
 
 from probant_core._evidence.archives import DEEPEST, LARGEST_UNPACKED, LONGEST_LINE, UncleanableError, unpacking
 from probant_core._evidence.escapes import TERMINAL_CODES
-from probant_core._evidence.redactor import Redactor
+from probant_core._evidence.redactor import MASK, Redactor
 from probant_core._evidence.traces import is_event_log, redact_event, redact_json
 from probant_core._schema.base import CUT
 
@@ -54,7 +54,7 @@ def copy_log(source: Path, dest: Path, redactor: Redactor) -> None:
 
 
 def copy_clean(source: Path, dest: Path, redactor: Redactor) -> None:
-    """Copies any file without its secrets. Pictures stay as they are, and archives keep their members' names."""
+    """Copies any file without its secrets. Pictures stay as they are, and so do the names within a trace."""
     try:
         with source.open("rb") as reader, dest.open("wb") as writer, unpacking():
             _Cleaner(redactor).copy(reader, writer, depth=0)
@@ -99,14 +99,21 @@ class _Cleaner:
         # zipfile goes back to fill in sizes, which it cannot do inside another archive.
         with tempfile.TemporaryFile() as repacked:
             with zipfile.ZipFile(packed) as old, zipfile.ZipFile(repacked, "w") as new:
-                for member in old.infolist():
-                    with old.open(member) as source, new.open(_like(member), "w") as dest:
+                is_trace = any(map(is_event_log, old.namelist()))
+                for number, member in enumerate(old.infolist(), 1):
+                    name = member.filename if is_trace else self._name(member.filename, number)
+                    with old.open(member) as source, new.open(_like(member, name), "w") as dest:
                         if is_event_log(member.filename):
                             dest.writelines(redact_event(line, self._redactor) for line in self._lines(source))
                         else:
                             self.copy(source, dest, depth)
             repacked.seek(0)
             shutil.copyfileobj(repacked, writer)
+
+    def _name(self, name: str, number: int) -> str:
+        """The number keeps apart names that differ only in their secrets. Windows allows no `*` in one."""
+        redacted = self._redactor.text(name)
+        return name if redacted == name else redacted.replace(MASK, f"hidden-{number}")
 
     def _chunks(self, head: bytes, reader: IO[bytes]) -> Iterator[bytes]:
         yield from (head[at : at + _CHUNK] for at in range(0, len(head), _CHUNK))
@@ -126,9 +133,9 @@ class _Cleaner:
         return data
 
 
-def _like(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
-    """A member's name, date and mode without its comment and extra fields, which nobody has searched."""
-    info = zipfile.ZipInfo(member.filename, member.date_time)
+def _like(member: zipfile.ZipInfo, name: str) -> zipfile.ZipInfo:
+    """A member's date and mode without its comment and extra fields, which nobody has searched."""
+    info = zipfile.ZipInfo(name, member.date_time)
     info.external_attr = member.external_attr
     packed = member.filename.endswith((".jpeg", ".jpg", ".png", ".webp", ".webm", ".zip", "/"))
     info.compress_type = zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED

@@ -1,7 +1,8 @@
 """Finds many byte strings in a text at once, whole or broken off at a cut."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import compress, count
 from typing import Final
 
 from probant_core._evidence.escapes import Span
@@ -11,14 +12,16 @@ SHORTEST: Final = 4
 """Fewer characters than this turn up by chance in any text."""
 
 _CUT: Final = CUT.encode()
+_OTHERS_CUT: Final = re.compile(rb"\.\.\.(?<!\.{4})(?=[^.\r\n])")
+"""As pytest marks the middle that it leaves out. It has as many bytes as our mark."""
 
 # A needle of _LONG bytes covers one whole sample wherever it lies, so one pass over the samples
-# tells which of any number of long needles are worth a search.
+# tells where any number of long needles may be.
 _SAMPLE: Final = 6
 _STRIDE: Final = 7
 _LONG: Final = _SAMPLE + _STRIDE - 1
 _SAMPLES: Final = re.compile(rb"(.{%d}).?" % _SAMPLE, re.DOTALL)
-_FEW: Final = 24
+_FEW: Final = 64
 
 # What a cut through an escape or a character leaves of it, on either side of the mark.
 _ESCAPE_START: Final = re.compile(rb"(?:%\w?|\\+\w{0,9}|&#?\w{0,8}|[\xc2-\xf4][\x80-\xbf]{0,2}|\xef\xbf\xbd|\s){1,3}")
@@ -32,7 +35,7 @@ class Needles:
     def __init__(self) -> None:
         self._all: set[bytes] = set()
         self._short: list[bytes] = []
-        self._by_sample: dict[bytes, list[bytes]] = {}
+        self._by_sample: dict[bytes, list[tuple[bytes, int]]] = {}
         self._places: dict[bytes, list[tuple[bytes, int]]] = {}
         self.longest = 0
 
@@ -50,20 +53,23 @@ class Needles:
             return
         # From the end, since tokens of one app tend to start alike.
         for start in range(len(needle) - _LONG, len(needle) - _SAMPLE + 1):
-            self._by_sample.setdefault(needle[start : start + _SAMPLE], []).append(needle)
+            self._by_sample.setdefault(needle[start : start + _SAMPLE], []).append((needle, start))
 
     def find(self, data: bytes) -> list[Span]:
         """Every stretch that is a needle, or a piece of one that touches a cut mark."""
-        spans = [span for needle in self._candidates(data) if needle in data for span in _occurrences(needle, data)]
-        if self._all and _CUT in data:
-            spans += self._cut_pieces(data)
+        few = len(self._all) <= _FEW
+        spans = [span for needle in (self._all if few else self._short) for span in _occurrences(needle, data)]
+        if not few:
+            spans += self._sampled(data)
+        if self._all and _CUT in (marked := _OTHERS_CUT.sub(_CUT, data)):
+            spans += self._cut_pieces(marked)
         return spans
 
-    def _candidates(self, data: bytes) -> Iterable[bytes]:
-        if len(self._all) <= _FEW:
-            return self._all
-        samples = self._by_sample.keys() & _SAMPLES.findall(data)
-        return {needle for sample in samples for needle in self._by_sample[sample]}.union(self._short)
+    def _sampled(self, data: bytes) -> Iterator[Span]:
+        for at in compress(count(0, _STRIDE), map(self._by_sample.__contains__, _SAMPLES.findall(data))):
+            for needle, offset in self._by_sample[data[at : at + _SAMPLE]]:
+                if at >= offset and data.startswith(needle, at - offset):
+                    yield at - offset, at - offset + len(needle)
 
     def _cut_pieces(self, data: bytes) -> Iterator[Span]:
         parts = data.split(_CUT)

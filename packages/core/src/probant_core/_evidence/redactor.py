@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -12,6 +13,7 @@ from typing import Final
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from probant_core._evidence.escapes import GAPS, PERCENT, Reading, Span, readings
+from probant_core._evidence.fragments import Fragments, random_words
 from probant_core._evidence.needles import SHORTEST, Needles
 from probant_core._evidence.prose import M, map_prose, well_formed
 from probant_core._evidence.short_values import ShortValues
@@ -20,6 +22,9 @@ MASK: Final = "***"
 
 _TOKEN_LENGTH: Final = 12
 """A cookie or query value this long is taken for a token. Shorter ones are mostly settings, such as `dark`."""
+
+_LINE_LENGTH: Final = 8
+"""A line of a secret that is this long is one by itself, since logs and diffs put a prefix before each."""
 
 _NO_TOKEN: Final = frozenset({"undefined", "null", "none", "false", "bearer", "basic", "token", "[object object]"})
 """What a page sends when it has no token. Hiding `undefined` would garble the very error that explains it."""
@@ -37,6 +42,7 @@ class Redactor:
         self._plain = Needles()
         self._spaced = Needles()
         self._base64: set[bytes] = set()
+        self._fragments = Fragments()
         self._short = ShortValues()
 
     def __bool__(self) -> bool:
@@ -54,11 +60,27 @@ class Redactor:
         for spelling in _spellings(value):
             self._plain.add(spelling)
         if len(value.split()) > 1:
-            self._spaced.add(GAPS.decode(well_formed(value).encode()).strip())
-        for core in _base64_cores(value):
+            for form in _as_shown(well_formed(value)):
+                self._spaced.add(GAPS.decode(form).strip())
+        words = random_words(well_formed(value).encode())
+        for word in words:
+            self._fragments.add(word)
+        for core in _base64_cores({*_escaped(value), *words}):
             self._plain.add(core)
             self._base64.add(core)
         self.add(value.strip())
+
+    def add_header(self, name: str, value: str) -> None:
+        """Hides the credentials and cookies in a header of a request or a response. Other headers teach nothing."""
+        match name.lower():
+            case "authorization" | "proxy-authorization":
+                self.add_authorization(value)
+            case "cookie":
+                for pair in value.split(";"):
+                    self.add_cookie(pair.partition("=")[2].strip())
+            case "set-cookie":
+                for line in value.splitlines():
+                    self.add_header("cookie", line.partition(";")[0])
 
     def add_authorization(self, header_value: str) -> None:
         """Hides the token of an `Authorization` header, and the password inside a Basic one."""
@@ -95,6 +117,13 @@ class Redactor:
                     self.add(value)
                 else:
                     self._short.add_parameter(unquote_plus(name).encode(), value.encode())
+
+    def add_service_url(self, url: str) -> None:
+        """As `add_url`, and a token in the path too, where remote browsers and model gateways keep theirs."""
+        self.add_url(url)
+        for segment in url.partition("?")[0].split("/")[3:]:
+            if random_words(well_formed(segment).encode()):
+                self.add(segment)
 
     def learn_from_trace(self, path: Path) -> None:
         """Hides the credentials and cookies that a Playwright trace recorded. Any other file teaches nothing."""
@@ -138,7 +167,8 @@ class Redactor:
     def _spans(self, data: bytes) -> list[Span]:
         if not self:
             return []
-        return _merged(span for reading in readings(data) for span in self._spans_in(reading))
+        whole = (span for reading in readings(data) for span in self._spans_in(reading))
+        return _merged([*whole, *self._fragments.find(data)])
 
     def _spans_in(self, reading: Reading) -> Iterable[Span]:
         data = reading.data
@@ -148,7 +178,7 @@ class Redactor:
         ]
         if self._short:
             spans += self._short.find(data)
-        yield from reading.locate(spans)
+        yield from reading.locate(_merged(spans))
         if self._spaced:
             folded = reading.undo(GAPS)
             yield from folded.locate(self._spaced.find(folded.data))
@@ -159,6 +189,9 @@ def _spellings(value: str) -> set[bytes]:
     text = well_formed(value)
     quoted = (text.replace("'", written) for written in ("'", "''", "'\"'\"'", "'\\''"))  # YAML, SQL and shells
     forms = {form.encode() for form in (*quoted, text.replace('"', '""'), text.replace(" ", "+"))}
+    for shown in _as_shown(text):
+        lines = (line.strip() for line in shown.splitlines())
+        forms |= {shown, *(line for line in lines if len(line) >= _LINE_LENGTH)}
     # A browser escapes part of a URL and leaves a `%41` that was already there, so decoding overshoots.
     forms.add(PERCENT.decode(text.encode()))
     if not value.isascii():
@@ -169,13 +202,29 @@ def _spellings(value: str) -> set[bytes]:
     return forms
 
 
-def _base64_cores(value: str) -> Iterator[bytes]:
-    """The characters of base64 that depend on the value alone, at each of its three alignments."""
+def _as_shown(text: str) -> set[bytes]:
+    """As it is, with each accent joined to its letter as we quote a page, and in upper and lower case."""
+    forms = {text, unicodedata.normalize("NFC", text)}
+    if len(text) < _TOKEN_LENGTH and text.isalpha():  # In another case, a short word is most often just a word.
+        return {form.encode() for form in forms}
+    # Where the case was changed after escaping, only ASCII has changed.
+    cased = {case(form).encode() for form in forms for case in (str, str.upper, str.lower)}
+    return cased | {text.encode().upper(), text.encode().lower()}
+
+
+def _escaped(value: str) -> set[bytes]:
+    """The usual forms of a value on its way into base64."""
     text = well_formed(value)
-    escaped = (quote(text, safe=""), quote_plus(text), html.escape(text), json.dumps(text)[1:-1])
-    forms = {form.encode() for form in (text, *escaped, json.dumps(text, ensure_ascii=False)[1:-1])}
+    in_urls = (quote(text, safe=""), quote(text, safe="!*'()"), quote_plus(text))
+    in_json = (json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
+    forms = {form.encode() for form in (text, *in_urls, *in_json, html.escape(text), html.escape(text, quote=False))}
     with suppress(UnicodeEncodeError):
         forms.add(text.encode("latin-1"))
+    return forms
+
+
+def _base64_cores(forms: Iterable[bytes]) -> Iterator[bytes]:
+    """The characters of base64 that depend on each form alone, at each of its three alignments."""
     for form in forms:
         for shift, skip in enumerate((0, 2, 3)):
             for encode in (base64.b64encode, base64.urlsafe_b64encode):

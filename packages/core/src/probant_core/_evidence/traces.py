@@ -65,18 +65,9 @@ def _learn(node: object, key: str, redactor: Redactor) -> None:
         elif key == "cookies" and isinstance(value, str):
             redactor.add_cookie(value)
         elif isinstance(name, str) and isinstance(value, str):
-            _learn_header(name.lower(), value, redactor)
+            redactor.add_header(name, value)
         for child_key, child in node.items():
             _learn(child, child_key, redactor)
-
-
-def _learn_header(name: str, value: str, redactor: Redactor) -> None:
-    if name in ("authorization", "proxy-authorization"):
-        redactor.add_authorization(value)
-    elif name in ("cookie", "set-cookie"):
-        pairs = value.split(";") if name == "cookie" else [line.partition(";")[0] for line in value.splitlines()]
-        for pair in pairs:
-            redactor.add_cookie(pair.partition("=")[2].strip())
 
 
 def redact_json(data: bytes, redactor: Redactor) -> bytes:

@@ -42,7 +42,7 @@ def _within(lines: list[str], room: int) -> list[str]:
     start, end = 0, len(lines)
     while start < end:
         from_start = start <= len(lines) - end
-        room -= len(lines[start if from_start else end - 1].encode()) + 3
+        room -= len(plain(lines[start if from_start else end - 1]).encode()) + 3
         if room < 0:
             return [*lines[:start], f"left out: {plural(end - start, 'line')}", *lines[end:]]
         start, end = (start + 1, end) if from_start else (start, end - 1)

@@ -21,6 +21,9 @@ _WORDS = ("text", "name", "has_text", "value")
 async def promote(check: AgentCheck, steps: Sequence[StepData], venue: Venue) -> str | None:
     """Writes the claim once it has failed without its actions and passed with them. Otherwise, says why not."""
     plan = venue.plan
+    typed = (str(step[key].get("value", "")) for step in steps for key in ("fill", "select") if key in step)
+    if any(venue.redactor.text(text) != text for text in typed):
+        return "it types a secret as it is, which would end up in the plan. Name it in the intent, as ${NAME}."
     whole = [{"goto": check.path}, *steps]
     marked = with_unique_text(whole)
     problem = None
