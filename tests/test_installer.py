@@ -64,9 +64,8 @@ class Machine:
 
     def add_uv(self):
         """The program itself, since a version manager's shim needs the real home."""
-        places = (Path(place, "uv") for place in os.get_exec_path())
-        found = [path for path in places if path.is_file() and path.read_bytes()[:2] != b"#!"]
-        self.add("uv", found[0] if found else subprocess.check_output(["pyenv", "which", "uv"], text=True).strip())
+        ask = ["uv", "run", "--no-project", "--python", sys.executable, "printenv", "UV"]
+        self.add("uv", subprocess.check_output(ask, text=True).strip())
 
     def sh(self, script, cwd=None, **env):
         """Piped, as from curl."""

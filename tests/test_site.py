@@ -22,6 +22,7 @@ from support.site import Reply
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = [sys.executable, str(ROOT / "apps/site/build.py")]
 REPOSITORY = "https://git.example.com/team/probant"
+NO_OTHER_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 LOOK = """() => ({
   links: [...document.querySelectorAll("[href], [src]")].flatMap((e) => [e.href, e.src, e.poster]).filter(Boolean),
@@ -40,19 +41,21 @@ def built(tmp_path, site):
     assert (folder / "index.html").exists(), done.stderr
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     for name, content in files.items():
-        site[f"/some/path/{name}"] = Reply(200, content, mimetypes.guess_type(name)[0] or "text/plain")
+        kind = mimetypes.guess_type(name)[0] or "text/plain"
+        site[f"/some/path/{name}"] = Reply(200, content, kind, {"Cache-Control": "max-age=600"})
     site["/some/path/"] = Reply(200, files["index.html"])
     return SimpleNamespace(url=url, files=files, done=done)
 
 
+@pytest.mark.timeout(400)
 async def test_the_whole_site(built):
     """One test, since a build costs a run of the demo and workers share no fixture."""
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_browser())
+        browser = await playwright.chromium.launch(executable_path=find_browser(), args=[NO_OTHER_HOSTS])
         tab = await browser.new_page(
             viewport={"width": 360, "height": 740}, permissions=["clipboard-read", "clipboard-write"]
         )
-        faults = await watched(tab, built)
+        faults = watched(tab, built)
         await use_the_landing_page(tab, built)
         pages = {}
         for name in [name for name in built.files if name.endswith(".html")]:
@@ -61,18 +64,14 @@ async def test_the_whole_site(built):
     check_the_files(built)
     faults += [f"{name} is wider than a phone" for name, page in pages.items() if page["overflows"]]
     faults += [f"{name} has a blank picture: {page['blank']}" for name, page in pages.items() if page["blank"]]
-    assert faults + dead_links(built, pages) == []
+    faults += dead_links(built, pages)
+    assert not faults, "\n".join(faults)
     assert built.done.returncode == 0, built.done.stderr
 
 
-async def watched(tab, built):
-    faults = []
-
-    async def refuse(route):
-        faults.append(f"{tab.url} asks for {route.request.url}")
-        await route.abort()
-
-    await tab.route(re.compile(f"^(?!{re.escape(built.url)})"), refuse)
+def watched(tab, built):
+    faults, inside = [], (built.url, "data:", "blob:")
+    tab.on("request", lambda request: request.url.startswith(inside) or faults.append(f"{tab.url} loads {request.url}"))
     tab.on("console", lambda message: message.type == "error" and faults.append(f"{tab.url}: {message.text}"))
     tab.on("pageerror", lambda error: faults.append(f"{tab.url}: {error}"))
     return faults

@@ -12,6 +12,8 @@ from itertools import dropwhile, takewhile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from markdown_it.token import Token
+
 from addresses import Addresses
 from markup import headings, links, parse, text_of
 
@@ -102,7 +104,7 @@ def _contents(root: Path, manual: Manual) -> list[Entry]:
 def _table(readme: str) -> Iterator[tuple[str, str, str]]:
     """The address and text of each link in the first column under "Docs", and the rest of its row."""
     after = dropwhile(lambda token: token.content != "Docs", parse(readme))
-    row = []
+    row: list[list[Token]] = []
     for token in takewhile(lambda token: token.type != "table_close", after):
         if token.type == "tr_open":
             row = []

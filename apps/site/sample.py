@@ -62,10 +62,9 @@ def _run(project: Path) -> str:
 
 
 def _publish(folder: Path, dest: Path, project: Path) -> None:
-    """The app's traceback names the folder that it ran in. That is cut out, so the run's sums are not published."""
-    shutil.copytree(folder / "evidence", dest / "evidence")
-    shutil.copy(folder / "report.html", dest)
-    for path in (dest / "report.html", *dest.rglob("*.log")):
+    """The app's traceback names the folder that it ran in. That is cut out, so SHA256SUMS would be wrong."""
+    shutil.copytree(folder, dest, ignore=shutil.ignore_patterns("SHA256SUMS"))
+    for path in filter(Path.is_file, dest.rglob("*")):
         path.write_bytes(path.read_bytes().replace(f"{project}{os.sep}".encode(), b""))
 
 
