@@ -27,6 +27,7 @@ _ALSO_CALLED = {
     "wait": "sleep pause",
     "click": "tap submit",
     "dblclick": "double_click doubleclick",
+    "right_click": "rightclick context_click contextmenu context_menu",
     "fill": "input enter set clear",
     "expect_text": "expect assert see assert_text wait_for_text contains",
     "expect_visible": "wait_for assert_visible expect_element",
@@ -83,7 +84,7 @@ def read_step(node: Node, document: Document, *, is_as_written: bool = True) -> 
             document.note(node.keys[name], *_stray(name, kind))
         if any(name in fields_of(kind) for name in strays):
             return None
-    if is_as_written:
+    if is_as_written and document.has_comments:
         check_comments(key, node.values[key], document)
     step = _step(kind, node.keys[key], node.values[key], document)
     return Placed(step, Source(file=document.name, line=node.keys[key].line)) if step else None

@@ -7,7 +7,7 @@ from probant_core._plan.flows.expansion import Expander
 from probant_core._plan.flows.library import Call, Library
 from probant_core._plan.flows.names import capture_of
 from probant_core._plan.reading.mistakes import Document
-from probant_core._plan.reading.nodes import Fields, Node, Span
+from probant_core._plan.reading.nodes import Fields, Node
 from probant_core._plan.step import DO, is_within_limit, may_check, read_step, step_nodes, user_flaw
 from probant_core._steps.base import Placed
 from probant_core._steps.moves import As
@@ -46,8 +46,9 @@ class StepReader:
             if not isinstance(node, Fields):
                 continue
             found = self._flows.expand(entry, known) if isinstance(entry, Call) else [entry] if entry else []
-            self._check_users(found, next(iter(node.keys.values()), node), document, signs_in=signs_in)
-            known.update(filter(None, [capture_of(node)]))
+            self._check_users(found, node, document, signs_in=signs_in)
+            if name := capture_of(node):
+                known.add(name)
             steps += found
         self._captured_anywhere |= known
         checks = any(entry.flow.may_check if isinstance(entry, Call) else may_check(node) for node, entry in entries)
@@ -65,8 +66,8 @@ class StepReader:
                 self._known[node] = read_step(node, document)
         return self._known[node]
 
-    def _check_users(self, steps: list[Placed], at: Span, document: Document, *, signs_in: bool) -> None:
+    def _check_users(self, steps: list[Placed], node: Fields, document: Document, *, signs_in: bool) -> None:
         for each in steps:
-            if isinstance(each.step, As) and (flaw := user_flaw(each.step.user, self._users, signs_in=signs_in)):
+            if type(each.step) is As and (flaw := user_flaw(each.step.user, self._users, signs_in=signs_in)):
                 where = f"at {each.source.file}:{each.source.line}, " if each.source.via else ""
-                document.note(at, where + flaw[0], flaw[1])
+                document.note(next(iter(node.keys.values())), where + flaw[0], flaw[1])

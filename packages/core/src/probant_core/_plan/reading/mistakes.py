@@ -4,6 +4,7 @@ import difflib
 from bisect import bisect
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from probant_core._errors import PlanError, Problem
 from probant_core._plan.reading.nodes import Span
@@ -72,6 +73,11 @@ class Document:
     """Each with its line end."""
     _garbled: set[int] = field(default_factory=set)
 
+    @cached_property
+    def has_comments(self) -> bool:
+        """Whether it may have any. Ask only once its lines have been read."""
+        return any("#" in line for line in self.lines)
+
     def line(self, number: int) -> str:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 
@@ -104,6 +110,7 @@ class Relay(Document):
     def __init__(self, document: Document, forward: Callable[[Span, str, str], None]) -> None:
         super().__init__(document.name, document.mistakes, document.lines)
         self._forward = forward
+        self.has_comments = document.has_comments
 
     def note(self, at: Span, message: str, remedy: str) -> None:
         self._forward(at, message, remedy)
