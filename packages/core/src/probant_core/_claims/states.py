@@ -31,7 +31,8 @@ def login_file(root: Path, user: str | None) -> Path:
     chosen = os.environ.get("PROBANT_HOME")
     home = Path(os.path.expanduser(chosen)) if chosen else platformdirs.user_data_path("probant", appauthor=False)  # noqa: PTH111
     project = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
-    return home.resolve() / "sign-ins" / project / f"{user.lower() if user else '_plan'}.json"
+    name = f"user-{user.lower()}.json" if user else "_plan.json"  # Windows has no file called con.json.
+    return home.resolve() / "sign-ins" / project / name
 
 
 def refuse_inside(file: Path, root: Path) -> None:
