@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 PROBANT = 'globalThis[Symbol.for("probant")]'
+_TRACKER_PARTS = ("jobs", "timers", "work", "channels", "page", "question")
 
 
 @cache
@@ -13,14 +14,24 @@ def _source(name: str) -> str:
     return files("probant_core._browser").joinpath("js", f"{name}.js").read_text(encoding="utf-8")
 
 
+def _tracker() -> str:
+    """The parts of js/pending in one scope, which runs once however often it is injected."""
+    parts = "\n".join(_source(f"pending/{name}") for name in _TRACKER_PARTS)
+    return f"""(() => {{
+if ({PROBANT}) return;
+const probant = {{}};
+Object.defineProperty(globalThis, Symbol.for("probant"), {{ value: probant }});
+{parts}}})();"""
+
+
 def worker_script() -> str:
     """Tracks what is pending in a worker."""
-    return "\n".join(map(_source, ("pending", "console")))
+    return f"{_tracker()}\n{_source('console')}"
 
 
 def page_script() -> str:
     """The same for a frame, and what it takes to look at one."""
-    return "\n".join(map(_source, ("pending", "console", "sight", "elements", "obvious")))
+    return "\n".join((worker_script(), *map(_source, ("sight", "elements", "obvious"))))
 
 
 def typing_script() -> str:

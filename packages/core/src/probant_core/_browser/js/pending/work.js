@@ -1,0 +1,67 @@
+// Work that the browser does for the page: reading bodies and files, storage, cryptography.
+
+const background = [
+  [globalThis.Response, "json", "text", "blob", "arrayBuffer", "bytes", "formData"],
+  [globalThis.Blob, "text", "arrayBuffer", "bytes"],
+  [globalThis.SubtleCrypto, "digest", "encrypt", "decrypt", "sign", "verify", "deriveKey", "deriveBits"],
+  [globalThis.Cache, "put", "match", "add", "addAll"],
+  [globalThis.Scheduler, "yield"],
+];
+for (const [owner, ...names] of background) {
+  for (const name of names) wrap(owner?.prototype, name, (call) => promised(call, callSite(), 0, "work"));
+}
+
+wrap(globalThis.HTMLCanvasElement?.prototype, "toBlob", (call, args) => {
+  const [callback, site] = [args[0], callSite()];
+  if (typeof callback !== "function") return call();
+  args[0] = (blob) => {
+    fired(site, job);
+    callback(blob);
+  };
+  call();
+  const job = schedule(site, 0, { kind: "work" });
+});
+
+// Its animations begin some frames later, and are noted then.
+wrap(globalThis.Document?.prototype, "startViewTransition", (call) => {
+  begin("animation", BRIEF);
+  return call();
+});
+
+function untilEvent(source, site, ...events) {
+  const job = schedule(site, 0, { kind: "work" });
+  for (const event of events) source.addEventListener(event, () => fired(site, job), { once: true });
+}
+
+const evented = [
+  [globalThis.IDBFactory, ["open"], ["success", "error", "blocked"]],
+  [globalThis.IDBDatabase, ["transaction"], ["complete", "abort"]],
+  [globalThis.FileReader, ["readAsText", "readAsDataURL", "readAsArrayBuffer"], ["loadend"]],
+];
+for (const [owner, names, events] of evented) {
+  for (const name of names) {
+    wrap(owner?.prototype, name, (call, _, self) => {
+      const result = call();
+      untilEvent(result ?? self, callSite(), ...events);
+      return result;
+    });
+  }
+}
+
+// Chromium hands out an error's body only once somebody has read it, and many pages never do.
+const getReader = ReadableStream.prototype.getReader;
+const read = ReadableStreamDefaultReader.prototype.read;
+async function drain(response) {
+  const reader = getReader.call(response.clone().body);
+  for (let size = 0, chunk; size < 1e6 && (chunk = (await read.call(reader)).value); ) size += chunk.length;
+  await reader.cancel();
+}
+
+wrap(globalThis, "fetch", (call) =>
+  call().then((response) => {
+    activity++;
+    if (sinceInput() < LONGEST) causeAt = now();
+    if (response.status >= 400) drain(response).catch(() => {});
+    return response;
+  }),
+);
