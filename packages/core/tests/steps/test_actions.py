@@ -8,13 +8,15 @@ from support.site import Reply
 def test_pointer_and_keys(on):
     html = """<style>menu a { display: none } menu:hover a { display: block }</style>
         <header style="position:sticky;top:0;height:200px;background:white">Top</header>
-        <p ondblclick="say('twice')">Rename</p><menu>Account <a href="#out">Sign out</a></menu>
+        <p ondblclick="say('twice')" oncontextmenu="say(`menu ${event.button}`)">Rename</p>
+        <menu>Account <a href="#out">Sign out</a></menu>
         <input aria-label=City value=Be onkeyup="say(`up ${event.key}`)">
         <button style="margin:2000px 0" onclick="say('far')">Far</button>"""
     steps = """click: Far; expect_text: far; dblclick: Rename; expect_text: twice; hover: Account; click: Sign out
         expect_url: "#out"; type: {label: City, value: rl}; type: in; expect_value: {label: City, value: Berlin}
         expect_text: up n; press: Escape; expect_text: up Escape; press: {label: City, key: Backspace}
-        expect_value: {label: City, value: Berli}; expect_state: {label: City, state: focused}"""
+        expect_value: {label: City, value: Berli}; expect_state: {label: City, state: focused}
+        right_click: Rename; expect_text: menu 2"""
     assert on(html, *split(steps)) == ""
 
 

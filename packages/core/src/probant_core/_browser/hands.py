@@ -11,7 +11,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from playwright import async_api as pw
 
@@ -44,15 +44,17 @@ class Hands:
         self._tab = tab
         self._deadline = 0.0
 
-    async def click(self, locator: Locator, timeout: float, *, count: int = 1) -> None:
+    async def click(
+        self, locator: Locator, timeout: float, *, count: int = 1, button: Literal["left", "right"] = "left"
+    ) -> None:
         """Clicks once or twice."""
         matches, target = await self._find(locator, "point", timeout)
         async with self._acting(target):
             if target.point and self._tab.settler.calm:
-                await self._tab.current.page.mouse.click(*target.point, click_count=count)
+                await self._tab.current.page.mouse.click(*target.point, button=button, click_count=count)
             else:
                 handle = await _related(matches, target, "clickTarget") if target.proxied else matches.handle(target)
-                await handle.click(click_count=count, timeout=self._left_ms, no_wait_after=True)
+                await handle.click(button=button, click_count=count, timeout=self._left_ms, no_wait_after=True)
 
     async def hover(self, locator: Locator, timeout: float) -> None:
         """Moves the pointer."""

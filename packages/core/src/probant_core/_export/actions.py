@@ -43,6 +43,10 @@ def click(step: actions.Click, body: Body) -> None:
     _follow_tab(step, body)
 
 
+def right_click(step: actions.RightClick, body: Body) -> None:
+    body.wait_for(call(f"{the_one(step, body)}.click", body.options(step, button='"right"')))
+
+
 def hover(step: actions.Hover, body: Body) -> None:
     body.wait_for(call(f"{the_one(step, body)}.hover", body.options(step)))
 

@@ -17,6 +17,7 @@ TRANSLATIONS: dict[str, Callable[[Any, Body], None]] = {
     "close_tab": actions.close_tab,
     "click": actions.click,
     "dblclick": actions.click,
+    "right_click": actions.right_click,
     "hover": actions.hover,
     "check": actions.set_checked,
     "uncheck": actions.set_checked,

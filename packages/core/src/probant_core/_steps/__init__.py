@@ -12,6 +12,7 @@ _ALL: tuple[type[Step], ...] = (
     moves.CloseTab,
     actions.Click,
     actions.DoubleClick,
+    actions.RightClick,
     actions.Hover,
     actions.Tick,
     actions.Untick,

@@ -34,6 +34,16 @@ class DoubleClick(Click):
         await scene.tab.hands.click(self, timeout, count=2)
 
 
+class RightClick(Click):
+    """Clicks an element with the right button, to open the app's context menu."""
+
+    key = "right_click"
+    example = "right_click: { text: notes.txt }"
+
+    async def perform(self, scene: Scene, timeout: float) -> None:
+        await scene.tab.hands.click(self, timeout, button="right")
+
+
 class Hover(Action, Locator):
     """Moves the pointer over an element."""
 
