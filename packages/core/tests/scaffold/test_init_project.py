@@ -1,5 +1,6 @@
 import codecs
 import json
+import re
 
 import jsonschema
 import pytest
@@ -7,7 +8,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from probant_core import UsageError
+from probant_core import UsageError, load_plan
 from probant_core._scaffold.edits import BEGIN, END, edited, with_block
 from probant_core.ports import init_project
 from support.site import Reply, page
@@ -40,6 +41,22 @@ def test_the_editor_line_names_a_schema_that_the_starter_fits(root):
     text = (root / ".probant/plan.yaml").read_text(encoding="utf-8")
     schema = root / ".probant" / text.splitlines()[0].removeprefix("# yaml-language-server: $schema=")
     jsonschema.validate(yaml.safe_load(text), json.loads(schema.read_bytes()))
+
+
+def test_the_starters_example_is_a_claim_once_its_comment_marks_go(root):
+    init_project(root)
+    plan = root / ".probant/plan.yaml"
+    plan.write_text(re.sub(r"(?m)^  # (?=[- ])", "  ", plan.read_text(encoding="utf-8")), encoding="utf-8")
+    assert [claim.id for claim in load_plan(plan).claims] == ["home-page-opens", "note-is-kept"]
+
+
+def test_what_provepr_left_is_named_and_kept(root):
+    assert "provepr" not in " ".join(init_project(root).notes)
+    (root / "AGENTS.md").write_bytes(block := b"<!-- BEGIN:provepr-agent-rules -->\n")
+    (root / ".github/workflows/provepr.yml").touch()
+    note = "provepr: once you have switched, delete its block in AGENTS.md and .github/workflows/provepr.yml."
+    assert note in init_project(root).notes
+    assert (root / "AGENTS.md").read_bytes().startswith(block)
 
 
 HOMES = {

@@ -48,7 +48,8 @@ def ci_file(root: Path, plan: Path | None, *, preview: bool, preview_url: str | 
         line = text[: text.index(f"{SOURCE_VARIABLE}:")].count("\n") + 1
         note = (
             f"CI: fill in {SOURCE_VARIABLE} at {name}:{line} with probant's git URL, "
-            "since this copy came from none that GitHub can reach. The job fails until then."
+            "since this copy came from none that GitHub can reach. The job fails until then. "
+            "For no CI, delete the file."
         )
     return CiFile(name, text, note)
 

@@ -16,14 +16,16 @@ from probant_core._plan import find_plan, plan_schema, project_root
 from probant_core._plan.rewrite import rewrite
 from probant_core._scaffold.ci import ci_file
 from probant_core._scaffold.edits import Edit, edited, replaced, with_block, with_ignored, with_pointer
-from probant_core._scaffold.starter import find_tests, starter_plan
+from probant_core._scaffold.frameworks.app import has, text_of
+from probant_core._scaffold.starter import PLAN, find_tests, starter_plan
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
 
-_PLAN = ".probant/plan.yaml"
 _SCHEMA = ".probant/plan.schema.json"
 _IGNORED = (".probant/runs/", ".probant/baseline/", _SCHEMA)
 """The schema is only for editors, changes with probant's version, and would swamp a diff or a search."""
+_PROVEPR_BLOCK = "BEGIN:provepr-agent-rules"
+_PROVEPR_WORKFLOW = ".github/workflows/provepr.yml"
 _INSTRUCTIONS = """\
 ## Show that a change works
 
@@ -82,7 +84,7 @@ def init_project(
 def _wanted(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
     """The edit for each file, and the notes."""
     tests = find_tests(root)
-    plan_name = Path(os.path.relpath(plan, root)).as_posix() if plan else _PLAN
+    plan_name = Path(os.path.relpath(plan, root)).as_posix() if plan else PLAN
     edits: dict[str, Edit] = {"AGENTS.md": partial(with_block, body=_INSTRUCTIONS.format(plan=plan_name))}
     if not _same_file(root / "CLAUDE.md", root / "AGENTS.md"):
         edits["CLAUDE.md"] = with_pointer
@@ -90,11 +92,18 @@ def _wanted(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
         notes = [f"Plan: {plan_name} is already there, and was left as it is."]
     else:
         starter, notes = starter_plan(root, tests)
-        edits[_PLAN] = lambda old: old or starter
+        edits[PLAN] = lambda old: old or starter
     if project_root(root, plan) == root:
         edits[_SCHEMA] = partial(replaced, new=json.dumps(plan_schema(), separators=(",", ":")) + "\n")
         edits[".gitignore"] = partial(with_ignored, paths=_IGNORED)
-    return edits, [*notes, tests.found]
+    return edits, [*notes, tests.found, *_left_by_provepr(root)]
+
+
+def _left_by_provepr(root: Path) -> list[str]:
+    """They are not ours to remove, but they keep agents and CI on the other tool."""
+    left = ["its block in AGENTS.md"] * (_PROVEPR_BLOCK in text_of(root / "AGENTS.md"))
+    left += [_PROVEPR_WORKFLOW] * has(root, _PROVEPR_WORKFLOW)
+    return [f"provepr: once you have switched, delete {' and '.join(left)}."] if left else []
 
 
 def _same_file(one: Path, other: Path) -> bool:

@@ -11,6 +11,8 @@ from probant_core._scaffold.frameworks.app import HOST, PORT, shell_path
 from probant_core._suites.playwright_runner.project import configs_below
 from probant_core._suites.pytest_runner import uses_pytest
 
+PLAN = ".probant/plan.yaml"
+
 _HEAD = """\
 # yaml-language-server: $schema=plan.schema.json
 # Claims about this app. `probant run` runs them, and `probant docs` explains them.
@@ -19,6 +21,7 @@ _UNKNOWN_APP = f"""\
 # Fill these in. {PORT} is a free port that probant picks for each run.
 # base_url: http://{HOST}:{PORT}
 # start: your-server --port {PORT}
+# For an app that you start yourself, give only base_url, with its own port.
 """
 _HOME_PAGE = r"""
 claims:
@@ -28,6 +31,16 @@ claims:
       - goto: / # or the app's first page, if it has none here
       - expect_status: 200
       - expect_visible: { css: ':text-matches("\\S")' } # any text; expect_text with the app's own words is better
+
+  # Add a claim for each thing that the app must do, like this:
+  # - id: note-is-kept
+  #   says: A new note is listed, also after a reload
+  #   steps:
+  #     - goto: /
+  #     - fill: { label: Note, value: buy milk }
+  #     - click: { role: button, name: Add }
+  #     - reload: true
+  #     - expect_text: buy milk
 """
 _API = """
 claims:
@@ -86,6 +99,6 @@ def _notes(chosen: App | None, apps: list[App]) -> list[str]:
     others = [f"  {app.framework}: {app.start}" for app in apps if app is not chosen]
     if chosen is None:
         cause = "there are several" if apps else "could not tell how it starts"
-        return [f"App: {cause}. Set `base_url` and `start` in the plan before the first run.", *others]
+        return [f"App: {cause}. Set `base_url` and `start` in {PLAN} before the first run.", *others]
     guess = f"App: {chosen.framework}, by the look of it. The plan starts it with: {chosen.start}"
     return [guess, "Also found, and not started:", *others] if others else [guess]
