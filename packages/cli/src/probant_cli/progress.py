@@ -25,7 +25,7 @@ def show_progress() -> Iterator[Callable[[Progress], None]]:
 
 
 def _line(event: CheckFinished) -> tuple[str, str]:
-    return f"{event.status.replace('_', ' '):8}", f"{event.id} ({event.duration_ms / 1000:.1f} s)"
+    return f"{event.status.replace('_', ' '):7} ", f"{event.id} ({event.duration_ms / 1000:.1f} s)"
 
 
 def _print_line(event: Progress) -> None:

@@ -1,8 +1,10 @@
 """Playwright's driver, which can be ended with its browser whatever state either is in."""
 
 import asyncio
+import locale
 import logging
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -25,7 +27,8 @@ class Driver:
     def __init__(self) -> None:
         self.on_stop: Callable[[], None] = lambda: None
         # With its compiled code kept, the driver starts in two thirds of the time.
-        self.guest = Guest({"NODE_COMPILE_CACHE": str(user_cache_path("probant", appauthor=False) / "driver")})
+        cache = os.environ.get("NODE_COMPILE_CACHE") or str(user_cache_path("probant", appauthor=False) / "driver")
+        self.guest = Guest({"NODE_COMPILE_CACHE": cache, **_utf8()})
         with self.guest.expected():
             self._starting = asyncio.create_task(pw.async_playwright().start())
         self._watching = asyncio.create_task(self._watch())
@@ -36,7 +39,7 @@ class Driver:
 
     def browser_environment(self) -> dict[str, Any] | None:
         """None for the driver's own."""
-        return environment_without_keys() if len(os.fsencode(self.guest.folder)) > _LONGEST_TEMP else None
+        return environment_without_keys() | _utf8() if len(os.fsencode(self.guest.folder)) > _LONGEST_TEMP else None
 
     def stop(self, patience: float = 0) -> "asyncio.Future[None]":
         """Gives it that many seconds to close its browser, and kills what is left. This goes on if not awaited."""
@@ -59,3 +62,8 @@ class Driver:
         await asyncio.wait([leaving], timeout=patience)
         await self.guest.end()
         await asyncio.wait([leaving], timeout=2)
+
+
+def _utf8() -> dict[str, str]:
+    """Under any other locale, Chromium on Linux drops an upload whose path is not ASCII."""
+    return {"LC_ALL": "C.UTF-8"} if sys.platform == "linux" and locale.getencoding() != "UTF-8" else {}

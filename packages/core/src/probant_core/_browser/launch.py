@@ -19,6 +19,8 @@ from probant_core._schema.base import tail
 
 _DOWNLOAD_SECONDS = 600
 _LAUNCH_SECONDS = 60
+_STAY_LOCAL = ("--autofill-server-url=about:blank", "--component-updater=url-source=about:blank")
+"""Or a full Chromium asks Google about a page's forms, and for updates. --disable-features would undo Playwright's."""
 
 
 class Launcher:
@@ -60,8 +62,8 @@ class Launcher:
 
 async def _launch(path: Path, headed: bool) -> Chromium:
     def launch(engine: pw.BrowserType, driver: Driver) -> Awaitable[pw.Browser]:
-        environment, limit = driver.browser_environment(), _LAUNCH_SECONDS * 1000
-        return engine.launch(executable_path=path, headless=not headed, env=environment, timeout=limit)
+        env, limit = driver.browser_environment(), _LAUNCH_SECONDS * 1000
+        return engine.launch(executable_path=path, headless=not headed, args=_STAY_LOCAL, env=env, timeout=limit)
 
     try:
         return await _open(launch)

@@ -23,11 +23,11 @@ _expected: ContextVar["Guest | None"] = ContextVar("expected", default=None)
 class Guest:
     """It gets no model keys, none of our terminal's signals, and a temporary folder that goes when it does."""
 
-    def __init__(self, defaults: Mapping[str, str]) -> None:
-        """`defaults` are for its environment. Raises OSError if there is no room for its folder."""
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        """`variables` are added to its environment. Raises OSError if there is no room for its folder."""
         self.folder = Path(tempfile.mkdtemp(prefix="probant-"))
         self._keep_folder = keeper.remove_on_death(self.folder)
-        self._defaults = defaults
+        self._variables = variables
         self._trees = [Tree(new_marker())]
         self._ended = False
 
@@ -80,8 +80,8 @@ class Guest:
         if self._ended:
             raise ProcessLookupError("it was stopped before it had started")
         tree, given = self._trees[0], options.get("env") or os.environ
-        ours = {**dict.fromkeys(_TEMP_NAMES, str(self.folder)), tree.marker: "1"}
-        env = {**self._defaults, **{name: given[name] for name in given if name not in KEY_NAMES}, **ours}
+        ours = {**self._variables, **dict.fromkeys(_TEMP_NAMES, str(self.folder)), tree.marker: "1"}
+        env = {name: given[name] for name in given if name not in KEY_NAMES} | ours
         keeper.end_on_death(tree)
         with (self.folder / "stderr").open("wb") as stderr:
             # Playwright's own log, which DEBUG turns on, goes to stderr.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStart
 from probant_core._suites.ledger import Ledger, Row
 from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Runner, Secret, Warned
 from probant_core._verdict.outcome import as_blocker
+from probant_core._verdict.suite import headline
 from probant_core._verdict.suite_facts import Case
 
 if TYPE_CHECKING:
@@ -26,6 +28,13 @@ _CRASHED = Blocker(
     reason="The browser, or the process that drove it, crashed while this test ran.",
     remedy="Run it again. If it keeps happening, the machine may be short of memory: lower --parallel.",
 )
+_NO_SPACE = Blocker(
+    cause="no_space",
+    reason="The disk filled up while this test ran.",
+    remedy="Free some space in the temporary folder, or set TMPDIR to one that has room.",
+)
+# Anchored, since an assertion may quote any text.
+_DISK_FULL = re.compile(r"(?:[\w.]+: ){0,3}(?:ENOSPC: no space left|EDQUOT: |\[Errno 28\] )")
 
 
 class Live:
@@ -90,9 +99,9 @@ class Live:
     def _end(self, ended: Ended) -> None:
         log = self._target.log.since(self._began.get(ended.case, self._marks[0]), _LONGEST_LOG)
         row = self._ledger.record(ended.case, ended.attempt, log)
-        if ended.crashed:
-            row.tries[-1] = replace(row.tries[-1], outage=_CRASHED)
-        if ended.attempt.status in ("failed", "timed_out") and not ended.crashed:
+        if mishap := _mishap(ended):
+            row.tries[-1] = replace(row.tries[-1], outage=mishap)
+        if ended.attempt.status in ("failed", "timed_out") and not mishap:
             self._probes.append(asyncio.create_task(self._probe(row, len(row.tries) - 1, last=ended.last)))
         elif ended.last:
             self._finish(row)
@@ -106,3 +115,10 @@ class Live:
     def _finish(self, row: Row) -> None:
         if self._unfinished.pop(row.id, None):
             self._tell(CheckFinished(row.id, self._ledger.verdict(row).status, row.duration_ms))
+
+
+def _mishap(ended: Ended) -> Blocker | None:
+    """What the machine did to the attempt, so that its failure says nothing about the app."""
+    if any(_DISK_FULL.match(headline(error)) for error in ended.attempt.errors):
+        return _NO_SPACE
+    return _CRASHED if ended.crashed else None

@@ -6,6 +6,7 @@ imports nothing of probant, and its hook wrappers are of the older style.
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Generator
 from typing import Any
 
@@ -62,7 +63,10 @@ def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> Gen
     base_url = SETTINGS["options"]["base_url"]
     if fixturedef.argname == "base_url" and not hasattr(request, "param"):
         fixturedef.func = lambda *_, **__: base_url
-    outcome = yield
+    with pytest.MonkeyPatch.context() as patch:
+        if fixturedef.argname == "_pw_artifacts_folder":  # A pytest that is killed would leave it behind.
+            patch.setattr(tempfile, "tempdir", SETTINGS["options"]["output"])
+        outcome = yield
     if fixturedef.argname == "browser_context_args" and not outcome.excinfo:
         arguments = outcome.get_result()
         if isinstance(arguments, dict):
