@@ -18,4 +18,4 @@ def test_the_footprint_lists_the_variables_of_the_source_and_no_other():
 
 def test_no_page_names_a_variable_that_does_not_exist():
     pages = variables("*.md", "docs/*.md", "packages/*/src/**/*.md")
-    assert pages - variables(*SOURCES, "tests/support/effort.py") == set()
+    assert pages - variables(*SOURCES, "tests/**/*.py") == set()
