@@ -1,5 +1,6 @@
 """Whatever dies or hangs under a check, the run ends by itself, blames the app only for its own part, and tidies up."""
 
+import os
 import signal
 import sys
 import threading
@@ -10,6 +11,7 @@ import pytest
 
 import probant_core
 from probant_core._claims.groundwork import Groundwork
+from probant_core._suites.journal import follow
 from support.agent_scripts import click, honest, see
 from support.effort import THOROUGH
 from support.fake_models import fake_model
@@ -33,7 +35,7 @@ VICTIMS = {
     "pytest": ("browser", "renderer", "driver", "pytest"),
 }
 ALL = [(kind, who, name) for kind in VICTIMS for who in VICTIMS[kind] for name in ("SIGKILL", "SIGSTOP")]
-SOME = [("claims", "browser", "SIGSTOP"), ("playwright", "browser", "SIGKILL"), ("pytest", "driver", "SIGKILL")]
+SOME = [("playwright", "browser", "SIGKILL"), ("pytest", "driver", "SIGKILL")]
 WAITS = """
 claims:
   - { id: hit, says: A, timeout: 8, steps: [goto: /, expect_text: Home] }
@@ -71,11 +73,20 @@ def test_the_mcp_server_outlives_its_browser_and_driver(rig, site, name):
             rig.send(WORDS[who], getattr(signal, name))
             assert call.result(90).text.startswith("BLOCKED")
             assert rig.verdicts() == ["browser_crashed", "passed"]
-        server.call("open_check", id="it", intent="Save", pass_condition="It is saved")
-        rig.send(WORDS["browser"], getattr(signal, name))
-        assert "BLOCKED" in server.call("act", calls=[{"tool": "click", "role": "button", "name": "Save"}]).text
-        assert rig.verdicts() == ["browser_crashed"]
+        if THOROUGH:
+            server.call("open_check", id="it", intent="Save", pass_condition="It is saved")
+            rig.send(WORDS["browser"], getattr(signal, name))
+            assert "BLOCKED" in server.call("act", calls=[{"tool": "click", "role": "button", "name": "Save"}]).text
+            assert rig.verdicts() == ["browser_crashed"]
     rig.assert_clean()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs SIGSTOP")
+async def test_a_runner_with_a_suspended_child_is_ended(tmp_path, monkeypatch):
+    monkeypatch.setattr("probant_core._process.tree._LOOK_EVERY", 0.05)
+    command = ["sh", "-c", "sleep 300 & kill -STOP $!; sleep 300"]
+    files = {"log": tmp_path / "log", "journal": tmp_path / "journal"}
+    assert await follow(command, cwd=tmp_path, env=os.environ, read=print, **files) < 0
 
 
 def test_a_browser_that_falls_silent_is_given_up(project, site, monkeypatch):

@@ -12,6 +12,7 @@ import pytest
 
 from support.effort import THOROUGH
 from support.faults import APP, until_it_handles
+from support.mcp_client import connect
 from support.processes import eventually
 
 SLOW = f"""{APP}
@@ -64,6 +65,24 @@ def test_a_second_ctrl_c_quits_at_once_and_gives_the_cursor_back(rig):
         while chunk := file.read(1 << 16):
             shown += chunk
     assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l") >= 0
+
+
+def test_the_mcp_server_may_be_stopped_while_it_loads(rig):
+    rig.command = ["mcp"]
+    assert rig.trip("import", "mcp.server", "SIGINT") == (0, "", "")
+
+
+@pytest.mark.skipif(not THOROUGH, reason="the server's own tests of its endings cover most of this")
+@pytest.mark.parametrize("name", NAMES)
+def test_the_mcp_server_may_be_stopped_with_its_browser_open(rig, name):
+    rig.plan(SLOW)
+    with connect(rig.root, rig.env) as server:
+        server.start("run_proof")
+        assert eventually((rig.root / "begun").exists, 150)
+        assert len(rig.processes()) > 5
+        os.killpg(server.process.pid, getattr(signal, name))
+        rig.assert_clean()
+    assert rig.runs() == [] if name == "SIGKILL" else rig.verdicts() == ["passed", "cancelled", "cancelled"]
 
 
 # What Python audits at each moment, and what the run must say of a signal that comes then.

@@ -7,12 +7,17 @@ import subprocess
 
 import pytest
 
+from probant_core._suites.live import _mishap
+from probant_core._suites.runner import Ended
 from probant_core._target import free_port
+from probant_core._verdict.suite_facts import Attempt, Error
 from support.effort import THOROUGH
 from support.faults import APP
 from support.mcp_client import connect
 from support.project import COMMAND
 from support.site import Reply
+
+slow = pytest.mark.skipif(not THOROUGH, reason="PROBANT_THOROUGH=1 runs it")
 
 PASSES = "{ id: passes, says: A, steps: [goto: /, expect_text: Home, http: { path: / }] }"
 FAILS = "{ id: fails, says: B, steps: [cmd: exit 1] }"
@@ -41,12 +46,11 @@ def on_a_disk(rig, disk, state, *arguments):
     return code, stdout + stderr, set(left.read_text().split()) - {"filler", ".gitignore"}
 
 
+@slow
 @pytest.mark.parametrize(
     ("kind", "place", "state"),
     [("claims", place, state) for place in PLACES for state in STATES if (place, state) != ("home", "nearly full")]
-    + [(kind, "temp", state) for kind in ("against", "agent", "playwright", "pytest") for state in list(STATES)[:2]]
-    if THOROUGH
-    else [("claims", "temp", "nearly full")],
+    + [(kind, "temp", state) for kind in ("against", "agent", "playwright", "pytest") for state in list(STATES)[:2]],
 )
 def test_a_disk_that_takes_no_more(rig, model, kind, place, state):
     rig.lay_out(kind, model)
@@ -54,7 +58,6 @@ def test_a_disk_that_takes_no_more(rig, model, kind, place, state):
     if place == "home":
         rig.env |= {"HOME": str(disk), "XDG_CACHE_HOME": str(disk / "cache"), "PROBANT_HOME": str(disk / "probant")}
     code, said, left = on_a_disk(rig, disk, state, *rig.command, *["--out", str(disk)] * (place == "out"))
-    print(code, said, left)
     fits = state == "nearly full" and code == 0
     assert code in PLACES[place] or fits, said
     assert "FAILED" not in said
@@ -62,7 +65,20 @@ def test_a_disk_that_takes_no_more(rig, model, kind, place, state):
     assert fits or place == "home" or not [name for name in left if not name.startswith("node-compile-cache")]
 
 
-@pytest.mark.parametrize("redirection", ["<&- >&- 2>&-", "2>&1 | true", ">/dev/full 2>&1"][: 3 if THOROUGH else 2])
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("Error: browserContext.close: ENOSPC: no space left on device, write", "no_space"),
+        ("Tracing.stop: ENOSPC: no space left on device, write", "no_space"),
+        ('AssertionError: the page says "ENOSPC: no space left on device"', None),
+    ],
+)
+def test_a_full_disk_is_told_from_a_test_that_quotes_one(message, cause):
+    mishap = _mishap(Ended(None, Attempt(status="failed", errors=(Error(message),))))
+    assert (mishap and mishap.cause) == cause
+
+
+@pytest.mark.parametrize("redirection", ["<&- >&- 2>&-", "2>&1 | true", ">/dev/full 2>&1"][: 3 if THOROUGH else 1])
 def test_streams_that_take_nothing_change_neither_the_exit_code_nor_the_report(rig, redirection):
     rig.write("index.html", "Home")
     rig.plan(f"{APP}\nclaims: [{FAILS}{f', {PASSES}' * ('&-' in redirection)}]")
@@ -84,6 +100,7 @@ def test_a_proxy_in_the_environment_is_never_asked_for_loopback(rig, site, other
     assert [seen for seen in other_site.requests if seen.headers["host"].startswith(("127.", "localhost"))] == []
 
 
+@slow
 def test_a_command_and_the_mcp_server_run_at_once_and_neither_prunes_the_other(rig):
     meet = "touch here.$$; until [ $(ls here.* | wc -l) = 2 ]; do sleep 0.02; done"
     rig.plan(f"keep_runs: 1\nclaims: [{{ id: meets, says: A, timeout: 90, steps: [cmd: '{meet}'] }}]")

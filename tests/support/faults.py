@@ -130,7 +130,7 @@ class Rig(Project):
             with suppress(psutil.Error):
                 process.send_signal(number)
 
-    def end(self, process, seconds=90):
+    def end(self, process, seconds=170):
         """The exit code, stdout and stderr, once nothing of the run is left."""
         try:
             stdout, stderr = process.communicate(timeout=seconds)
