@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from playwright import async_api as pw
 
+from probant_core._browser.ballast import shed
 from probant_core._browser.source_maps import mapped_stacks
 from probant_core._browser.traffic import Traffic
 from probant_core._schema.base import shorten
@@ -198,7 +199,7 @@ class Watch:
             return
         if authorization := raw.headers.get("authorization"):
             self.on_authorization(authorization)
-        sent = _take_body(raw)
+        sent = (raw.post_data_buffer or b"")[:_LONGEST_SENT].decode("utf-8", "replace")
         frame = None
         with suppress(pw.Error):  # A service worker has no frame, and nor has a pop-up until it is answered.
             frame = raw.frame
@@ -220,6 +221,7 @@ class Watch:
     def _on_end(self, raw: pw.Request) -> None:
         if self._knows(raw):
             self.ended(self._open.pop(raw)[0], raw.failure)
+        shed(raw)
 
     def _knows(self, raw: pw.Request) -> bool:
         """Playwright drops a request once 10,000 others have followed, and tells its end through a new object."""
@@ -247,14 +249,6 @@ class Watch:
             self.answered(self.began("GET", f"http{refusal[1]}", "websocket"), int(refusal[2]))
         elif not message.text.startswith("Failed to load resource"):  # Such requests are listed already.
             self.remark("console", message.text)
-
-
-def _take_body(raw: pw.Request) -> str:
-    """The start of what it sent. Playwright would keep the whole for 10,000 requests, and offers no way to let go."""
-    if body := raw.post_data_buffer:
-        with suppress(AttributeError):
-            raw._impl_obj._initializer["postData"] = None
-    return (body or b"")[:_LONGEST_SENT].decode("utf-8", "replace")
 
 
 def stack_top(stack: str) -> tuple[str, str]:
