@@ -2,6 +2,7 @@ base_url: http://127.0.0.1:${PROBANT_PORT}
 start: rm -rf .state && cp -R seed .state && node-red --userDir .state --settings .state/settings.js --port ${PROBANT_PORT}
 before_each:
   - goto: /
+  - expect_text: { text: Shout, timeout: 30 } # The editor loads in many stages.
 claims:
   - id: inject
     says: An injected message reaches the debug sidebar

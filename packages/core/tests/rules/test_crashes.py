@@ -52,13 +52,19 @@ def test_a_crash_blocks_the_running_claim_only(victim, project, site):
     assert "Traceback" not in stderr
 
 
+def test_a_page_that_is_slow_to_start_has_the_time_of_its_goto(claim, site):
+    site["/heavy"] = """<p>Done<script>addEventListener("DOMContentLoaded", () => setTimeout(() => {
+        for (const end = Date.now() + 2500; Date.now() < end; ); }))</script>"""
+    assert claim("- goto: /heavy\n- expect_text: {text: Done, timeout: 30}", "timeout: 1").reason is None
+
+
 def test_a_page_that_freezes_fails_and_is_not_left_spinning(project, site):
     site["/now"] = button("for (;;);")
     site["/later"] = button("await sleep(600); for (;;);")
     site["/loading"] = "<p>Done<script>onload = () => { for (;;); }</script>"
     claims = [
-        f"- {{id: {name}, says: It works, timeout: 2, steps: [goto: /{name}, click: Go, expect_text: Done]}}"
-        for name in ("now", "later", "loading")
+        f"- {{id: {name}, says: It works, timeout: 2, steps: [goto: {goto}, click: Go, expect_text: Done]}}"
+        for name, goto in {"now": "/now", "later": "/later", "loading": "{path: /loading, timeout: 2}"}.items()
     ]
     project.plan("\n".join(["parallel: 3", "claims:", *claims, HEALTHY]))
     *frozen, healthy = project.run(url=site.url).manifest.checks

@@ -83,9 +83,11 @@ def test_uploads(on, project):
     project.write("a.txt", "a")
     project.write("docs/b.txt", "b")
     html = """<label>Photo <input id=f type=file multiple hidden onchange="say([...files].map((f) => f.name))"></label>
-        <button onclick="f.click()">Browse</button>"""
+        <button onclick="f.click()">Browse</button><p style="position:relative"><button>Import</button>
+        <input type=file style="position:absolute;inset:0;opacity:0" onchange="say(`imported ${files[0].name}`)">"""
     steps = """upload: {label: Photo, file: [a.txt, docs/b.txt]}; expect_text: a.txt,b.txt
-        upload: {role: button, name: Browse, file: docs/b.txt}; expect_no_text: a.txt"""
+        upload: {role: button, name: Browse, file: docs/b.txt}; expect_no_text: a.txt
+        upload: {role: button, name: Import, file: a.txt}; expect_text: imported a.txt"""
     assert on(html, *split(steps)) == ""
 
 
@@ -95,6 +97,20 @@ def test_both_kinds_of_drag(on):
         <script>let moves; onpointermove = () => moves++</script>"""
     steps = """drag: {text: Card, to: {text: Done}}; expect_text: dropped
         drag: {text: Knob, to: {text: End}}; expect_text: slid true"""
+    assert on(html, *split(steps)) == ""
+
+
+CAPTION = "<text y=20 style='pointer-events:none'>{}</text>"
+
+
+def test_a_caption_that_lets_the_pointer_through_stands_for_what_it_names(on):
+    events = " ".join(f"on{event}=\"say('{event}')\"" for event in ("mouseover", "click", "dblclick", "mouseup"))
+    html = f"""<div style="cursor:pointer" onclick="say('card')"><span style="pointer-events:none">Open</span></div>
+        <svg style="margin-top:2000px;user-select:none">
+        <g><rect width=90 height=30 {events} />{CAPTION.format("Node")}</g>
+        <g transform="translate(0 60)"><rect width=90 height=30 />{CAPTION.format("Other")}</g></svg>"""
+    steps = """click: Open; expect_text: card; hover: Node; expect_text: mouseover; click: Node; expect_text: click
+        dblclick: Node; expect_text: dblclick; drag: {text: Other, to: {text: Node}}; expect_text: mouseup"""
     assert on(html, *split(steps)) == ""
 
 
@@ -130,6 +146,16 @@ FAILURES = {
         "click: Save",
         'button "Save" could not be used: it is covered by <div class="veil">',
     ),
+    "a covered caption": (
+        f"<svg><rect width=90 height=30 />{CAPTION.format('Node')}<circle r=200 /></svg>",
+        "click: Node",
+        'text "Node" could not be used: it is covered by <circle r="200">',
+    ),
+    "a control that takes no clicks": (
+        "<p style='cursor:pointer'><button style='pointer-events:none'>Save</button>",
+        "click: Save",
+        'button "Save" could not be used: it is covered by <p>',
+    ),
     "in a panel that did not open": (
         "<div style='height:0;overflow:hidden'><input aria-label=Name></div>",
         "fill: {label: Name, value: a}",
@@ -139,6 +165,13 @@ FAILURES = {
         "<input aria-label=Name><dialog id=d><input></dialog><script>d.showModal()</script>",
         "fill: {label: Name, value: a}",
         'input "Name" is behind a dialog',
+    ),
+    "a wrong name on a large page": (
+        "<nav>" + "".join(f"<a href=/>notebook {n}</a>" for n in range(7)) + "</nav><main><button>Confirm</button>",
+        "click: {role: tab, name: ok}",
+        'no visible element matches; near: the page has button "Confirm", '
+        + "".join(f'link "notebook {n}", ' for n in range(5))
+        + "and 2 more",
     ),
     "not a field": ("<h1>Name</h1>", "fill: {text: Name, value: a}", 'h1 "Name" is not a field that can be typed in'),
     "not a date": (

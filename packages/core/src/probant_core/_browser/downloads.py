@@ -1,11 +1,13 @@
 """The files that a context has downloaded since the last action."""
 
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from playwright import async_api as pw
 
 from probant_core._browser.watch import Watch
+from probant_core._process import remove_on_death
 from probant_core._verdict.facts import Download
 
 _SEARCHED = 10_000_000
@@ -42,7 +44,8 @@ class Downloads:
 
 
 async def _text(download: pw.Download) -> str:
-    with tempfile.TemporaryDirectory(prefix="probant-") as folder:
+    with ExitStack() as afterwards, tempfile.TemporaryDirectory(prefix="probant-") as folder:
+        afterwards.callback(remove_on_death(Path(folder)))
         await download.save_as(copy := Path(folder, "download"))  # A remote browser's file has no path here.
         with copy.open("rb") as file:
             data = file.read(_SEARCHED)

@@ -190,8 +190,17 @@ async def _similar(frame: pw.Frame, locator: Locator) -> tuple[str, ...]:
     family = _family(locator)
     others = [entry for entry in entries if entry[0] in family]
     if others and not any(roles[name] in family for name in alike):
-        near.append(f"the page has {_listed(others)}")
+        foremost = [entry for entry in await _foremost(frame) if entry in others]
+        near.append(f"the page has {_listed(list(dict.fromkeys(foremost + others)))}")
     return tuple(near)
+
+
+async def _foremost(frame: pw.Frame) -> list[tuple[str, str]]:
+    """What is in an open dialog or menu, or else in the main part: the top of a large page is only its navigation."""
+    for selector in ("dialog, [role=dialog], [role=alertdialog], [role=menu]", "main, [role=main]"):
+        if await (parts := frame.locator(selector).filter(visible=True)).count():
+            return await _outline(parts.last)
+    return []
 
 
 def _family(locator: Locator) -> tuple[str, ...]:

@@ -53,14 +53,19 @@ class Hands:
             if target.point and self._tab.settler.calm:
                 await self._tab.current.page.mouse.click(*target.point, button=button, click_count=count)
             else:
-                handle = await _related(matches, target, "clickTarget") if target.proxied else matches.handle(target)
-                await handle.click(button=button, click_count=count, timeout=self._left_ms, no_wait_after=True)
+                handle = (
+                    await self._related(matches, target, "clickTarget") if target.proxied else matches.handle(target)
+                )
+                force = await self._lets_through(matches, target)
+                await handle.click(
+                    button=button, click_count=count, force=force, timeout=self._left_ms, no_wait_after=True
+                )
 
     async def hover(self, locator: Locator, timeout: float) -> None:
         """Moves the pointer."""
         matches, target = await self._find(locator, "any", timeout, disabled_too=True)
         async with self._acting(target):
-            await matches.handle(target).hover(timeout=self._left_ms)
+            await matches.handle(target).hover(force=await self._lets_through(matches, target), timeout=self._left_ms)
 
     async def fill(self, locator: Locator, value: str, timeout: float) -> None:
         """Replaces a field's text."""
@@ -75,7 +80,7 @@ class Hands:
                     keyboard = watched.page.keyboard
                     await (keyboard.insert_text(value) if value else keyboard.press("Delete"))
                 elif not ready:
-                    await (await _related(matches, target, "controlOf")).fill(value, timeout=self._left_ms)
+                    await (await self._related(matches, target, "controlOf")).fill(value, timeout=self._left_ms)
             if not isinstance(ready, str):
                 return
             if not await self._wait():
@@ -111,7 +116,7 @@ class Hands:
         if wanted in target.states:
             return
         async with self._acting(target):
-            await (await _related(matches, target, "tickTarget")).click(timeout=self._left_ms, no_wait_after=True)
+            await (await self._related(matches, target, "tickTarget")).click(timeout=self._left_ms, no_wait_after=True)
         # The click may take the box away, as in a list of what is left to do.
         same = (target.summary, target.context)
         while stuck := [e for e in await self._tab.eyes.best(locator, "check") if (e.summary, e.context) == same]:
@@ -128,7 +133,7 @@ class Hands:
                 options = await matches.handle(target).evaluate(scripts.on_elements("optionsOf"), timeout=self._left_ms)
                 places = [_option(options, value) for value in values]
                 if None not in places:
-                    field = await _related(matches, target, "controlOf")
+                    field = await self._related(matches, target, "controlOf")
                     await field.select_option(index=[p for p in places if p is not None], force=True)
                     return
             if not await self._wait():
@@ -140,8 +145,9 @@ class Hands:
         """Gives files to a file input, or to the chooser that a click on the target opens."""
         matches, target = await self._find(locator, "upload", timeout)
         async with self._acting(target):
-            if target.usable:
-                await (await _related(matches, target, "controlOf")).set_input_files(files, timeout=self._left_ms)
+            field = await self._related(matches, target, "fileInputOf")
+            if target.usable or await field.evaluate("field => field.matches('input[type=file]')"):
+                await field.set_input_files(files, timeout=self._left_ms)
                 return
             async with self._tab.current.page.expect_file_chooser(timeout=self._left_ms) as chooser:
                 await matches.handle(target).click(timeout=self._left_ms, no_wait_after=True)
@@ -152,7 +158,8 @@ class Hands:
         sources, dragged = await self._find(source, "any", timeout)
         goals, place = await self._find(goal, "any", timeout, disabled_too=True)
         async with self._acting(dragged):
-            await sources.handle(dragged).drag_to(goals.handle(place), steps=8, timeout=self._left_ms)
+            force = await self._lets_through(goals, place) | await self._lets_through(sources, dragged)
+            await sources.handle(dragged).drag_to(goals.handle(place), steps=8, force=force, timeout=self._left_ms)
 
     @property
     def _left_ms(self) -> float:
@@ -192,11 +199,27 @@ class Hands:
             return Mismatch(message=f"{found[0].summary} {_WRONG_KIND[need]}")
         return only_one(found, "element") or Mismatch(message=f"{found[0].summary} is disabled")
 
+    async def _lets_through(self, matches: Matches, target: Element) -> bool:
+        """Whether it is a caption with nothing over it. Playwright would take what lies beneath one for a cover."""
+        while target.caption:
+            if await matches.handle(target).evaluate(scripts.on_elements("letsThrough"), timeout=self._left_ms):
+                return True
+            if not await self._wait():
+                break
+        return False
+
+    async def _related(self, matches: Matches, element: Element, function: str) -> pw.ElementHandle:
+        """What a function of elements.js gives for the element."""
+        handle = await matches.handle(element).evaluate_handle(scripts.on_elements(function), timeout=self._left_ms)
+        related = handle.as_element()
+        assert related is not None
+        return related
+
     @asynccontextmanager
     async def _acting(self, target: Element | None) -> AsyncIterator[None]:
         tab, page = self._tab, self._tab.current.page
         try:
-            async with tab.patiently(self._left_ms / 1000 + 0.5):
+            async with tab.patiently(self._left_ms / 1000 + 0.5 + _LEAST * bool(target and target.caption)):
                 yield
         except pw.TimeoutError as error:
             why = obstacle(error) or "the page did not respond in time"
@@ -206,14 +229,6 @@ class Hands:
             if not (page.is_closed() or page_moved(error)):
                 raise StepFailedError.saying(plain_error(error)) from None
         await tab.land()
-
-
-async def _related(matches: Matches, element: Element, function: str) -> pw.ElementHandle:
-    """What a function of elements.js gives for the element."""
-    handle = await matches.handle(element).evaluate_handle(scripts.on_elements(function), timeout=_LEAST * 1000)
-    related = handle.as_element()
-    assert related is not None
-    return related
 
 
 def _option(options: list[tuple[str, str, bool]], wanted: str) -> int | None:

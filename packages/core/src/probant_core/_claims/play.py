@@ -89,6 +89,7 @@ class Player:
         self._last_action, self._seen_since = action, []
         self.action_times.append(time.monotonic())
         tab.acted()
+        tab.patience = max(tab.patience, timeout)  # A large app keeps its page busy for long as it starts.
         await action.perform(self._scene, timeout)
 
     def _until_next_action(self, index: int) -> Iterator[tuple[int, Step]]:

@@ -245,6 +245,13 @@ async function typeInto(target: Locator, text: string, options: { timeout?: numb
 async function upload(target: Locator, files: string[], options: { timeout?: number } = {}) {
   const isInput = await target.evaluate((element) => element.matches("input[type=file], label"), undefined, options);
   if (isInput) return target.setInputFiles(files, options);
+  await target.scrollIntoViewIfNeeded(options);
+  const cover = await target.evaluateHandle((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2)?.closest("input[type=file]") ?? null;
+  });
+  const input = cover.asElement();
+  if (input) return input.setInputFiles(files, options);
   const [chooser] = await Promise.all([target.page().waitForEvent("filechooser", options), target.click(options)]);
   await chooser.setFiles(files);
 }

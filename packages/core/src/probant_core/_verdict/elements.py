@@ -22,6 +22,8 @@ class Element:
     """It has a box, though it may be transparent or clipped."""
     proxied: bool = False
     """What is seen is only its label, or a drawing in its place."""
+    caption: bool = False
+    """It lets the pointer through to the thing that it names."""
     muted: bool = False
     """`aria-hidden` keeps it from screen readers, whether or not it is on the screen."""
     usable: bool = True

@@ -118,11 +118,13 @@ def closest(wanted: str, choices: Iterable[str], limit: int, cutoff: float = 0.6
     """The choices that are most like the wanted text, or that hold something like it, best first."""
     wanted = squeeze(wanted).casefold()[:200]
     matcher = SequenceMatcher(None, b=wanted, autojunk=False)
+    # A few letters turn up inside many words: "ok" is nothing like "notebook".
+    within = re.compile(re.escape(wanted) if len(wanted) > 3 else rf"(?<![a-z]){re.escape(wanted)}")
     scores: dict[str, float] = {}
     for choice in list(dict.fromkeys(choices))[:3000]:
         folded = choice.casefold()
         matcher.set_seq1(folded[:300])
-        if wanted in folded:
+        if within.search(folded):
             scores[choice] = 1.0
         elif matcher.real_quick_ratio() >= cutoff and matcher.quick_ratio() >= cutoff:
             scores[choice] = matcher.ratio()

@@ -5,6 +5,7 @@
   const { Sight, parentOf, shadowOf } = probant;
 
   const FIELD = "input, textarea, select";
+  const CONTROL = `${FIELD}, a, button, summary, [role]:not([role=img]), [tabindex], [onclick]`;
   const NOT_TYPED = /^(button|submit|reset|image|checkbox|radio|file|hidden)$/;
   const PLAIN_TEXT = /^(text|search|email|password|tel|url|textarea)$/;
   const TICKED_ROLES = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
@@ -87,6 +88,24 @@
     let hit = document.elementFromPoint(...point);
     for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(...point)) && inner !== hit; ) hit = inner;
     return hit;
+  }
+
+  // Words or a drawing that let the pointer through to what they are the caption of, as a diagram's labels do.
+  // A control that does so is switched off, and has no such owner.
+  function ownerOf(element) {
+    let owner = element;
+    for (; owner && getComputedStyle(owner).pointerEvents === "none"; owner = parentOf(owner)) {
+      if (owner.matches(CONTROL)) return null;
+    }
+    if (!owner || owner === element) return null;
+    return owner instanceof SVGElement || getComputedStyle(owner).cursor === "pointer" ? owner : null;
+  }
+
+  // Whether the pointer, at the element's centre, is on what lies beneath it within its owner.
+  function letsThrough(element) {
+    const [owner, centre] = [ownerOf(element), centreOf(element)];
+    const hit = owner && centre && topmostAt(centre);
+    return within(hit, owner) && Boolean(element.compareDocumentPosition(hit) & Node.DOCUMENT_POSITION_PRECEDING);
   }
 
   // Where a click lands on the element right now, with no scrolling.
@@ -183,6 +202,7 @@
       const readable = attribute ? element.hasAttribute(attribute) : visible || values !== null;
       const usable = { read: readable, state: found.rendered }[need] ?? USABLE[need]?.(element) ?? true;
       Object.assign(found, { usable, enabled: isEnabled(element), inert: elements.length > 1 && isInert(element) });
+      if (need === "point" || need === "any") found.caption = index < 30 && ownerOf(element) !== null;
       if (need === "value") return { ...found, values: values ?? [], password: element.type === "password" };
       if (need === "state" || need === "check") return { ...found, states: statesOf(element) };
       if (need === "point") return { ...found, point: index < 30 ? pointOn(element) : null, leaves: leaves(element) };
@@ -232,6 +252,20 @@
     if (isBox(element)) return probant.tickTarget(element);
     const unseen = element.matches(FIELD) && !new Sight().sees(element);
     return (unseen && element.closest("label")) || element;
+  };
+
+  // The file input that the element stands for, or a transparent one that is laid over it to take its clicks.
+  probant.fileInputOf = (match) => {
+    if (USABLE.upload(controlOf(match))) return controlOf(match);
+    match.scrollIntoViewIfNeeded();
+    const centre = centreOf(match);
+    const cover = centre && topmostAt(centre);
+    return cover && USABLE.upload(cover) ? cover : match;
+  };
+
+  probant.letsThrough = (element) => {
+    element.scrollIntoViewIfNeeded();
+    return letsThrough(element);
   };
 
   probant.controlOf = controlOf;
