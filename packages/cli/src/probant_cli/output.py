@@ -1,6 +1,7 @@
 """Writing to a terminal that may be closed, or may not know Unicode."""
 
 import os
+import re
 import sys
 from typing import TextIO
 
@@ -13,8 +14,8 @@ def say(text: str) -> None:
 
 
 def say_json(text: str) -> None:
-    """Writes JSON to stdout, in UTF-8 whatever the locale."""
-    _write(sys.stdout, text, "utf-8")
+    """Writes JSON to stdout, in UTF-8 whatever the locale, and with no `##[name]` for a CI log to obey."""
+    _write(sys.stdout, re.sub(r"(?<=#)#(?=\w*\[)", r"\\u0023", text), "utf-8")
 
 
 def complain(text: str) -> None:
