@@ -129,6 +129,11 @@ def test_with_uv_it_installs_updates_and_survives_a_bad_update(machine):
     machine.install(PROBANT_SOURCE="../the clone", PROBANT_REF="first")
     assert machine.installed == "first"
 
+    machine.commit("wheel")
+    machine.sh("""python3 -c 'import backend; backend.build_wheel("..")'""", cwd=machine.clone).check_returncode()
+    machine.install(PROBANT_SOURCE="../probant-1-py3-none-any.whl")
+    assert machine.installed == "wheel"
+
     machine.commit("third")
     said = machine.sh("sh apps/site/install.sh", cwd=machine.clone).stdout
     assert machine.installed == "third"
@@ -138,10 +143,10 @@ def test_with_uv_it_installs_updates_and_survives_a_bad_update(machine):
     assert [*machine.bin.iterdir(), *machine.store.parent.iterdir()] == []
 
 
-def test_without_uv_it_installs_a_wheel_into_the_chosen_folder(machine):
+def test_without_uv_it_installs_a_ref_into_the_chosen_folder(machine):
     machine.add("python3.12", sys.executable)
-    machine.sh("python3.12 -c 'import backend; backend.build_wheel(\"..\")'", cwd=machine.clone).check_returncode()
-    said = machine.install(PROBANT_SOURCE="../probant-1-py3-none-any.whl", PROBANT_INSTALL_DIR="my tools")
+    machine.commit("second")
+    said = machine.install(PROBANT_SOURCE=machine.clone, PROBANT_REF="first", PROBANT_INSTALL_DIR="my tools")
     assert not machine.bin.exists()
     machine.bin = machine.home / "my tools"
     assert machine.installed == "first"

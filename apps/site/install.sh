@@ -81,8 +81,8 @@ requirement() {
     /*) url=$("$fresh/bin/python" -I -c 'import pathlib, sys; print(pathlib.Path(sys.argv[1]).resolve().as_uri())' "$from") ;;
     *) url=$from ;;
   esac
-  [ "$kind" != git ] || url=git+$url${ref:+@$ref}
-  say "probant @ $url"
+  # The pip that comes with Python 3.11 refuses a name before git+file://.
+  if [ "$kind" = git ]; then say "git+$url${ref:+@$ref}"; else say "probant @ $url"; fi
 }
 
 # --- A new environment, made beside the one in use
