@@ -26,5 +26,6 @@ def init(cwd: Path, folder: Path, no_ci: bool, **workflow: Any) -> int:
 
     done = init_project(cwd / folder, ci=not no_ci, **workflow)
     files = [f"{outcome:10}{name}" for name, outcome in done.files.items()]
-    say(plain("\n".join([*files, "", *done.notes, "Next: `probant run`. `probant docs` tells how to write claims."])))
+    then = "Next: look over the plan, then `probant run`. `probant docs` tells how to write claims."
+    say(plain("\n".join([*files, "", *done.notes, then])))
     return 0
