@@ -128,7 +128,7 @@ def _how_to_install(member: str) -> str:
     if is_bundle:
         wanted = ["--force-reinstall", source]
     elif "://" in source:
-        wanted = [f"probant-{member} @ {source}#subdirectory=packages/{member}"]
+        wanted = [f"{source}#subdirectory=packages/{member}"]
     else:
         wanted = [str(Path(source, "packages", member))]
     by_uv = (installed.read_text("INSTALLER") or "").strip() == "uv"

@@ -114,7 +114,7 @@ def test_a_member_comes_from_the_same_commit(install):
     assert shlex.split(remedy().partition(" -m ")[2]) == [
         "pip",
         "install",
-        "probant-agent @ git+https://git.example/p.git@abc#subdirectory=packages/agent",
+        "git+https://git.example/p.git@abc#subdirectory=packages/agent",
     ]
 
 
