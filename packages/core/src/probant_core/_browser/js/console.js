@@ -8,7 +8,7 @@
 
   const LONGEST = 10_000;
   const MOST_ARGUMENTS = 50;
-  const ALLOWANCE = 5000; // An argument costs one, and so does each thousand characters.
+  const ALLOWANCE = 1000; // An argument costs one, and so does each thousand characters.
   const OTHERS = "log info debug warn trace dir dirxml table group groupCollapsed groupEnd count timeEnd timeLog";
   const { Error, Proxy, Reflect } = globalThis;
 
