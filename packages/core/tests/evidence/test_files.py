@@ -186,3 +186,14 @@ async def test_a_real_trace_loses_its_secrets_and_still_opens(chromium, site, tm
     await page.get_by_role("treeitem").filter(has_text="Expect").click()
     snapshot = page.frame_locator("iframe.snapshot-visible")
     await expect(snapshot.locator("p")).to_have_text("Welcome ***", timeout=30_000)
+
+
+def test_a_secret_in_a_members_name_is_hidden_and_the_names_stay_apart(tmp_path):
+    redactor = Redactor()
+    with zipfile.ZipFile(tmp_path / "old.zip", "w") as archive:
+        for secret in ("hunter22", "hunter33"):
+            redactor.add(secret)
+            archive.writestr(f"of/{secret}.txt", "harmless")
+    copy_clean(tmp_path / "old.zip", tmp_path / "new.zip", redactor)
+    with zipfile.ZipFile(tmp_path / "new.zip") as archive:
+        assert archive.namelist() == ["of/hidden-1.txt", "of/hidden-2.txt"]

@@ -87,6 +87,7 @@ FORMS = {
     "with its accent joined": ("cafe\u0301 noir", "caf\u00e9 noir", "***"),
     "a prefix on each line": ("line one\nline two", "web | line one\nweb | line two", "web | ***\nweb | ***"),
     "without its middle": ("correct-horse-battery", "'correct...ttery' correct...", "'***...***' correct..."),
+    "cut through two escapes": ("hunter22", "…6%23117%3Bnter22", "…***"),
     "a piece of a token": ("sk-9f2c4e7a1b8d3c6e5f0a", "(2C4E7A1B8D3C) (2c4e7a1b)", "(***) (2c4e7a1b)"),
     "a piece that is not random": ("/api/v1/users/since/2026-03-14", "/api/v1/users/since", "/api/v1/users/since"),
     "copies that overlap": ("abab", "xabababab.", "x***."),

@@ -23,9 +23,13 @@ _LONG: Final = _SAMPLE + _STRIDE - 1
 _SAMPLES: Final = re.compile(rb"(.{%d}).?" % _SAMPLE, re.DOTALL)
 _FEW: Final = 64
 
-# What a cut through an escape or a character leaves of it, on either side of the mark.
-_ESCAPE_START: Final = re.compile(rb"(?:%\w?|\\+\w{0,9}|&#?\w{0,8}|[\xc2-\xf4][\x80-\xbf]{0,2}|\xef\xbf\xbd|\s){1,3}")
-_ESCAPE_END: Final = re.compile(rb"(?:[ux]?[0-9a-fA-F]{1,4}|#?\w{0,8};|[\\nrt\s]|\xef\xbf\xbd)?[\x80-\xbf]{0,3}")
+# What a cut leaves of a character, of another's mark, or of an escape and one around it, on either side of the mark.
+_ESCAPE_START: Final = re.compile(
+    rb"(?:%\w?|\\+\w{0,9}|&#?\w{0,8}|[\xc2-\xf4][\x80-\xbf]{0,2}|\xef\xbf\xbd|[\s.]){1,3}"
+)
+_ESCAPE_END: Final = re.compile(
+    rb"(?:[ux]?[0-9a-fA-F]{1,4}|#?\w{0,8};|[\\nrt\s.]|\xef\xbf\xbd)?(?:#\w{1,8};|\.)?[\x80-\xbf]{0,3}"
+)
 _ESCAPE_LENGTH: Final = 12
 
 

@@ -189,9 +189,7 @@ def _spellings(value: str) -> set[bytes]:
     text = well_formed(value)
     quoted = (text.replace("'", written) for written in ("'", "''", "'\"'\"'", "'\\''"))  # YAML, SQL and shells
     forms = {form.encode() for form in (*quoted, text.replace('"', '""'), text.replace(" ", "+"))}
-    for shown in _as_shown(text):
-        lines = (line.strip() for line in shown.splitlines())
-        forms |= {shown, *(line for line in lines if len(line) >= _LINE_LENGTH)}
+    forms |= _as_shown(text)
     # A browser escapes part of a URL and leaves a `%41` that was already there, so decoding overshoots.
     forms.add(PERCENT.decode(text.encode()))
     if not value.isascii():
@@ -203,8 +201,9 @@ def _spellings(value: str) -> set[bytes]:
 
 
 def _as_shown(text: str) -> set[bytes]:
-    """As it is, with each accent joined to its letter as we quote a page, and in upper and lower case."""
-    forms = {text, unicodedata.normalize("NFC", text)}
+    """Whole and line by line, with each accent joined to its letter as we quote a page, and in either case."""
+    parts = {text, *(line.strip() for line in text.splitlines() if len(line.strip()) >= _LINE_LENGTH)}
+    forms = parts | {unicodedata.normalize("NFC", part) for part in parts}
     if len(text) < _TOKEN_LENGTH and text.isalpha():  # In another case, a short word is most often just a word.
         return {form.encode() for form in forms}
     # Where the case was changed after escaping, only ASCII has changed.
