@@ -32,6 +32,7 @@ claims:
       - expect_no_text: Spare
   - id: edit-code
     says: A function's code is edited in the code editor, and deployed
+    allow: TextModelPart is disposed # Monaco's own error, if it closes while it still checks the code.
     steps:
       - dblclick: Shout
       - fill: { role: textbox, name: Editor content, value: "return { payload: 6 * 7 };" }
@@ -58,8 +59,8 @@ claims:
     steps:
       - press: Control+f
       - type: shout
-      - expect_text: { css: .red-ui-search-results, text: Shout }
-      - expect_no_text: { css: .red-ui-search-results, text: Start }
+      - expect_text: { css: .red-ui-search-results-container, text: Shout }
+      - expect_no_text: { css: .red-ui-search-results-container, text: Start }
   - id: import
     says: Nodes are imported from a file
     steps:

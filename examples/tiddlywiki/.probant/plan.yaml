@@ -69,7 +69,7 @@ claims:
       - click: { role: tab, name: Tools }
       - upload: { role: button, name: import, file: pancakes.json }
       - expect_text: Pancakes
-      - click: { role: button, name: Import, nth: 0 }
+      - click: { role: button, name: Import, exact: true, nth: 0 }
       - click: { role: link, name: Pancakes }
       - expect_text: Eggs, milk and flour.
   - id: export

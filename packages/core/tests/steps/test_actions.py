@@ -38,6 +38,22 @@ def test_fill_suits_every_kind_of_field(on):
     assert on(html, *steps, *split(last)) == ""
 
 
+def test_fill_replaces_the_text_of_an_editor_that_draws_it_itself(on):
+    html = """<pre id=code>old</pre><script>let whole = false</script>
+        <textarea aria-label=Code style="color:transparent" onkeydown="whole = event.key == 'a'"
+            oninput="code.textContent = value + (whole ? '' : code.textContent); value = ''"></textarea>"""
+    assert on(html, "fill: {label: Code, value: new}", "expect_text: {css: pre, text: new, exact: true}") == ""
+
+
+def test_a_slider_that_hides_its_input(on):
+    thumb = """<div style="width:9px;height:9px;{}"><div style="position:absolute;width:1px;height:1px;overflow:hidden;
+        clip:rect(0,0,0,0)"><input type=range aria-label={} value=1></div></div>"""
+    html = thumb.format("", "Cups") + thumb.format("opacity:0", "Spoons")
+    steps = """press: {role: slider, name: Cups, key: ArrowRight}; expect_value: {label: Cups, value: 2}
+        expect_hidden: {label: Spoons}"""
+    assert on(html, *split(steps)) == ""
+
+
 def test_fill_reaches_into_a_frame_from_another_site(on, other_site):
     other_site["/"] = "<input aria-label=Card value=old><input type=date aria-label=Due>"
     html = f"<input autofocus><iframe name=pay src={other_site.url.replace('127.0.0.1', 'localhost')}></iframe>"

@@ -78,6 +78,11 @@ def test_what_a_person_can_see(on):
     assert on(page_of(SEEN), *steps) == ""
 
 
+def test_a_level_line_is_seen_by_its_stroke(on):
+    html = "<svg><g><path d='M0 9H90' stroke=red /></g><g><path d='M0 20H90' /></g><g><path stroke=red /></g></svg>"
+    assert on(html, "expect_count: {css: g, count: 1}") == ""
+
+
 def test_words_are_read_as_a_person_reads_them(on, other_site):
     other_site["/"] = page("<p>from elsewhere</p>")
     html = f"""<p>Hel<b>lo</b> <i>wor</i>ld</p> <p>one<br>two</p> <p>12&nbsp;kg   of

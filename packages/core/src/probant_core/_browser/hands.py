@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _POLL = 0.04
 _LEAST = 1.0
 """Seconds that Playwright gets for the input itself, however long it took to find the target."""
+_GRACE = 2.0
+"""Seconds more in which Playwright may say what was in the way, before the page counts as frozen."""
 _WRONG_KIND = {
     "fill": "is not a field that can be typed in",
     "check": "is not a checkbox, switch or radio button",
@@ -78,6 +80,8 @@ class Hands:
                 ready = await holder.evaluate(scripts.call("selectAll", target.index, value))
                 if ready is True:
                     keyboard = watched.page.keyboard
+                    if target.relay:
+                        await keyboard.press("ControlOrMeta+a")
                     await (keyboard.insert_text(value) if value else keyboard.press("Delete"))
                 elif not ready:
                     await (await self._related(matches, target, "controlOf")).fill(value, timeout=self._left_ms)
@@ -219,7 +223,7 @@ class Hands:
     async def _acting(self, target: Element | None) -> AsyncIterator[None]:
         tab, page = self._tab, self._tab.current.page
         try:
-            async with tab.patiently(self._left_ms / 1000 + 0.5 + _LEAST * bool(target and target.caption)):
+            async with tab.patiently(self._left_ms / 1000 + _GRACE):
                 yield
         except pw.TimeoutError as error:
             why = obstacle(error) or "the page did not respond in time"

@@ -24,6 +24,8 @@ class Element:
     """What is seen is only its label, or a drawing in its place."""
     caption: bool = False
     """It lets the pointer through to the thing that it names."""
+    relay: bool = False
+    """It passes keys on to an editor, and need not hold the editor's text."""
     muted: bool = False
     """`aria-hidden` keeps it from screen readers, whether or not it is on the screen."""
     usable: bool = True

@@ -2,7 +2,7 @@
 (() => {
   const probant = globalThis[Symbol.for("probant")];
   if (probant.describe) return;
-  const { Sight, parentOf, shadowOf } = probant;
+  const { Sight, inked, parentOf, shadowOf } = probant;
 
   const FIELD = "input, textarea, select";
   const CONTROL = `${FIELD}, a, button, summary, [role]:not([role=img]), [tabindex], [onclick]`;
@@ -178,11 +178,24 @@
     return sight.sees(element) || sight.sees(parentOf(element) ?? element);
   }
 
-  // Styled checkboxes and drop-downs hide the input, and show its label or a drawing beside it.
+  // What is around the element, past a wrapper of one pixel that keeps it for screen readers.
+  function surroundOf(element) {
+    const parent = parentOf(element);
+    const wraps = parent.offsetWidth === 1 && parent.offsetHeight === 1 && parent.childElementCount === 1;
+    return (wraps && parentOf(parent)) || parent;
+  }
+
+  // Styled checkboxes, sliders and drop-downs hide the input, and show its label or a drawing beside it.
   function standIn(element, sight) {
-    if (!isBox(element) && !element.matches("input[type=file], input[role=combobox]")) return null;
+    if (!isBox(element) && !element.matches("input:is([type=file], [type=range], [role=combobox])")) return null;
     const label = [...element.labels].find((candidate) => sight.sees(candidate));
-    return label ?? (element.checkVisibility() && sight.sees(parentOf(element)) ? parentOf(element) : null);
+    return label ?? (element.checkVisibility() && sight.sees(surroundOf(element)) ? surroundOf(element) : null);
+  }
+
+  // A code editor draws its text itself, and takes the keys through a <textarea> that shows nothing.
+  function isRelay(element, seen) {
+    if (!element.matches("textarea")) return false;
+    return !seen || Math.min(element.clientWidth, element.clientHeight) <= 2 || !inked(getComputedStyle(element));
   }
 
   probant.describe = (elements, { need, attribute, words }) => {
@@ -203,6 +216,7 @@
       const usable = { read: readable, state: found.rendered }[need] ?? USABLE[need]?.(element) ?? true;
       Object.assign(found, { usable, enabled: isEnabled(element), inert: elements.length > 1 && isInert(element) });
       if (need === "point" || need === "any") found.caption = index < 30 && ownerOf(element) !== null;
+      if (need === "fill") found.relay = isRelay(element, seen);
       if (need === "value") return { ...found, values: values ?? [], password: element.type === "password" };
       if (need === "state" || need === "check") return { ...found, states: statesOf(element) };
       if (need === "point") return { ...found, point: index < 30 ? pointOn(element) : null, leaves: leaves(element) };

@@ -47,6 +47,15 @@
     return width > 0 && height > 0 && (width > 1 || height > 1);
   }
 
+  // A box leaves out the stroke, which is all that there is of a level or upright line.
+  function drawnRect(element, style) {
+    const rect = element.getBoundingClientRect();
+    if (!(element instanceof SVGElement) || rect.width > 0 === rect.height > 0) return rect;
+    if (!element.matches("line, path, polyline") || style.stroke === "none" || style.strokeOpacity === "0") return rect;
+    const half = parseFloat(style.strokeWidth) / 2;
+    return { left: rect.left - half, top: rect.top - half, right: rect.right + half, bottom: rect.bottom + half };
+  }
+
   function shapeClip(element, style) {
     if (/^(circle\(0(px|%)|polygon\((0(px|%) 0(px|%)(, )?)+\))/.test(style.clipPath)) return NOWHERE;
     const inset = /^inset\(([-\d.px% ]+)(\)|round)/.exec(style.clipPath)?.[1].trim().split(" ");
@@ -173,7 +182,7 @@
       if (element.localName === "option" && element.closest("select")) return this.sees(element.closest("select"));
       const box = this.#box(element);
       if (!box) return false;
-      if (box.style.visibility === "visible" && shows(element.getBoundingClientRect(), box.own)) return true;
+      if (box.style.visibility === "visible" && shows(drawnRect(element, box.style), box.own)) return true;
       if (element.localName === "select") return false; // Its options are seen only if it is.
       return [...childrenOf(element)].some((child) =>
         child.nodeType === Node.ELEMENT_NODE ? this.sees(child) : this.#textRects(child, element, box).length > 0,
@@ -240,7 +249,7 @@
     }
   }
 
-  Object.assign(probant, { Sight, parentOf, shadowOf });
+  Object.assign(probant, { Sight, inked, parentOf, shadowOf });
 
   probant.text = (roots = [document.documentElement]) => {
     const sight = new Sight();
