@@ -148,7 +148,7 @@ CASES = {
     "report: 51 MB": (lambda: {"report.json": " " * (51 << 20)}, "limit of 50 MB"),
     "report: 24,000,000 values": (lambda: {"report.json": zeros(24_000_000)}, "limit of 2,000,000"),
     "report: 2,000,000 wrong values": (lambda: {"report.json": f'{{"suites": {zeros(1_990_000)}}}'}, "not a Play"),
-    "report: 10,000 tests in 49 MB": (lambda: report(10_000, output="x" * 4800), "10000 passed"),
+    "report: 10,000 tests in 49 MB": (lambda: report(10_000, output="x" * 4800), "PASSED: 10"),
     "report: 10,001 tests": (lambda: report(10_001), "limit of 10,000"),
     "report: 200,000 attempts": (lambda: report(1, 200_000), "limit of 30,000"),
     "manifest: 101 MB": (lambda: {"run/manifest.json": " " * (101 << 20)}, "limit of"),

@@ -153,9 +153,9 @@ class Report(_Shape):
 
     @model_validator(mode="after")
     def _lists_all_that_it_counts(self) -> Self:
-        listed = Counter(test.status for suite in self.suites for _, spec in suite.walk() for test in spec.tests)
+        listed = Counter[str](t.status for suite in self.suites for _, spec in suite.walk() for t in spec.tests)
         for status, counted in self.stats.model_dump(exclude={"duration"}).items():
-            if counted != listed[status]:  # type: ignore[index]
+            if counted != listed[status]:
                 raise ValueError(f"it counts {counted} {status} tests, but lists {listed[status]}")
         return self
 
