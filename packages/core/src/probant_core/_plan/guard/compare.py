@@ -47,7 +47,7 @@ def _of_plan(old: Plan, new: Plan, key: str, what: str) -> Change:
 
 
 def _settings(old: Plan, new: Plan) -> Iterator[Change]:
-    from probant_core._evidence import Redactor
+    from probant_core._evidence.redactor import Redactor
 
     hidden = Redactor()
     for plan in (old, new):
