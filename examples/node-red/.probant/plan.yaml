@@ -75,3 +75,10 @@ claims:
       - press: Control+e
       - click: { role: button, name: Download }
       - expect_download: { name: flows.json, contains: Shout }
+  - id: context-menu
+    says: A node is deleted from its context menu
+    steps:
+      - right_click: Spare
+      - click: Delete selection
+      - expect_no_text: { css: "#red-ui-workspace-chart", text: Spare }
+      - expect_text: Show

@@ -2,6 +2,7 @@ base_url: http://127.0.0.1:${PROBANT_PORT}
 start: streamlit run app.py --server.port ${PROBANT_PORT}
 before_each:
   - goto: /
+  - expect_text: { text: "Total: 3", timeout: 30 } # The widgets load one by one.
 claims:
   - id: add
     says: An order is added to the list
