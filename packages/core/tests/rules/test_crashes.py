@@ -58,6 +58,12 @@ def test_a_page_that_is_slow_to_start_has_the_time_of_its_goto(claim, site):
     assert claim("- goto: /heavy\n- expect_text: {text: Done, timeout: 30}", "timeout: 1").reason is None
 
 
+def test_a_silent_page_gets_longer_on_an_overloaded_machine(claim, site, monkeypatch):
+    monkeypatch.setattr(psutil, "getloadavg", lambda: (1000, 0, 0))
+    site["/slow"] = button("say('Done'); await sleep(50); for (const end = Date.now() + 2600; Date.now() < end; );")
+    assert claim("- goto: /slow\n- click: Go\n- expect_text: Done", "timeout: 1").reason is None
+
+
 def test_a_page_that_freezes_fails_and_is_not_left_spinning(project, site):
     site["/now"] = button("for (;;);")
     site["/later"] = button("await sleep(600); for (;;);")

@@ -25,6 +25,7 @@ from probant_core._browser.page import WatchedPage
 from probant_core._browser.settle import Settler
 from probant_core._browser.state import Cookie, SignIn, context_options
 from probant_core._browser.watch import Watch
+from probant_core._process.strain import strain
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import Screen
 from probant_core._verdict.facts import DialogPlan, Document, Fake, Request
@@ -223,14 +224,18 @@ class Tab:
 
     @asynccontextmanager
     async def patiently(self, seconds: float | None = None) -> AsyncIterator[None]:
-        """Fails the step if the page stays silent for longer than the step may take, unless it is navigating."""
+        """Fails the step if the page stays silent for longer than the step may take, unless it is navigating.
+
+        On an overloaded machine a page that works can be that silent, so there it gets longer.
+        """
         loop = asyncio.get_running_loop()
         began, patience = loop.time(), max(seconds or 0, self.patience)
         timer: asyncio.TimerHandle
 
         def look() -> None:
             nonlocal timer
-            if self.moving and loop.time() - began < _NAVIGATION and not limit.expired():
+            allowed = _NAVIGATION if self.moving else patience * (strain() - 1)
+            if loop.time() - began < allowed and not limit.expired():
                 limit.reschedule(loop.time() + patience)
             timer = loop.call_later(patience / 2, look)
 
@@ -243,7 +248,7 @@ class Tab:
                     timer.cancel()
         except TimeoutError:
             self.frozen = True
-            raise StepFailedError.saying(f"the page froze: it did not answer for {patience:.0f} s") from None
+            raise StepFailedError.saying(f"the page froze: it did not answer for {loop.time() - began:.0f} s") from None
 
     async def steadily(self, look: Callable[[], Awaitable[T]]) -> T:
         """Takes a look at the page, again if the page is replaced meanwhile."""
