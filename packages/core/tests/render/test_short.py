@@ -200,3 +200,11 @@ def test_it_is_bounded_whatever_the_text(text, copies):
 def test_it_loads_neither_jinja_nor_pillow():
     code = "import sys, probant_core._render.short; print({'jinja2', 'PIL'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").strip() == "set()"
+
+
+@pytest.mark.parametrize(("then", "leads"), [("click Add", True), ("expect_text Notes", False)])
+def test_a_clue_leads_unless_a_check_has_passed_since(then, leads):
+    missed = step(3, "click Save", status="failed", mismatch=Mismatch(message="no visible element matches"))
+    clue = Event(kind="request", text="GET /logo.png answered 404", step=0)
+    text = entry(steps=(step(1, "goto /"), step(2, then), missed), events=(clue,))
+    assert (text.index("/logo.png") < text.index("no visible element")) is leads

@@ -34,7 +34,8 @@ def explain_claim(detail: ClaimDetail, room: int, noun: str = "claim") -> Explan
     faults = [event for event in detail.events if event.fault]
     failed = [step for step in detail.steps if step.status == "failed"]
     shown = faults[: _EVENTS * room] or _clues(detail, _EVENTS * room)
-    findings = [_event(event, detail, room) for event in shown]
+    outlived = [event for event in shown if not event.fault and _outlived(event, detail)]
+    findings = [_event(event, detail, room) for event in shown if event not in outlived]
 
     log = logs.excerpt(detail.app_log, _LOG_LINES * room)
     if log.lines:
@@ -42,6 +43,7 @@ def explain_claim(detail: ClaimDetail, room: int, noun: str = "claim") -> Explan
     left_out["log line"] = log.left_out
 
     findings += [_step(step, None if faults else detail.url, room, left_out) for step in failed[: 2 * room]]
+    findings += [_event(event, detail, room) for event in outlived]
     left_out["failed step"] = len(failed[2 * room :])
     for event in detail.events:
         if event not in shown:
@@ -67,6 +69,12 @@ def _clues(detail: ClaimDetail, limit: int) -> list[Event]:
     clues = [event for event in reversed(detail.events) if not event.excuse]
     best = sorted(clues, key=lambda event: event.kind != "request")[:limit]
     return sorted(best, key=lambda event: event.at_ms)
+
+
+def _outlived(clue: Event, detail: ClaimDetail) -> bool:
+    """Whether the page passed a check after it, which makes it less likely to be the cause."""
+    later = detail.steps[clue.step + 1 :] if clue.step is not None else ()
+    return any(step.status == "passed" and step.text.startswith("expect_") for step in later)
 
 
 def _event(event: Event, detail: ClaimDetail, room: int) -> Finding:
