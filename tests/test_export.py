@@ -26,7 +26,8 @@ FORM = """
 <ul><li hidden>Old <button>Delete</button><li>Milk <button onclick="say('no milk')">Delete</button>
 <li>Eggs <button onclick="ask.showModal()">Delete</button></ul>
 <dialog id=ask><button onclick="say('no eggs'); ask.close()">Delete it</button></dialog>
-<p ondblclick="say('twice')" onmouseover="say('over')">Target</p><details><summary>More</summary>Folded</details>
+<p ondblclick="say('twice')" onmouseover="say('over')" oncontextmenu="say('menu')">Target</p>
+<details><summary>More</summary>Folded</details>
 <p draggable=true>Card</p><p data-testid=done ondragover="return false" ondrop="say('dropped')">Done</p>
 <p>12 left at 10.00</p>
 <p hidden>Hidden words</p><p style="opacity:0">Faded words</p><p style="text-transform:uppercase">Loud</p>
@@ -104,6 +105,8 @@ claims:
       - expect_text: over
       - dblclick: Target
       - expect_text: twice
+      - right_click: Target
+      - expect_text: menu
       - drag: { text: Card, to: { testid: done } }
       - expect_text: dropped
       - expect_state: { text: More, state: collapsed }
