@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from support.effort import THOROUGH
 from support.project import Project, WarmSession
 from support.site import Site
 
@@ -17,6 +18,12 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["PROBANT_NO_BROWSER_DOWNLOAD"] = "1"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
+
+
+def pytest_collection_modifyitems(config, items):
+    if not THOROUGH:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -27,7 +27,6 @@ if THOROUGH:
         "latin-1": NO_UTF8 | {"LC_ALL": "de_DE.ISO-8859-1"},
         "cp1252": {"LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "cp1252"},
     }
-thorough = pytest.mark.skipif(not THOROUGH, reason="only with PROBANT_THOROUGH=1")
 
 PLAN = f"""
 base_url: http://127.0.0.1:${{PROBANT_PORT}}
@@ -119,7 +118,7 @@ def test_claims(probant, root):
     assert {folder.name for folder in evidence.iterdir()} == {"_con", "_NUL", "_run", "run"}
 
 
-@thorough
+@pytest.mark.thorough
 def test_every_other_command(probant, root):
     plan = ("--plan", f"{NAME}.yaml")
     assert "Nothing was weakened" in probant("check", *plan, "--base", "größe")
@@ -143,7 +142,7 @@ def test_every_other_command(probant, root):
     assert "has no key called" in probant("check", *plan, code=1)
 
 
-@thorough
+@pytest.mark.thorough
 def test_agent_checks(probant, root):
     check = {"id": "aux", "intent": "Drücken", "passCondition": "Grüße", "path": f"/{NAME}.html"}
     (root / f"{NAME}.json").write_text(json.dumps([check], ensure_ascii=False), encoding="utf-16")
@@ -153,7 +152,7 @@ def test_agent_checks(probant, root):
     assert statuses(done) == {"aux": "passed"}
 
 
-@thorough
+@pytest.mark.thorough
 def test_mcp(root, env):
     with connect(root, env) as server:
         report = server.call("run_proof", plan_path=f"{NAME}.yaml").text

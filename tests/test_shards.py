@@ -101,6 +101,7 @@ def test_a_shard_of_another_commit_is_foreign(project, shards):
     assert "has another commit" in merge_runs(["parts"], cwd=project.root).manifest.blocker.reason
 
 
+@pytest.mark.thorough
 def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
     spec = "import {{ test, expect }} from '@playwright/test'; test('{0}', async () => expect({1}).toBe(true))"
     config = "export default { projects: [{ name: 'first', testMatch: 'a.*' }, { name: 'rest', testIgnore: 'a.*', dependencies: ['first'] }] }"  # noqa: E501

@@ -72,7 +72,7 @@ def test_the_mcp_server_may_be_stopped_while_it_loads(rig):
     assert rig.trip("import", "mcp.server", "SIGINT") == (0, "", "")
 
 
-@pytest.mark.skipif(not THOROUGH, reason="the server's own tests of its endings cover most of this")
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", NAMES)
 def test_the_mcp_server_may_be_stopped_with_its_browser_open(rig, name):
     rig.plan(SLOW)
@@ -131,7 +131,7 @@ def test_a_signal_as_something_starts(rig, model, moment, name):
     assert name == "SIGKILL" or set(rig.verdicts()) <= {"passed", "cancelled"}
 
 
-@pytest.mark.skipif(not THOROUGH, reason="it takes many minutes; PROBANT_THOROUGH=1 runs it")
+@pytest.mark.thorough
 @pytest.mark.timeout(0)
 @pytest.mark.parametrize("kind", ["claims", "against", "agent", "playwright", "pytest"])
 def test_the_sweep(rig, model, kind):

@@ -17,8 +17,6 @@ from support.mcp_client import connect
 from support.project import COMMAND
 from support.site import Reply
 
-slow = pytest.mark.skipif(not THOROUGH, reason="PROBANT_THOROUGH=1 runs it")
-
 PASSES = "{ id: passes, says: A, steps: [goto: /, expect_text: Home, http: { path: / }] }"
 FAILS = "{ id: fails, says: B, steps: [cmd: exit 1] }"
 FULL = """mount -t tmpfs -o size={size} none "$DISK"; cat /dev/zero >"$DISK/filler" 2>/dev/null
@@ -46,7 +44,7 @@ def on_a_disk(rig, disk, state, *arguments):
     return code, stdout + stderr, set(left.read_text().split()) - {"filler", ".gitignore"}
 
 
-@slow
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("kind", "place", "state"),
     [("claims", place, state) for place in PLACES for state in STATES if (place, state) != ("home", "nearly full")]
@@ -100,7 +98,7 @@ def test_a_proxy_in_the_environment_is_never_asked_for_loopback(rig, site, other
     assert [seen for seen in other_site.requests if seen.headers["host"].startswith(("127.", "localhost"))] == []
 
 
-@slow
+@pytest.mark.thorough
 def test_a_command_and_the_mcp_server_run_at_once_and_neither_prunes_the_other(rig):
     meet = "touch here.$$; until [ $(ls here.* | wc -l) = 2 ]; do sleep 0.02; done"
     rig.plan(f"keep_runs: 1\nclaims: [{{ id: meets, says: A, timeout: 90, steps: [cmd: '{meet}'] }}]")

@@ -31,7 +31,7 @@ def test_a_weakened_plan_is_exit_1_until_it_is_waived(project):
 
 
 @pytest.mark.parametrize(
-    ("name", "title"), [((), "probant plan"), (("checks",), "probant checks"), (("manifest",), "Manifest")]
+    ("name", "title"), [((), "probant plan"), (("checks",), "probant checks"), (("manifest",), "probant manifest")]
 )
 def test_each_schema_is_printed(project, name, title):
     schema = json.loads(project.cli("check", "--schema", *name).stdout)

@@ -90,6 +90,7 @@ async def test_a_stray_only(suite):
     assert (run.exit_code, run.manifest.blocker.cause) == (2, "stray_only")
 
 
+@pytest.mark.thorough
 async def test_flags_reach_the_runner(suite):
     seen = "[headless, trace, video, info.config.workers]"
     spec = f'test("one", ({{ headless, trace, video }}, info) => expect({seen}).toEqual([false, "on", "off", 3]));'
@@ -104,6 +105,7 @@ async def test_a_runner_that_dies(suite):
     assert "ended early" in run.manifest.blocker.reason
 
 
+@pytest.mark.thorough
 async def test_ids_from_a_dead_preview_select_just_those_tests(suite):
     spec = HEAD + 'test.describe("a (b)", { tag: "@x" }, () => { for (const t of ["c?", "c? d"]) test(t, () => {}); });'
     run = suite(spec, '{ projects: [{ name: "p" }, { name: "p q" }, {}] }')
@@ -138,6 +140,7 @@ async def test_a_cancelled_run_keeps_what_finished_and_another_goes_on_beside_it
     assert words(await first) == {"one": "passed", "hangs": "cancelled", "last": "cancelled"}
 
 
+@pytest.mark.thorough
 async def test_a_missing_browser_is_replaced_only_on_request(suite, site, monkeypatch):
     run = suite(HEAD + 'test("one", async ({ page }) => { await page.goto("/"); });')
     for name in ("PLAYWRIGHT_DOWNLOAD_HOST", "PLAYWRIGHT_CHROMIUM_DOWNLOAD_HOST"):

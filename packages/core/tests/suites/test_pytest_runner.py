@@ -238,6 +238,7 @@ async def test_headers_and_the_query_reach_the_target_alone(runner, site, other_
     assert "ffmpeg" in of(Warned, told)[0].text
 
 
+@pytest.mark.thorough
 async def test_a_cancelled_run_tells_what_finished(runner, site):
     tests = """
         def test_first(): pass
@@ -284,6 +285,7 @@ async def test_what_keeps_pytest_from_starting_is_a_usage_error(runner, tmp_path
         await runner({}, environment={"PATH": str(tmp_path)}).list(filtered=False)
 
 
+@pytest.mark.thorough
 async def test_a_failed_download_of_browsers_says_why(runner, site, tmp_path):
     places = {"PLAYWRIGHT_DOWNLOAD_HOST": site.url, "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "browsers")}
     environment = os.environ | places | {"VIRTUAL_ENV": sys.prefix}

@@ -1,6 +1,7 @@
 """`--save-baseline` and `--compare`, in a browser."""
 
 from support import restless
+from support.effort import THOROUGH
 from support.history import labels, plan
 
 HOME = "goto: /, expect_text: Home"
@@ -9,7 +10,7 @@ HOME = "goto: /, expect_text: Home"
 def test_an_unchanged_app_is_clean_and_a_shift_of_two_pixels_is_not(project, site, claim):
     restless.serve(site)
     assert claim(restless.STEPS, restless.KEYS, save_baseline=True).status == "passed"
-    for _ in range(3):
+    for _ in range(20 if THOROUGH else 2):
         check = claim(restless.STEPS, restless.KEYS, compare=True)
         assert (check.status, check.visual, project.last.manifest.warnings) == ("passed", None, ())
     restless.serve(site, shift=2)

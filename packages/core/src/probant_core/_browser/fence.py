@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright import async_api as pw
 
-from probant_core._browser.launch import Chromium
+from probant_core._browser.chromium import Chromium
 
 
 class Fence:

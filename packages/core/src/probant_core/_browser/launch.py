@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright import async_api as pw
 
 from probant_core import _process
-from probant_core._browser.chromium import Chromium as Chromium
+from probant_core._browser.chromium import Chromium
 from probant_core._browser.driver import Driver
 from probant_core._browser.find import browser_endpoint, find_browser, install_command, install_remedy
 from probant_core._errors import BlockedError

@@ -12,6 +12,7 @@ from playwright import async_api as pw
 
 from probant_core._browser import scripts
 from probant_core._browser.camera import Camera
+from probant_core._browser.chromium import Chromium
 from probant_core._browser.dialogs import answer
 from probant_core._browser.downloads import Downloads
 from probant_core._browser.errors import page_moved, plain_error
@@ -19,7 +20,6 @@ from probant_core._browser.eyes import Eyes
 from probant_core._browser.film import Film
 from probant_core._browser.hands import Hands
 from probant_core._browser.intercept import Rules
-from probant_core._browser.launch import Chromium
 from probant_core._browser.navigate import navigate
 from probant_core._browser.page import WatchedPage
 from probant_core._browser.settle import Settler

@@ -7,9 +7,9 @@ from typing import Any, cast
 
 from playwright import async_api as pw
 
+from probant_core._browser.chromium import Chromium
 from probant_core._browser.errors import plain_error
 from probant_core._browser.intercept import Rules
-from probant_core._browser.launch import Chromium
 from probant_core._browser.state import SignIn, context_options
 from probant_core._errors import BlockedError
 from probant_core._schema.browser import BrowserSettings

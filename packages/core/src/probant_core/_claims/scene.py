@@ -25,7 +25,7 @@ from probant_core._verdict.mismatch import StepFailedError
 from probant_core._verdict.settling import Settling
 
 if TYPE_CHECKING:
-    from probant_core._browser.launch import Chromium
+    from probant_core._browser.chromium import Chromium
     from probant_core._browser.tab import Tab
 
 

@@ -18,7 +18,7 @@ from probant_core._target import Address
 from probant_core._visual import Album
 
 if TYPE_CHECKING:
-    from probant_core._browser.launch import Chromium
+    from probant_core._browser.chromium import Chromium
     from probant_core._claims.groundwork import Groundwork
     from probant_core._target.http import Client
     from probant_core._target.target import Target

@@ -27,7 +27,8 @@ from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
 from probant_core._visual import Album, Reel, trail_of
 
 if TYPE_CHECKING:
-    from probant_core._browser.launch import Chromium, Launcher
+    from probant_core._browser.chromium import Chromium
+    from probant_core._browser.launch import Launcher
     from probant_core._claims.venue import Venue
 
 _CHORES_WHEN_STOPPED = 3.0
