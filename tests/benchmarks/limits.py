@@ -117,7 +117,7 @@ CASES = {
         "limit of 1,000",
     ),
     "1,000 users, misspelt": (lambda: "users:\n" + lines(" user@: []", 1000) + claims(1, "as: usr@", 500), MISTAKES),
-    "flows, just under": (lambda: calls(660, lines(' - cmd: {run: a, stdin: "@${a}"}', 185)), SOUND),
+    "flows, just under": (lambda: calls(660, lines(' - cmd: {run: a, stdin: "@${a}"}', 115)), SOUND),
     "flows, over": (lambda: calls(5000, lines(' - expect_text: "@${a}"', 500)), NODES),
     "flows without arguments": (lambda: calls(5000, ' - http: "/${a}"\n' + lines(" - http: /@", 499)), NODES),
     "flows that are wrong in each call": (lambda: calls(1, lines(' - wait: "${a}"', 500)), MISTAKES),

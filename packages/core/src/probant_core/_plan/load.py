@@ -1,6 +1,7 @@
 """Loads a plan and the files that it includes."""
 
 import os
+from collections import deque
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -115,10 +116,10 @@ class _Loader:
         return document, None
 
     def _included(self, top: Fields, keys: PlanKeys, document: Document) -> Iterator[Claim]:
-        for path in self._included_paths(top, document):
-            if self._count > MAX_CLAIMS or self._tally.is_over:
-                return
-            included, node = self._open(path)
+        # Reading costs less than checking, so all are read first: too much in all is then refused the sooner.
+        opened = deque(self._open(path) for path in self._included_paths(top, document) if not self._tally.is_over)
+        while opened and self._count <= MAX_CLAIMS and not self._tally.is_over:
+            included, node = opened.popleft()
             if node is None:
                 continue
             for name, key in without_extensions(node).keys.items():

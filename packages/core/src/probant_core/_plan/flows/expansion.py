@@ -13,8 +13,8 @@ from probant_core._schema.base import Source
 from probant_core._steps.base import Placed
 from probant_core._steps.variables import names_in_command
 
-_ENTRY_COST = 5
-"""The nodes of a plain step, such as `click: { text: Add }`. What is filled in costs more."""
+_ENTRY_COST = 10
+"""In nodes. A step that is written out takes about as long as reading so many. What is filled in costs more."""
 _STAND_IN = Argument(Scalar(1, 1, 1, "1"), Span(1, 1, 1), None)
 """Takes the place of an argument that nobody gave, so that the mistakes which do not hang on it are still found."""
 
