@@ -1,8 +1,8 @@
 """Loads a plan and the files that it includes."""
 
 import os
-from collections import deque
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath

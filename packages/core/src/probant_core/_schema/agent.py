@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from probant_core._schema.base import Prose, Record, Source
+from probant_core._schema.base import Many, Prose, Record, Source
 from probant_core._schema.event import Event
 
 
@@ -20,7 +20,7 @@ class AgentCheck:
     source: Source
     observe_only: bool = False
     path: str = "/"
-    secrets: tuple[str, ...] = ()
+    secrets: Many[str] = ()
     """The `${NAME}`s that its own text names, and so the only ones that the model may use."""
 
 
@@ -63,11 +63,11 @@ class AgentDetail(Record):
     observe_only: bool = False
     model: Prose | None = Field(None, description="Such as `anthropic/MODEL`. Absent if the caller did the driving.")
     usage: Usage = Field(default_factory=Usage)
-    calls: tuple[Call, ...] = ()
-    assertions: tuple[Assertion, ...] = ()
+    calls: Many[Call] = ()
+    assertions: Many[Assertion] = ()
     verdict: Literal["pass", "fail"] | None = Field(None, description="What the model said. The rules may overrule it.")
     summary: Prose = Field("", description="The model's own words, which nothing has checked.")
-    events: tuple[Event, ...] = Field((), description="Here `step` is absent.")
+    events: Many[Event] = Field((), description="Here `step` is absent.")
     app_log: Prose = ""
     app_log_shared: bool = Field(False, description="Whether other checks ran meanwhile, and may have caused it.")
     promoted: bool = Field(False, description="Whether it was written into the plan as a claim.")

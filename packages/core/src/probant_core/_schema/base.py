@@ -1,8 +1,8 @@
 """What every stored or written model shares."""
 
-from typing import Annotated, Final
+from typing import Annotated, Final, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 
 class FreeText:
@@ -10,6 +10,10 @@ class FreeText:
 
 
 Prose = Annotated[str, FreeText]
+
+_Item = TypeVar("_Item")
+Many = Annotated[tuple[_Item, ...], FailFast()]
+"""Reading stops at the first wrong item: a million errors would take gigabytes."""
 
 CUT: Final = "…"
 """Stands wherever text was cut. The redactor also hides the part of a secret that a cut leaves beside it."""

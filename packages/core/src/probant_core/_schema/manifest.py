@@ -10,7 +10,7 @@ from typing import Annotated, Final, Literal
 from pydantic import Field
 
 from probant_core._schema.agent import AgentDetail
-from probant_core._schema.base import Prose, Record, Source
+from probant_core._schema.base import Many, Prose, Record, Source
 from probant_core._schema.event import Event
 from probant_core._schema.suite import SuiteDetail
 
@@ -46,7 +46,7 @@ class Mismatch(Record):
     message: Prose = ""
     expected: Prose | None = Field(None, description="Ready to show: text is already quoted.")
     actual: Prose | None = Field(None, description="Ready to show: text is already quoted.")
-    near: tuple[Prose, ...] = Field((), description="Near matches, or the candidates of an ambiguous locator.")
+    near: Many[Prose] = Field((), description="Near matches, or the candidates of an ambiguous locator.")
     hint: Prose = Field("", description="The rule that raised it, and how to declare an exception.")
 
 
@@ -82,8 +82,8 @@ class ClaimDetail(Record):
     """What was seen while a claim ran."""
 
     kind: Literal["claim"] = "claim"
-    steps: tuple[StepResult, ...] = ()
-    events: tuple[Event, ...] = ()
+    steps: Many[StepResult] = ()
+    events: Many[Event] = ()
     events_left_out: int = 0
     url: Prose | None = Field(None, description="Where the page was at the end.")
     app_log: Prose = Field("", description="What the app logged meanwhile. A passing claim keeps only tracebacks.")
@@ -133,12 +133,12 @@ class CheckResult(Record):
     blocker: Blocker | None = None
     source: Source | None = None
     duration_ms: int = 0
-    notes: tuple[Prose, ...] = Field((), description="What a reviewer should know, though it decides nothing.")
+    notes: Many[Prose] = Field((), description="What a reviewer should know, though it decides nothing.")
     frame: str | None = Field(None, description="The picture that stands for it: its failure, or its last state.")
     change: Change | None = Field(None, description="With `--against`: what base and head together show.")
     base: BaseResult | None = None
     visual: VisualChange | None = None
-    evidence: tuple[Artifact, ...] = ()
+    evidence: Many[Artifact] = ()
     detail: Annotated[ClaimDetail | SuiteDetail | AgentDetail, Field(discriminator="kind")] | None = None
 
 
@@ -198,8 +198,8 @@ class Manifest(Record):
     checkout: Checkout | None = None
     against: Against | None = None
     shard: Shard | None = None
-    waivers: tuple[Waiver, ...] = ()
+    waivers: Many[Waiver] = ()
     versions: dict[str, str] = Field(default_factory=dict, description="Of probant, Python and the browser.")
-    warnings: tuple[Prose, ...] = ()
-    checks: tuple[CheckResult, ...]
-    evidence: tuple[Artifact, ...] = Field((), description="Files of the run as a whole, such as the app's log.")
+    warnings: Many[Prose] = ()
+    checks: Many[CheckResult]
+    evidence: Many[Artifact] = Field((), description="Files of the run as a whole, such as the app's log.")

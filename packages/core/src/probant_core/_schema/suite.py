@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from probant_core._schema.base import Prose, Record, Source
+from probant_core._schema.base import Many, Prose, Record, Source
 
 RunnerName = Literal["playwright", "pytest"]
 AttemptStatus = Literal["passed", "failed", "timed_out", "skipped", "interrupted"]
@@ -23,14 +23,14 @@ class AttemptResult(Record):
 
     status: AttemptStatus
     duration_ms: int = 0
-    errors: tuple[Failure, ...] = Field((), description="The most telling one is not always the first.")
+    errors: Many[Failure] = Field((), description="The most telling one is not always the first.")
     output: Prose = Field("", description="The end of what the test printed.")
     app_log: Prose = Field("", description="What the app logged during an attempt that did not pass.")
     screenshot: str | None = None
     video: str | None = None
     trace: str | None = None
     outline: str | None = Field(None, description="The accessibility outline of the page at the failure.")
-    attachments: tuple[str, ...] = Field((), description="Its other files, such as those that the test attached.")
+    attachments: Many[str] = Field((), description="Its other files, such as those that the test attached.")
 
 
 class SuiteDetail(Record):
@@ -40,6 +40,6 @@ class SuiteDetail(Record):
     runner: RunnerName = "playwright"
     project: Prose = Field("", description="The Playwright project, or pytest's browser. It may have no name.")
     expected_to_fail: bool = Field(False, description="Whether it is marked `test.fail()` or `xfail`.")
-    attempts: tuple[AttemptResult, ...] = Field((), description="In order; none if it never began.")
-    origins: tuple[Prose, ...] = Field((), description="Of the pages that it opened.")
+    attempts: Many[AttemptResult] = Field((), description="In order; none if it never began.")
+    origins: Many[Prose] = Field((), description="Of the pages that it opened.")
     app_log_shared: bool = Field(False, description="Whether other tests ran meanwhile, and may have caused it.")

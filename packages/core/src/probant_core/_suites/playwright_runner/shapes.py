@@ -5,16 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
+from probant_core._schema.base import Many
 from probant_core._verdict.suite_facts import Attachment, Attempt, Case, Error
 
 _Status = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
-_Item = TypeVar("_Item")
-_Many = Annotated[tuple[_Item, ...], Field(fail_fast=True)]
 
 
 class _Shape(BaseModel):
@@ -67,15 +66,15 @@ class Result(_Shape):
     duration: float = Field(0, lt=1e10)
     error: ReportedError | None = None
     """Only a report has it: the first of `errors`, before its snippet and stack were written into its message."""
-    errors: _Many[ReportedError] = ()
-    stdout: _Many[_Printed] = ()
-    stderr: _Many[_Printed] = ()
-    attachments: _Many[_Attachment] = ()
+    errors: Many[ReportedError] = ()
+    stdout: Many[_Printed] = ()
+    stderr: Many[_Printed] = ()
+    attachments: Many[_Attachment] = ()
 
 
 class Expectation(_Shape):
     expected_status: _Status = "passed"
-    annotations: _Many[_Annotation] = ()
+    annotations: Many[_Annotation] = ()
 
     def attempt(self, result: Result) -> Attempt:
         """The facts of one of the test's results."""
@@ -95,7 +94,7 @@ class Expectation(_Shape):
 class _Test(Expectation):
     project_name: str = ""
     status: Literal["expected", "unexpected", "flaky", "skipped"]
-    results: _Many[Result]
+    results: Many[Result]
 
     @model_validator(mode="after")
     def _results_bear_out_the_status(self) -> Self:
@@ -111,13 +110,13 @@ class _Spec(_Shape):
     title: str
     file: str = ""
     line: int = 0
-    tests: _Many[_Test] = ()
+    tests: Many[_Test] = ()
 
 
 class _Suite(_Shape):
     title: str = ""
-    specs: _Many[_Spec] = ()
-    suites: "_Many[_Suite]" = ()
+    specs: Many[_Spec] = ()
+    suites: "Many[_Suite]" = ()
 
     def walk(self, titles: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], _Spec]]:
         for spec in self.specs:
@@ -132,7 +131,7 @@ class _Project(_Shape):
 
 class _Config(_Shape):
     root_dir: str = ""
-    projects: _Many[_Project] = ()
+    projects: Many[_Project] = ()
 
 
 class _Stats(_Shape):
@@ -147,8 +146,8 @@ class Report(_Shape):
     """What `--reporter=json` writes. It says most things twice, so one that has lost a failure is found out."""
 
     config: _Config
-    suites: _Many[_Suite]
-    errors: _Many[ReportedError]
+    suites: Many[_Suite]
+    errors: Many[ReportedError]
     stats: _Stats
 
     @model_validator(mode="after")
