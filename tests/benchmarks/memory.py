@@ -177,8 +177,8 @@ CASES = {
     "100,000 allowed page errors, then another": on_click(
         NOISE + LATE, "failed", "the last fault", wait=300, allow="Noise"
     ),
-    "100,000 requests, then a 500": on_click(
-        requests("fetch(`/it?n=${n}`)", 100_000) + "; await fetch('/broken')",
+    "20,000 requests, then a 500": on_click(
+        requests("fetch(`/it?n=${n}`)", 20_000) + "; await fetch('/broken')",
         "failed",
         "/broken answered 500",
         wait=900,

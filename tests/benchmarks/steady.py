@@ -1,7 +1,7 @@
 """Runs a plan again and again while every core is kept busy, and exits 1 unless the verdicts are always the same.
 
-Usage: python tests/benchmarks/steady.py [--runs N] COMMAND..., where the command is one that takes --json, such as
-`probant run --cwd apps/demo` or `scripts/real-apps tiddlywiki`.
+Usage: python tests/benchmarks/steady.py [--runs N] [--spinners N] COMMAND...
+The command is one that takes --json, such as `probant run --cwd apps/demo` or `scripts/real-apps tiddlywiki`.
 """
 
 import argparse
@@ -23,10 +23,11 @@ def verdicts(command):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--spinners", type=int, default=os.cpu_count(), help="0 if other work keeps the cores busy")
     parser.add_argument("command", nargs=argparse.REMAINDER)
     options, seen = parser.parse_args(), set()
     with ExitStack() as stack:
-        for _ in range(os.cpu_count()):
+        for _ in range(options.spinners):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
         first = None
         for number in range(1, options.runs + 1):
