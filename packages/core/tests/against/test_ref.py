@@ -25,6 +25,7 @@ def test_commands_run_in_the_base_and_a_missing_file_is_no_proof(project):
     assert (run.folder / total.frame).is_file()
     assert project.run(against="HEAD~1", require_proof=True, only=["total"]).exit_code == 0
     unproven = project.run(against="HEAD~1", require_proof=True, only=["script"])
+    assert "--against 'HEAD~1' --require-proof\n" in unproven.render()
     assert (unproven.exit_code, unproven.manifest.blocker.cause) == (2, "no_proof")
 
 

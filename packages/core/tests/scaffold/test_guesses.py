@@ -49,6 +49,11 @@ STARTS = {
     "a script that only builds": (vite("vite build --watch"), by_vite("npm exec --no -- vite")),
     "Vite with no page is a library": (package("vite", "vite"), None),
     "Next.js": (package("next", "next dev --turbo"), "npm run dev -- --hostname 127.0.0.1 --port ${PROBANT_PORT}"),
+    "a server that reads PORT": (
+        package("express", "node ./bin/www") | {"bin/www": "listen(process.env.PORT || 3000)"},
+        "HOST=127.0.0.1 PORT=${PROBANT_PORT} npm run dev",
+    ),
+    "a server with a port of its own": (package("express", "node app") | {"app.js": "listen(3000)"}, None),
     "a library for Next.js": (package("next"), None),
     "a workspace's only app": (
         inside("apps/my web", vite()) | {".git/HEAD": "", "pnpm-lock.yaml": ""},

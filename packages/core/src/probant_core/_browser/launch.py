@@ -19,6 +19,7 @@ from probant_core._schema.base import tail
 
 _DOWNLOAD_SECONDS = 600
 _LAUNCH_SECONDS = 60
+_NEEDS_SCREEN = "`probant login` and --headed open a window, so run them where there is a screen."
 _STAY_LOCAL = ("--autofill-server-url=about:blank", "--component-updater=url-source=about:blank")
 """Or a full Chromium asks Google about a page's forms, and for updates. --disable-features would undo Playwright's."""
 
@@ -69,7 +70,7 @@ async def _launch(path: Path, headed: bool) -> Chromium:
         return await _open(launch)
     except Exception as error:
         no_screen = headed and re.search("X ?server|DISPLAY", str(error), re.IGNORECASE)
-        remedy = "Drop --headed, or run it where there is a screen." if no_screen else install_remedy(headed=headed)
+        remedy = _NEEDS_SCREEN if no_screen else install_remedy(headed=headed)
         if re.search("ENOSPC|No space left", str(error)):
             remedy = "Free some space in the temporary folder, or set TMPDIR to one that has room."
         said = re.findall(r"\[err\] (.+)", str(error)) or str(error).splitlines()[:1]

@@ -38,12 +38,13 @@ def explain_claim(detail: ClaimDetail, room: int, noun: str = "claim") -> Explan
     findings = [_event(event, detail, room) for event in shown if event not in outlived]
 
     log = logs.excerpt(detail.app_log, _LOG_LINES * room)
-    if log.lines:
-        findings.append(Finding("log", f"app.log at that moment{_doubt(detail, noun)}", quote=tuple(log.lines)))
+    logged = [Finding("log", f"app.log at that moment{_doubt(detail, noun)}", quote=tuple(log.lines))] * bool(log.lines)
+    telling = bool(faults) or not logs.only_requests(log.lines)
+    findings += logged if telling else []
     left_out["log line"] = log.left_out
 
     findings += [_step(step, None if faults else detail.url, room, left_out) for step in failed[: 2 * room]]
-    findings += [_event(event, detail, room) for event in outlived]
+    findings += [_event(event, detail, room) for event in outlived] + ([] if telling else logged)
     left_out["failed step"] = len(failed[2 * room :])
     for event in detail.events:
         if event not in shown:

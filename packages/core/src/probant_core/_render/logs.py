@@ -83,6 +83,11 @@ def last_error(log: str) -> str:
     return lines[picked[0]].strip() if picked else ""
 
 
+def only_requests(lines: list[str]) -> bool:
+    """Whether these are no more than an access log."""
+    return all(map(_ACCESS.search, lines))
+
+
 def _last_telling(lines: list[str], limit: int) -> list[int]:
     said = [index for index, line in enumerate(lines) if not _ACCESS.search(line)]
     if not said:

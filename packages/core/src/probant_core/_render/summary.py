@@ -105,7 +105,8 @@ def again(manifest: Manifest) -> str | None:
     is_everything = len(ids) > 1 and len(ids) == sum(map(_selectable, manifest.checks))
     if not ids or is_everything or len(only) > _LONGEST_ONLY:
         return manifest.command
-    return f"{manifest.command} --only {only}"
+    # The checks that went wrong need not be those that prove the change.
+    return f"{manifest.command.replace(' --require-proof', '')} --only {only}"
 
 
 def _driven_by_caller(check: CheckResult) -> bool:

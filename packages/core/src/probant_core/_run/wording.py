@@ -24,7 +24,8 @@ def command_line(options: RunOptions) -> str:
         ("--model-url", options.model_url),
     ):
         words += [flag, value] if value else []
-    words += ["--compare"] * options.compare
+    words += ["--compare"] * options.compare + ["--strict"] * options.strict
+    words += ["--require-proof"] * options.require_proof
     words += [word for origin in options.allow_origins for word in ("--allow-origin", origin)]
     words += ["--repeat", str(options.repeat)] if options.repeat > 1 else []
     if options.suite_alone:

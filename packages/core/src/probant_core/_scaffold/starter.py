@@ -21,6 +21,7 @@ _UNKNOWN_APP = f"""\
 # Fill these in. {PORT} is a free port that probant picks for each run.
 # base_url: http://{HOST}:{PORT}
 # start: your-server --port {PORT}
+# start: PORT={PORT} npm start # if the port comes from the environment
 # For an app that you start yourself, give only base_url, with its own port.
 """
 _HOME_PAGE = r"""

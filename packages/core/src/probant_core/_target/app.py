@@ -55,7 +55,8 @@ class App:
             state = "was still running" if self._child.returncode is None else "had exited with code 0"
             reason = f"The app was not ready after {timeout:g} s, and its start command {state}. {obstacle.reason}"
             remedy = (
-                "Check that it listens on the host and port of that URL; if it is only slow, raise `start_timeout`."
+                "Check that it listens on the host and port of that URL: `start:` must hand ${PROBANT_PORT} to the app "
+                "if `base_url` uses it. If it is only slow, raise `start_timeout`."
             )
             raise self.with_log("start_timeout", reason, remedy)
         self._was_up = True

@@ -74,10 +74,9 @@ def error_page(document: Document | None) -> Mismatch | None:
         return Mismatch(message=f"the page {path_of(request.url)} did not load") if is_broken(request) else None
     if status < 400 or (status < 500 and (request.method != "GET" or document.submitted)):
         return None
-    return Mismatch(
-        message=f"the page {path_of(request.url)} was answered {status}",
-        hint=f"Rule 5: a check on an error page shows nothing. If it is meant, put `expect_status: {status}` first.",
-    )
+    # A 5xx is nearly always the bug itself, and the hint would invite hiding it.
+    hint = f"Rule 5: a check on an error page shows nothing. If it is meant, put `expect_status: {status}` first."
+    return Mismatch(message=f"the page {path_of(request.url)} was answered {status}", hint=hint if status < 500 else "")
 
 
 def unused_mock(fake: Fake, requests: Iterable[Request]) -> Mismatch | None:

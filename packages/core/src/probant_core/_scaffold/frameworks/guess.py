@@ -25,7 +25,7 @@ def find_apps(root: Path) -> list[App]:
 
 
 def _apps_in(folder: Path) -> Iterator[App]:
-    guessers = (_rails, python.django, node.nextjs, python.fastapi, python.flask, node.vite)
+    guessers = (_rails, python.django, node.nextjs, python.fastapi, python.flask, node.vite, node.server)
     return filter(None, (guess(folder) for guess in guessers))
 
 

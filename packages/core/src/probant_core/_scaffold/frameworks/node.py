@@ -1,4 +1,4 @@
-"""Next.js and Vite."""
+"""Next.js, Vite, and servers such as Express."""
 
 import json
 import re
@@ -17,6 +17,7 @@ _LOCKS = {
 _RUN_SCRIPT = {"npm": "npm run {} --", "pnpm": "pnpm run {}", "yarn": "yarn run {}", "bun": "bun run {}"}
 _RUN_PROGRAM = {"npm": "npm exec --no --", "pnpm": "pnpm exec", "yarn": "yarn run", "bun": "bun run"}
 _SCRIPTS = ("dev", "start", "serve")
+_READS_PORT = re.compile(r"\benv(\.|\[[\"'])PORT\b")
 _FLAGS = r"(?: +-[^&|;<>\"']*)?"
 
 
@@ -39,6 +40,18 @@ def vite(folder: Path) -> App | None:
     # BROWSER=none keeps a project that sets `open` from opening a window at every run.
     start = f"BROWSER=none {server} --host {HOST} --port {PORT} --strictPort"
     return App("Vite", start, start_timeout=60, install=_install(folder))
+
+
+def server(folder: Path) -> App | None:
+    """One whose script names a file that takes its port from the environment."""
+    scripts = _table(folder, "scripts")
+    for name in _SCRIPTS:
+        files = [folder / word for word in str(scripts.get(name)).split()]
+        files += [file.with_name(f"{file.name}.js") for file in files if file.name]
+        if any(_READS_PORT.search(text_of(file)) for file in files):
+            run = _RUN_SCRIPT[_manager(folder)].format(name).removesuffix(" --")
+            return App("a Node server", f"HOST={HOST} PORT={PORT} {run}", install=_install(folder))
+    return None
 
 
 def is_built_or_served(folder: Path) -> bool:
