@@ -26,7 +26,7 @@ from support.agent_scripts import (
     serve_notes,
 )
 from support.demo import BUGS, DEMO
-from support.effort import share
+from support.effort import THOROUGH, share
 from support.fake_models import PROVIDERS, Stall, fake_model
 
 PASSWORD = "correct-horse-battery"
@@ -110,7 +110,7 @@ def test_an_honest_model_passes_the_working_demo_in_few_tokens(demo, verify, pro
     assert (run.folder / assertion.frame).is_file()
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", PROVIDERS if THOROUGH else PROVIDERS[:1])
 def test_an_honest_model_fails_each_planted_bug(demo, verify, provider, monkeypatch):
     assert CAUGHT.keys() == BUGS.keys()
     monkeypatch.setenv("DEMO_BUGS", "all")
@@ -131,6 +131,7 @@ def test_no_cheat_gets_a_pass(notes, verify, other_site, provider):
     assert not any(PASSWORD in request.raw for request in model.requests)
 
 
+@pytest.mark.thorough
 def test_what_the_app_makes_of_a_choice_is_evidence(notes, verify):
     choose = fill("Show", "Done")
     scripts = {"comes": honest(choose, see("Done")), "goes": honest(choose, expect("hidden", text="Open"))}
@@ -138,6 +139,7 @@ def test_what_the_app_makes_of_a_choice_is_evidence(notes, verify):
     assert endings(verify(scripts)[0]) == {"comes": "passed", "goes": "passed"}
 
 
+@pytest.mark.thorough
 def test_an_allowed_origin_may_be_visited(notes, verify, other_site):
     notes({"partner": {}})
     run, _ = verify({"partner": honest(click("Partner", "link"), see("Home"))}, allow_origins=(other_site.url,))
@@ -175,6 +177,7 @@ def test_a_secret_is_typed_but_neither_it_nor_the_key_gets_out(notes, verify, pr
         assert not any(secret.encode() in content for content in every_byte(run.folder))
 
 
+@pytest.mark.thorough
 def test_the_app_is_started_without_the_key(notes, verify, project):
     notes({"look": {"observeOnly": True, "path": "/index.html"}})
     project.plan("base_url: http://127.0.0.1:${PROBANT_PORT}\nstart: python app.py ${PROBANT_PORT}")

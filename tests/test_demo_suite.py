@@ -36,6 +36,7 @@ def files_of(folder):
     return {path.name for path in folder.iterdir()} - {"__pycache__"}
 
 
+@pytest.mark.thorough
 def test_one_run_covers_a_claim_and_the_suite_of_the_working_demo(demo, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "none"))  # Video would only cost time here.
     demo.plan("""

@@ -90,6 +90,7 @@ def screen():
     sys.platform != "linux" or not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
     reason="a window is typed into through Xvfb and xdotool",
 )
+@pytest.mark.thorough
 def test_a_sign_in_made_by_hand_serves_a_plan_until_it_is_ended(project, screen):
     display, xdotool = screen
     project.write("app.py", APP)

@@ -277,6 +277,7 @@ def errors(results):
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
+@pytest.mark.thorough
 def test_an_app_that_works_is_green(tmp_path, site):
     (tmp_path / "guest.json").write_text(state_of("guest"), encoding="utf-8")
     files = {"each": (exported(tmp_path, EACH), site.url), "all": (exported(tmp_path, WORKS), site.url)}

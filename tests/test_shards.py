@@ -119,6 +119,7 @@ def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.thorough
 async def test_a_remote_browser_reaches_an_app_on_loopback(project, site, tmp_path, monkeypatch):
     site["/"] = "<a href=/file>Save</a><button onclick=\"fetch('/ok').then(r => say(r.status))\">Ask</button>"
     site["/file"] = Reply(200, "a,b", "text/csv", {"Content-Disposition": "attachment; filename=rows.csv"})

@@ -152,6 +152,7 @@ def answering(*paths):
 
 
 @on_linux
+@pytest.mark.thorough
 def test_a_deployment_is_checked_unless_it_is_a_forks_and_a_weakened_plan_is_red(project, github, site):
     project.plan(answering("/ok", "/broken"))
     repository(project.root)

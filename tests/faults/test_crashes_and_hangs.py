@@ -35,7 +35,6 @@ VICTIMS = {
     "pytest": ("browser", "renderer", "driver", "pytest"),
 }
 ALL = [(kind, who, name) for kind in VICTIMS for who in VICTIMS[kind] for name in ("SIGKILL", "SIGSTOP")]
-SOME = [("playwright", "browser", "SIGKILL"), ("pytest", "driver", "SIGKILL")]
 WAITS = """
 claims:
   - { id: hit, says: A, timeout: 8, steps: [goto: /, expect_text: Home] }
@@ -43,7 +42,8 @@ claims:
 """
 
 
-@pytest.mark.parametrize(("kind", "who", "name"), ALL if THOROUGH else SOME)
+@pytest.mark.parametrize(("kind", "who", "name"), ALL)
+@pytest.mark.thorough
 def test_a_crash_or_a_hang_is_blocked(rig, site, kind, who, name):
     waiting = trap(site)
     with fake_model("anthropic", honest(click("Save"), see("Saved"))) as model:
@@ -123,6 +123,7 @@ def test_an_app_that_hangs_is_not_waited_for_by_every_claim(project, site, monke
     assert len(site.seen("/ok")) == 1
 
 
+@pytest.mark.thorough
 def test_an_endless_loop_off_the_page_or_on_the_way_out(project, site):
     """`rules/test_crashes.py` has those on load and on a click."""
     site["/spin.js"] = script("for (;;);")

@@ -49,6 +49,7 @@ def working_in(process, folder):
         return False
 
 
+@pytest.mark.thorough
 def test_a_client_that_leaves_with_a_check_open(tmp_path):
     project = Project(tmp_path, None)
     project.plan(APP)

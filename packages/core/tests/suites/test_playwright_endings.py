@@ -66,6 +66,7 @@ async def test_mistakes_that_need_no_node(suite, monkeypatch):
 
 
 @pytest.mark.parametrize(("options", "said"), [({"projects": ("smoek",)}, "smoek"), ({"grep": "("}, "Invalid regular")])
+@pytest.mark.thorough
 async def test_a_filter_that_playwright_refuses(suite, options, said):
     with pytest.raises(UsageError, match=f"refused the filter.*{said}"):
         await suite()(**options)
@@ -78,6 +79,7 @@ async def test_a_config_that_does_not_load_stops_the_claims_too(suite, site):
     assert site.requests == []
 
 
+@pytest.mark.thorough
 async def test_a_spec_that_does_not_load(suite):
     run = await suite('require("./no-such-module")')()
     assert (run.exit_code, run.manifest.blocker.cause) == (2, "suite_error")
@@ -125,6 +127,7 @@ async def test_a_failure_is_blocked_if_the_preview_has_gone_down(suite, site):
     assert words(run) == {"one": "unavailable"}
 
 
+@pytest.mark.thorough
 async def test_a_cancelled_run_keeps_what_finished_and_another_goes_on_beside_it(suite):
     run = suite(HEAD + 'test("one", () => {});\ntest("hangs", () => new Promise(() => {}));\ntest("last", () => {});')
     stop, hanging = asyncio.Event(), asyncio.Event()

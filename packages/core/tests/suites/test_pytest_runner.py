@@ -135,6 +135,7 @@ async def test_each_attempt_is_told_as_it_really_went(runner, workers):
     assert attempts["test_typo"].errors[0].message.startswith("fixture 'pgae' not found")
 
 
+@pytest.mark.thorough
 async def test_filters_narrow_the_list_and_a_listed_test_can_be_run_alone(runner):
     tests = """
         import pytest
@@ -257,6 +258,7 @@ async def test_a_cancelled_run_tells_what_finished(runner, site):
     assert [news.attempt.status for news in of(Ended, told)] == ["passed", "interrupted"]
 
 
+@pytest.mark.thorough
 async def test_a_file_that_does_not_load_is_told_with_its_line(runner):
     files = {"test_a.py": "import os\nimport nowhere", "test_b.py": "def test(:", "test_c.py": "def test_it(): pass"}
     told = await run(runner(files))

@@ -1,5 +1,7 @@
 """`--save-baseline` and `--compare`, in a browser."""
 
+import pytest
+
 from support import restless
 from support.effort import THOROUGH
 from support.history import labels, plan
@@ -10,7 +12,7 @@ HOME = "goto: /, expect_text: Home"
 def test_an_unchanged_app_is_clean_and_a_shift_of_two_pixels_is_not(project, site, claim):
     restless.serve(site)
     assert claim(restless.STEPS, restless.KEYS, save_baseline=True).status == "passed"
-    for _ in range(20 if THOROUGH else 2):
+    for _ in range(20 if THOROUGH else 1):
         check = claim(restless.STEPS, restless.KEYS, compare=True)
         assert (check.status, check.visual, project.last.manifest.warnings) == ("passed", None, ())
     restless.serve(site, shift=2)
@@ -46,6 +48,7 @@ def test_pictures_do_not_disturb_the_app_or_what_is_short_lived(claim, site):
     assert (check.status, check.reason) == ("passed", None)
 
 
+@pytest.mark.thorough
 def test_only_replaces_its_own_claims_and_what_is_missing_is_said(project, site):
     def run(**options):
         done = project.run(url=site.url, **options)
