@@ -33,6 +33,11 @@ CASES = {
         "", f"<script type=module>await sleep(600); await sleep(600); await sleep(600); {FAULT}</script>"
     ),
     "view transition": late(f"await document.startViewTransition(() => {{}}).finished; {FAULT}"),
+    "view transition that is slow to begin": late(
+        "await document.startViewTransition(() => new Promise((done) => bare(done, 700))).finished; " + FAULT,
+        "<script>const bare = (done, ms) => AbortSignal.timeout(ms).onabort = done</script>",
+    ),
+    "view transition that throws": Case(button("document.startViewTransition(() => missing())"), GO, "missing"),
     "picture made from a canvas": late(f"document.createElement('canvas').toBlob(() => {FAULT})"),
     "chain of requests": late(f"for (const n of [1, 2, 3]) await (await fetch('/ok?ms=150&n=' + n)).json(); {FAULT}"),
     "job that is asked after until it fails": late(

@@ -19,6 +19,7 @@ const COSMETIC = /color|shadow|outline|background|border|fill|stroke|decoration|
 const animations = new WeakSet();
 
 function noteAnimations() {
+  for (const job of jobs) if (job.animation?.playState === "paused") jobs.delete(job);
   for (const animation of document.getAnimations()) {
     if (animations.has(animation) || animation.playState !== "running") continue;
     animations.add(animation);
@@ -27,7 +28,8 @@ function noteAnimations() {
     if (!(left <= SECOND) || (length < BRIEF && COSMETIC.test(animation.transitionProperty ?? ""))) continue;
     const site = siteOf(`animation ${animation.transitionProperty ?? animation.animationName}`);
     const job = schedule(site, left, { kind: "animation", lingers: false });
-    if (job) job.until = now() + left + 250;
+    // Its events come with a frame, which a busy machine draws late, and never while it is paused.
+    if (job) Object.assign(job, { until: now() + left + SECOND, animation });
     for (const event of ["finish", "cancel"]) animation.addEventListener(event, () => fired(site, job));
   }
 }

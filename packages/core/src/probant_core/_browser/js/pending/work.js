@@ -22,11 +22,16 @@ wrap(globalThis.HTMLCanvasElement?.prototype, "toBlob", (call, args) => {
   const job = schedule(site, 0, { kind: "work" });
 });
 
-// Its animations begin some frames later, and are noted then.
-wrap(globalThis.Document?.prototype, "startViewTransition", (call) => {
-  begin("animation", BRIEF);
-  return call();
-});
+// Its animations begin only once the old page has been pictured, which can take any time.
+for (const owner of [globalThis.Document, globalThis.Element]) {
+  wrap(owner?.prototype, "startViewTransition", (call) => {
+    const [transition, site] = [call(), callSite()];
+    const job = schedule(site, 0, { kind: "animation", lingers: false });
+    const over = () => fired(site, job);
+    transition.finished.then(over, over);
+    return transition;
+  });
+}
 
 function untilEvent(source, site, ...events) {
   const job = schedule(site, 0, { kind: "work" });
