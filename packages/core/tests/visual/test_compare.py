@@ -26,7 +26,7 @@ def test_pictures_do_not_disturb_the_app_or_what_is_short_lived(claim, site):
         <button onclick="say('Saving…'); setTimeout(say, 700, 'Saved')">Save</button>
         <button onclick="undo.hidden = false; setTimeout(() => undo.remove(), 900)">Delete</button>
         <button id=undo hidden onclick="say('Restored')">Undo</button>
-        <button onclick="say(`${seen} ${fade.playState} ${fade.effect.target.localName} ${document.getAnimations().length}`)">Tell</button>
+        <button onclick="say(`Saw ${seen} ${fade.playState} ${fade.effect.target.localName} ${document.getAnimations().length}`)">Tell</button>
         <script>
           const seen = [], [fade] = document.getAnimations(), h1 = document.querySelector("h1");
           for (const name of ["start", "end", "cancel"]) h1.addEventListener(`animation${name}`, () => seen.push(name));
@@ -42,7 +42,7 @@ def test_pictures_do_not_disturb_the_app_or_what_is_short_lived(claim, site):
         - click: { text: Undo }
         - expect_text: Restored
         - click: { text: Tell }
-        - expect_text: { css: output, text: start running h1 1 }
+        - expect_text: { css: output, text: Saw start running h1 1 }
     """
     check = claim(steps, save_baseline=True)
     assert (check.status, check.reason) == ("passed", None)

@@ -30,7 +30,10 @@ async (volatile) => {
     if (!effect?.target || animation.timeline !== document.timeline) return;
     const endless = effect.getComputedTiming().endTime === Infinity;
     if (!endless && (animation.playState !== "running" || !animation.playbackRate)) return;
-    const [target, copy] = [effect.target, new Animation(new KeyframeEffect(effect))];
+    // Made from its parts, since Chromium's own copy of a CSS animation would send the app that animation's events.
+    const { target, pseudoElement, composite } = effect;
+    const options = { ...effect.getTiming(), pseudoElement, composite };
+    const copy = new Animation(new KeyframeEffect(target, effect.getKeyframes(), options));
     undo.push(() => {
       effect.target = target;
       copy.cancel();
