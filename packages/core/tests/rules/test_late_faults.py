@@ -39,6 +39,9 @@ CASES = {
     ),
     "view transition that throws": Case(button("document.startViewTransition(() => missing())"), GO, "missing"),
     "picture made from a canvas": late(f"document.createElement('canvas').toBlob(() => {FAULT})"),
+    "picture made off screen": late(
+        f"const c = new OffscreenCanvas(9, 9); c.getContext('2d'); await c.convertToBlob(); {FAULT}"
+    ),
     "chain of requests": late(f"for (const n of [1, 2, 3]) await (await fetch('/ok?ms=150&n=' + n)).json(); {FAULT}"),
     "job that is asked after until it fails": late(
         "for (let n = 0; (await fetch('/job?ms=120', {headers: {'x-turn': n}})).ok; n++) await sleep(50)"

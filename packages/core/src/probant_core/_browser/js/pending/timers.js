@@ -51,17 +51,22 @@ timers("requestAnimationFrame", "cancelAnimationFrame", new Map(), { delayOf: ()
 timers("requestIdleCallback", "cancelIdleCallback", idlers, { delayOf: () => 50, lingers: false });
 
 // After input, a headless Chromium may begin no idle period until it draws again, so it is made to draw.
+function drawUntilDone(job) {
+  const nudge = () => jobs.has(job) && job.until > now() && nativeFrame(() => nativeTimeout(nudge, AFTERMATH));
+  if (nativeFrame) nativeTimeout(nudge, AFTERMATH);
+}
+
 wrap(globalThis, "requestIdleCallback", (call) => {
   const id = call();
-  const nudge = () => idlers.get(id) && nativeFrame(() => nativeTimeout(nudge, AFTERMATH));
-  nativeTimeout(nudge, AFTERMATH);
+  drawUntilDone(idlers.get(id));
   return id;
 });
 
 // The app gets a derived promise, so that a rejection which it ignores is still an unhandled one.
-function promised(call, site, delay, kind) {
+function promised(call, site, delay, kind, { whenIdle = false } = {}) {
   const promise = call();
   const job = schedule(site, delay, { kind });
+  if (whenIdle) drawUntilDone(job);
   return promise.finally(() => fired(site, job));
 }
 

@@ -11,6 +11,8 @@ for (const [owner, ...names] of background) {
   for (const name of names) wrap(owner?.prototype, name, (call) => promised(call, callSite(), 0, "work"));
 }
 
+// A canvas is encoded in idle time.
+wrap(globalThis.OffscreenCanvas?.prototype, "convertToBlob", (call) => promised(call, callSite(), 0, "work", { whenIdle: true }));
 wrap(globalThis.HTMLCanvasElement?.prototype, "toBlob", (call, args) => {
   const [callback, site] = [args[0], callSite()];
   if (typeof callback !== "function") return call();
@@ -20,6 +22,7 @@ wrap(globalThis.HTMLCanvasElement?.prototype, "toBlob", (call, args) => {
   };
   call();
   const job = schedule(site, 0, { kind: "work" });
+  drawUntilDone(job);
 });
 
 // Its animations begin only once the old page has been pictured, which can take any time.
