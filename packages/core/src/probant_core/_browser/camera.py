@@ -31,6 +31,7 @@ class Camera:
         self._tab = tab
         self._film = film
         self._casts: dict[WatchedPage, int] = {}
+        self._wrapped = False
         self.animated: dict[str, bool] = {}
         """Whether the image at a URL moves, once that has been looked up."""
 
@@ -42,7 +43,8 @@ class Camera:
 
         async def ask_for_next(session: int) -> None:
             await asyncio.sleep(_FRAME_GAP)  # Chromium encodes no more until it is asked, which bounds the cost.
-            await watched.cdp.send("Page.screencastFrameAck", {"sessionId": session})
+            if not self._wrapped:
+                await watched.cdp.send("Page.screencastFrameAck", {"sessionId": session})
 
         def on_frame(event: dict[str, Any]) -> None:
             self._casts.setdefault(watched, event["sessionId"])
@@ -69,16 +71,17 @@ class Camera:
             return None
         watched, first = self._tab.current, asyncio.Future[str]()
 
+        self._wrapped = True  # The film has no more use, so its last frames are neither taken nor asked for.
+
         def on_frame(event: dict[str, Any]) -> None:
             if event["sessionId"] != last_cast and not first.done():
                 first.set_result(event["data"])
 
         with suppress(pw.Error, TimeoutError):
             async with asyncio.timeout(_PATIENCE / 2):
-                await watched.evaluate(_PAINTED)
+                await asyncio.gather(watched.cdp.send("Page.stopScreencast"), watched.evaluate(_PAINTED))
                 if (last_cast := self._casts.get(watched)) is not None:
                     watched.cdp.on("Page.screencastFrame", on_frame)
-                    await watched.cdp.send("Page.stopScreencast")
                     await watched.cdp.send("Page.startScreencast", _SMALL)
                     return base64.b64decode(await first)
         return await self.picture()

@@ -14,14 +14,13 @@ from probant_core import _process
 from probant_core._browser.chromium import Chromium
 from probant_core._browser.driver import Driver
 from probant_core._browser.find import browser_endpoint, find_browser, install_command, install_remedy
+from probant_core._browser.switches import switches
 from probant_core._errors import BlockedError
 from probant_core._schema.base import tail
 
 _DOWNLOAD_SECONDS = 600
 _LAUNCH_SECONDS = 60
 _NEEDS_SCREEN = "`probant login` and --headed open a window, so run them where there is a screen."
-_STAY_LOCAL = ("--autofill-server-url=about:blank", "--component-updater=url-source=about:blank")
-"""Or a full Chromium asks Google about a page's forms, and for updates. --disable-features would undo Playwright's."""
 
 
 class Launcher:
@@ -64,7 +63,7 @@ class Launcher:
 async def _launch(path: Path, headed: bool) -> Chromium:
     def launch(engine: pw.BrowserType, driver: Driver) -> Awaitable[pw.Browser]:
         env, limit = driver.browser_environment(), _LAUNCH_SECONDS * 1000
-        return engine.launch(executable_path=path, headless=not headed, args=_STAY_LOCAL, env=env, timeout=limit)
+        return engine.launch(executable_path=path, headless=not headed, args=switches(), env=env, timeout=limit)
 
     try:
         return await _open(launch)

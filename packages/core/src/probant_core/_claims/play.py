@@ -17,6 +17,7 @@ from probant_core._verdict.settling import Haste, Settling, Sightings, haste_for
 
 _LEAST_PATIENCE = 2.0
 _SHORTEST_PAUSE = 0.005
+_PAUSE_FOR_ANSWER = 0.03
 _LONGEST_PAUSE = 0.05
 _TOAST_HINT = (
     "Rule 3: it came with the last action, and did not go when that action's work was done. "
@@ -71,11 +72,12 @@ class Player:
             assert isinstance(action, Click)
             found, last = await tab.eyes.best(action, "point"), self._last_action
             same_page = last is not None and not last.navigates and tab.current.was_acted_on
+            appeared = same_page and index not in self._there_before
             hurry = haste_for(
                 found[0] if len(found) == 1 else None,
-                appeared=same_page and index not in self._there_before,
+                appeared=appeared,
                 after_typing=last is not None and last.types,
-                timer_due=await tab.settler.timer_due(),
+                timer_due=appeared and await tab.settler.timer_due(),
             )
             return hurry
 
@@ -126,9 +128,10 @@ class Player:
                 await self._scene.settle()
                 last_look = self._scene.doomed() or self._error_page(check) is not None
                 continue
-            pause = (
-                _SHORTEST_PAUSE if await self._scene.tab.watch.news_within(pause) else min(pause * 1.5, _LONGEST_PAUSE)
-            )
+            watch = self._scene.tab.watch
+            # An answer ends the pause, and is what most likely helps.
+            least = _PAUSE_FOR_ANSWER if watch.traffic.awaited(time.monotonic()) else 0
+            pause = _SHORTEST_PAUSE if await watch.news_within(max(pause, least)) else min(pause * 1.5, _LONGEST_PAUSE)
             if pause == _LONGEST_PAUSE:
                 await check.missed(self._scene)
         check.held(self._scene)

@@ -49,6 +49,7 @@ def _assets(*names: str) -> dict[str, Markup]:
 
 @cache
 def template() -> Template:
+    """The page, with all that it imports compiled."""
     environment = Environment(
         loader=FileSystemLoader(_PAGE),
         autoescape=True,
@@ -75,7 +76,8 @@ def template() -> Template:
         video_of=video_of,
         remarks=remarks,
     )
-    return environment.get_template("report.html")
+    compiled = {path.name: environment.get_template(path.name) for path in _PAGE.glob("*.html")}
+    return compiled["report.html"]
 
 
 def _layouts(checks: list[CheckResult]) -> dict[str, list[CheckResult]]:

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from probant_core._browser.launch import Launcher
     from probant_core._claims.venue import Venue
 
+_TURNS_TO_SPAWN = 20
+"""Turns of the event loop in which the driver gets spawned, so that it boots during the imports to come."""
 _CHORES_WHEN_STOPPED = 3.0
 
 
@@ -90,7 +92,8 @@ class Execution:
             if self._inputs.needs.browser or self._inputs.options.verifies:
                 warming = asyncio.create_task(self._browser())
                 stack.callback(lambda: warming.cancel() or warming.cancelled() or warming.exception())
-                await asyncio.sleep(0.002)  # Lets the driver be spawned, so that it boots during the imports to come.
+                for _ in range(_TURNS_TO_SPAWN):
+                    await asyncio.sleep(0)
             for part in self._parts:
                 await part.prepare(stack)
             ids = [check_id for part in self._parts for check_id in part.ids()]
