@@ -29,12 +29,12 @@ def comment(name: str | None, cwd: Path, **given: Any) -> int:
     import asyncio
 
     from probant_core import read_run
-    from probant_core.ports import plain, post_comment
+    from probant_core.ports import post_comment
 
     manifest = read_run(name, cwd=cwd).manifest
     result = asyncio.run(post_comment(manifest, cwd=cwd, notify=complain, **given))
     if result.status in ("failed", "read_only"):
         complain(f"{result.message} The run's outcome and report stand.")
     else:
-        say(plain(result.message))
+        say(result.message)
     return _NOT_POSTED if result.status == "failed" else 0

@@ -22,12 +22,12 @@ def doctor(cwd: Path, as_json: bool, need: tuple[str, ...]) -> int:
     """Show what probant would use here, and how to mend what is missing."""
     import asyncio
 
-    from probant_core.ports import diagnose, plain
+    from probant_core.ports import diagnose
 
     findings = asyncio.run(diagnose(cwd))
     if as_json:
         say_json(json.dumps({f.name: {"ok": f.ok, "found": f.found, "remedy": f.remedy} for f in findings}))
     for finding in () if as_json else findings:
         remedy = f"\n{'':17}{finding.remedy}" if finding.remedy else ""
-        say(plain(f"{'ok' if finding.ok else 'missing':8}{finding.name:9}{finding.found}{remedy}"))
+        say(f"{'ok' if finding.ok else 'missing':8}{finding.name:9}{finding.found}{remedy}")
     return int(any(not finding.ok for finding in findings if finding.name in need))

@@ -16,10 +16,10 @@ def models(provider: str | None, model_url: str | None, cwd: Path) -> int:
     """List the model ids that a provider offers now: anthropic, openai, openrouter or local. By default, your own."""
     import asyncio
 
-    from probant_core.ports import list_models, plain
+    from probant_core.ports import list_models
 
     if ids := asyncio.run(list_models(provider, model_url)):
-        say(plain("\n".join(ids)))
+        say("\n".join(ids))
     else:
         complain("The provider offers no models.")
     return 0

@@ -58,7 +58,7 @@ def list_(cwd: Path) -> int:
         try:
             manifest = read_run(folder).manifest
         except ProbantError:
-            say(plain(f"{folder.name}  damaged, or from a newer probant"))
+            say(f"{folder.name}  damaged, or from a newer probant")
             continue
         tally = Counter(check.status.replace("_", " ") for check in manifest.checks if check.selected)
         say(
@@ -74,9 +74,9 @@ def list_(cwd: Path) -> int:
 @flags.cwd
 def verify(name: str | None, cwd: Path) -> int:
     """Check every file of a run against its SHA-256. Exits 1 if any differs."""
-    from probant_core.ports import find_run, plain, verify_run
+    from probant_core.ports import find_run, verify_run
 
     folder = find_run(name, cwd=cwd)
     problems = verify_run(folder)
-    say(plain("\n".join(problems) or f"Every file of {folder.name} is as it was written."))
+    say("\n".join(problems) or f"Every file of {folder.name} is as it was written.")
     return int(bool(problems))

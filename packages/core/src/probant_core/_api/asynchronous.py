@@ -46,7 +46,7 @@ class AsyncSession:
         for task in self._runs:
             task.cancel()
         await asyncio.gather(*self._runs, return_exceptions=True)
-        await self._engine.__aexit__()
+        await self._engine.close()
 
 
 async def run_async(

@@ -31,7 +31,7 @@ class Camera:
         self._tab = tab
         self._film = film
         self._casts: dict[WatchedPage, int] = {}
-        self._wrapped = False
+        self._film_is_over = False
         self.animated: dict[str, bool] = {}
         """Whether the image at a URL moves, once that has been looked up."""
 
@@ -43,7 +43,7 @@ class Camera:
 
         async def ask_for_next(session: int) -> None:
             await asyncio.sleep(_FRAME_GAP)  # Chromium encodes no more until it is asked, which bounds the cost.
-            if not self._wrapped:
+            if not self._film_is_over:
                 await watched.cdp.send("Page.screencastFrameAck", {"sessionId": session})
 
         def on_frame(event: dict[str, Any]) -> None:
@@ -66,12 +66,11 @@ class Camera:
         return bool(tab.pages) and not (tab.frozen or tab.crashed.is_set()) and tab.current.page.url != "about:blank"
 
     async def small_picture(self) -> bytes | None:
-        """The page as it is now, at a thumbnail's size. A new screencast's first frame costs less than `picture`."""
+        """Ends the film with a thumbnail of the page. A new screencast's first frame costs less than `picture`."""
         if not self.has_page:
             return None
         watched, first = self._tab.current, asyncio.Future[str]()
-
-        self._wrapped = True  # The film has no more use, so its last frames are neither taken nor asked for.
+        self._film_is_over = True
 
         def on_frame(event: dict[str, Any]) -> None:
             if event["sessionId"] != last_cast and not first.done():

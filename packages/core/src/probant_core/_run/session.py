@@ -38,6 +38,10 @@ class Engine:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Ends the browser, if one was started."""
         if self._launcher is not None:
             await self._launcher.close()
 
