@@ -293,7 +293,7 @@ def test_an_app_that_works_is_green(tmp_path, site):
 
 def test_an_app_that_is_broken_is_red(tmp_path, site):
     claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in BROKEN.items())
-    steps = exported(tmp_path, f"timeout: 1\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
+    steps = exported(tmp_path, f"timeout: 2\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
     steps += "test.fail();\n"  # Or each failure would cost a new worker and browser.
     caught = set().union(*BUGS.values())
     with serve_demo(*BUGS) as url:

@@ -28,8 +28,8 @@ function noteAnimations() {
     if (!(left <= SECOND) || (length < BRIEF && COSMETIC.test(animation.transitionProperty ?? ""))) continue;
     const site = siteOf(`animation ${animation.transitionProperty ?? animation.animationName}`);
     const job = schedule(site, left, { kind: "animation", lingers: false });
-    // Its events come with a frame, which a busy machine draws late, and never while it is paused.
-    if (job) Object.assign(job, { until: now() + left + SECOND, animation });
+    // Its events come when the page is drawn: late on a busy machine, and never in a frame that is out of sight.
+    if (job) Object.assign(job, { until: now() + left + (top === globalThis ? LONGEST : SECOND), animation });
     for (const event of ["finish", "cancel"]) animation.addEventListener(event, () => fired(site, job));
   }
 }

@@ -37,7 +37,7 @@ probant.longTimerFired = () =>
 
 // A form is sent in a task of its own, so that has to run before anyone can tell that the page is leaving.
 probant.ready = async () => {
-  if (scripted) await hop().then(hop);
+  if (scripted) await hop().then(hop).then(noteAnimations); // By the next question, one may be over but not yet told.
   return loading() !== "document";
 };
 
