@@ -28,6 +28,10 @@ class Film:
         index = bisect_right(self._frames, moment, key=lambda frame: frame[0])
         return base64.b64decode(self._frames[index - 1][1]) if index else None
 
+    def first(self) -> bytes | None:
+        """The earliest that there is."""
+        return base64.b64decode(self._frames[0][1]) if self._frames else None
+
     def frames(self) -> list[tuple[float, bytes]]:
         """Every frame, with its time in seconds from the first."""
         return [(at - self._frames[0][0], base64.b64decode(frame)) for at, frame in self._frames]

@@ -111,7 +111,8 @@ class Keeper:
         began, ended = spans[index]
         acted = any(began <= moment <= ended for moment in action_times)
         next_action = next((moment for moment in action_times if moment > ended), float("inf"))
-        return self._scene.film.at(min(spans[index + 1][1] if acted else ended + _FILM_LAG, next_action) + _FILM_LAG)
+        moment = min(spans[index + 1][1] if acted else ended + _FILM_LAG, next_action) + _FILM_LAG
+        return self._scene.film.at(moment) or (self._scene.film.first() if acted else None)
 
     def _frame(self, step: StepResult, picture: bytes) -> str:
         if picture not in self._paths:
