@@ -326,7 +326,13 @@ function hasPath(wanted: string) {
   const [, path, rest] = /^([^?#]*)(.*)$/s.exec(wanted)!;
   const end = /\d$/.test(wanted) ? "(?!\\d)" : "";
   const pattern = new RegExp(`^[^?]*${wildcards(path, "[^?]*")}${wildcards(rest)}${end}`);
-  return (url: URL) => [url.pathname + url.search + url.hash, url.hash].flatMap(spellings).some((s) => pattern.test(s));
+  const signIn = /\/(log|sign)[-_]?in\b/i;
+  const turnedAway = (url: URL) =>
+    signIn.test(url.pathname.split(wanted.replace(/\/$/, "")).slice(1).join("")) &&
+    !signIn.test(wanted) &&
+    spellings(url.search).some((s) => s.includes(wanted));
+  return (url: URL) =>
+    !turnedAway(url) && [url.pathname + url.search + url.hash, url.hash].flatMap(spellings).some((s) => pattern.test(s));
 }
 
 /** Tests an address for some text, in which `*` is anything. */

@@ -8,6 +8,8 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 from probant_core._schema.manifest import Mismatch
 from probant_core._verdict.mismatch import quote
 
+_SIGN_IN = re.compile(r"/(log|sign)[-_]?in\b", re.IGNORECASE)
+
 
 def path_of(url: str) -> str:
     """The address without its origin."""
@@ -24,12 +26,21 @@ def url_mismatch(wanted: str, url: str, home: str) -> Mismatch | None:
     elif not wanted.startswith("/") or wanted.startswith("//"):
         if _found(wanted, url):
             return None
+    elif _is_turned_away(wanted, url):
+        hint = "Rule 6: this is the sign-in page, which only leads on to that path."
     elif _path_found(wanted, url):
         return None
     elif _found(wanted, urlsplit(url).query):
         hint = "Rule 6: a path does not match inside the query. Drop the leading / to match anywhere."
     shown = path_of(url) if wanted.startswith("/") and urlsplit(url).netloc == urlsplit(home).netloc else url
     return Mismatch(expected=quote(wanted), actual=quote(shown), hint=hint)
+
+
+def _is_turned_away(wanted: str, url: str) -> bool:
+    """Whether it is a sign-in page below the wanted path, as `/admin/login/?next=/admin/` is."""
+    parts = urlsplit(url)
+    below = _SIGN_IN.search(parts.path.partition(wanted.rstrip("/"))[2])
+    return bool(below) and not _SIGN_IN.search(wanted) and _found(wanted, parts.query)
 
 
 def _wildcards(text: str, character: str) -> str:
