@@ -8,6 +8,9 @@
   const LONGEST_TEXT = 2e6;
   const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
   const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+  const CLEAR = /^none$|^rgba\(.*, 0\)$|\/ 0\)$/;
+  const CLEAR_MASK = /^linear-gradient\((rgba\(\d+, \d+, \d+, 0\)(, )?)+\)$/;
+  const TOP_LAYER = ":modal, :popover-open";
   const NO_TEXT = new Set(["script", "style", "template", "noscript", "head", "iframe", "canvas", "video", "audio"]);
 
   const closedRoots = new WeakMap();
@@ -57,14 +60,20 @@
   }
 
   function shapeClip(element, style) {
-    if (/^(circle\(0(px|%)|polygon\((0(px|%) 0(px|%)(, )?)+\))/.test(style.clipPath)) return NOWHERE;
+    if (/^circle\(0(px|%)/.test(style.clipPath) || CLEAR_MASK.test(style.maskImage)) return NOWHERE;
+    const corners = /^polygon\(([-\d.px%, ]+)\)$/.exec(style.clipPath)?.[1].split(", ");
     const inset = /^inset\(([-\d.px% ]+)(\)|round)/.exec(style.clipPath)?.[1].trim().split(" ");
     const edges = /absolute|fixed/.test(style.position) && style.clip.match(/-?[\d.]+(?=px)/g);
-    if (!inset && edges?.length !== 4) return EVERYWHERE;
+    if (!corners && !inset && edges?.length !== 4) return EVERYWHERE;
     const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+    const px = (length, size) => parseFloat(length) * (length.endsWith("%") ? size / 100 : 1);
+    if (corners) {
+      const [xs, ys] = [width, height].map((size, axis) => corners.map((corner) => px(corner.split(" ")[axis], size)));
+      const [[x0, x1], [y0, y1]] = [xs, ys].map((all) => [Math.min(...all), Math.max(...all)]);
+      return { left: left + x0, top: top + y0, right: left + x1, bottom: top + y1 };
+    }
     if (!inset) return { top: top + +edges[0], right: left + +edges[1], bottom: top + +edges[2], left: left + +edges[3] };
     const [t, r = t, b = t, l = r] = inset;
-    const px = (length, size) => parseFloat(length) * (length.endsWith("%") ? size / 100 : 1);
     return { top: top + px(t, height), right: right - px(r, width), bottom: bottom - px(b, height), left: left + px(l, width) };
   }
 
@@ -82,7 +91,8 @@
 
   // Where the element's content can be, given where the element itself can be seen.
   function contentClip(element, style, clip) {
-    const open = style.overflowX === "visible" && style.overflowY === "visible";
+    const contained = /paint|strict|content/.test(style.contain);
+    const open = !contained && style.overflowX === "visible" && style.overflowY === "visible";
     const isPage = element === document.body || element === document.documentElement;
     if (open || isPage || style.display === "inline" || style.display === "contents") return clip;
     const rect = element.getBoundingClientRect();
@@ -91,7 +101,7 @@
       [style.overflowX, "left", "right", element.scrollWidth - element.clientWidth],
       [style.overflowY, "top", "bottom", element.scrollHeight - element.clientHeight],
     ]) {
-      if (overflow === "visible") continue;
+      if (overflow === "visible" && !contained) continue;
       inner[from] = Math.max(clip[from], rect[from]);
       inner[to] = Math.min(clip[to], rect[to]);
       if (inner[to] - inner[from] <= 1) return NOWHERE;
@@ -113,9 +123,12 @@
     return text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase());
   }
 
-  function inked(style) {
-    const clear = /^rgba\(.*, 0\)$|\/ 0\)$/.test(style.webkitTextFillColor);
-    return style.visibility === "visible" && (!clear || style.backgroundClip.includes("text"));
+  // Whether text in this style leaves any mark.
+  function inked(style, isDrawing = false) {
+    if (style.visibility !== "visible") return false;
+    if (isDrawing) return !CLEAR.test(style.fill) || !CLEAR.test(style.stroke);
+    if (!CLEAR.test(style.webkitTextFillColor) || style.backgroundClip.includes("text")) return true;
+    return parseFloat(style.webkitTextStrokeWidth) > 0 && !CLEAR.test(style.webkitTextStrokeColor);
   }
 
   // What a control shows without having it as text. What the user can type into is left out, so that
@@ -164,7 +177,7 @@
       const parent = parentOf(element);
       let outer = parent ? this.#box(parent) : this.#page();
       const style = getComputedStyle(element);
-      if (style.position === "fixed" && element.matches(":modal, :popover-open")) outer = this.#page();
+      if (/fixed|absolute/.test(style.position) && element.matches(TOP_LAYER)) outer = this.#page();
       if (!outer || style.display === "none" || /^(defs|symbol)$/.test(element.localName)) return null;
       if (style.display === "contents") return { ...outer, style, own: outer.flow };
       if (!this.#faded && (style.opacity < 0.02 || style.filter.includes("opacity(0)"))) return null;
@@ -190,7 +203,8 @@
     }
 
     #textRects(node, parent, box) {
-      if (node.nodeType !== Node.TEXT_NODE || !inked(box.style) || box.style.contentVisibility === "hidden") return [];
+      if (node.nodeType !== Node.TEXT_NODE || !inked(box.style, parent instanceof SVGTextContentElement)) return [];
+      if (box.style.contentVisibility === "hidden" || box.style.webkitTextSecurity !== "none") return [];
       if (parent.localName === "details" && !parent.open) return [];
       const range = document.createRange();
       range.selectNodeContents(node);
@@ -244,6 +258,8 @@
       };
 
       visit(root);
+      // A dialog or popover is drawn above all else, even if what holds it is transparent.
+      for (const raised of root.querySelectorAll(TOP_LAYER)) if (!this.#box(parentOf(raised) ?? raised)) visit(raised);
       const rest = [...new Set(extras)].filter((text) => /[\p{L}\p{N}]/u.test(text)).map((text) => `\n${text}`);
       return [written + rest.join(""), rendered === written ? "" : rendered];
     }
