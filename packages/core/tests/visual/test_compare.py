@@ -21,6 +21,17 @@ def test_an_unchanged_app_is_clean_and_a_shift_of_two_pixels_is_not(project, sit
     assert all((project.last.folder / path).is_file() for path in (visual.before, visual.after, visual.diff))
 
 
+@pytest.mark.thorough
+def test_a_spinner_is_pictured_alike_on_a_busy_machine(project, site):
+    site["/spin"] = """<style>@keyframes turn { to { transform: rotate(1turn) } }</style>Home
+        <div style="width: 200px; border: 30px solid; border-top-color: red; animation: turn 1s linear infinite">"""
+    claims = {f"c{number}": "goto: /spin, expect_text: Home" for number in range(24)}
+    project.plan(*plan("parallel: 8", **claims).values())
+    project.run(url=site.url, save_baseline=True)
+    manifest = project.run(url=site.url, compare=True).manifest
+    assert ([check.id for check in manifest.checks if check.visual], manifest.warnings) == ([], ())
+
+
 def test_pictures_do_not_disturb_the_app_or_what_is_short_lived(claim, site):
     site["/"] = """<style>@keyframes fade { to { opacity: 0.5 } } h1 { animation: fade 100s }</style><h1>Notes</h1>
         <button onclick="say('Saving…'); setTimeout(say, 700, 'Saved')">Save</button>

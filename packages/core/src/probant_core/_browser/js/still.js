@@ -19,11 +19,13 @@ async (volatile) => {
 
   // Unlike a timer, this is not taken for work that the page has pending.
   const pause = (duration) => new Promise((done) => AbortSignal.timeout(duration).addEventListener("abort", done));
+  const frame = () => new Promise((done) => probant.nativeFrame(done));
   const inView = (r) => r.width && r.height && r.right > 0 && r.bottom > 0 && r.left < innerWidth && r.top < innerHeight;
   const shown = (element) => inView(element.getBoundingClientRect()) && element.checkVisibility({ visibilityProperty: true });
   const boxOf = ({ left, top, right, bottom }) => [left, top, right, bottom];
   const around = (element) => boxOf(element.getBoundingClientRect());
   const undo = [];
+  const poses = new Map(); // Each copy, and the time at which it is pictured.
 
   function hold(animation) {
     const { effect } = animation;
@@ -39,7 +41,9 @@ async (volatile) => {
       copy.cancel();
     });
     copy.pause();
-    copy.currentTime = endless || animation.playbackRate < 0 ? 0 : effect.getComputedTiming().endTime;
+    const { delay, duration, endTime } = effect.getComputedTiming();
+    copy.currentTime = delay + duration * 0.37;
+    poses.set(copy, endless || animation.playbackRate < 0 ? 0 : endTime);
     effect.target = null;
   }
 
@@ -113,6 +117,9 @@ async (volatile) => {
     if (root.activeElement) hideCaret(root.activeElement);
     observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   }
+  // The compositor keeps the last value that it drew until it is sent one that differs from the page's own last.
+  if (poses.size) await Promise.race([frame().then(frame), pause(1000)]);
+  for (const [copy, time] of poses) copy.currentTime = time;
   const visible = elements.filter(shown);
   const canvases = visible.filter((element) => element.localName === "canvas" && small(element));
   const drawings = canvases.map(drawing);

@@ -30,6 +30,7 @@ probant.pending = async () => {
   return [...kinds];
 };
 
+probant.nativeFrame = (callback) => nativeFrame(callback);
 probant.timerDue = () => [...deadlines.values()].some(({ at }) => at > now() && at < now() + BRIEF);
 probant.longTimers = () => [...longTimers.values()].map(({ at, byUser }) => ({ left: at - now(), byUser }));
 probant.longTimerFired = () =>
