@@ -10,6 +10,7 @@ FAULT = "post('/broken')"
 POLL = "<script>(async () => { for (;;) { await fetch('/ok?ms=40&t=' + Date.now()); await sleep(150) } })()</script>"
 ROUTES = {
     "/module.js": script("setTimeout(() => fetch('/broken'), 200)"),
+    "/install.js": script("oninstall = (event) => event.waitUntil(caches.open('a').then((c) => c.add('/broken')))"),
     "/graphql": lambda request: data({}, 500 if "mutation" in request.body else 200),
     "/job": lambda request: data({}, 500 if request.headers.get("x-turn") == "4" else 200),
 }
@@ -42,6 +43,18 @@ CASES = {
     "picture made off screen": late(
         f"const c = new OffscreenCanvas(9, 9); c.getContext('2d'); await c.convertToBlob(); {FAULT}"
     ),
+    "cookies, keys and caches": late(
+        "await sleep(300); for (let n = 0; n < 5; n++) { await cookieStore.get('a'); await caches.open('a');"
+        "await navigator.storage.estimate(); await navigator.permissions.query({name: 'geolocation'}) }"
+        f"await crypto.subtle.generateKey({{name: 'HMAC', hash: 'SHA-256'}}, true, ['sign']); {FAULT}"
+    ),
+    "lock": late(f"navigator.locks.request('a', () => {FAULT})"),
+    "step back": late(f"onpopstate = () => {FAULT}; history.pushState(0, '', '#a'); history.back()"),
+    "observer": late(f"await sleep(300); new IntersectionObserver(() => {FAULT}).observe(go)"),
+    "smooth scroll": late(
+        f"onscrollend = () => {FAULT}; scrollTo({{top: 600, behavior: 'smooth'}})", "<p style='height: 2000px'>"
+    ),
+    "service worker's install": late("navigator.serviceWorker.register('/install.js')"),
     "chain of requests": late(f"for (const n of [1, 2, 3]) await (await fetch('/ok?ms=150&n=' + n)).json(); {FAULT}"),
     "job that is asked after until it fails": late(
         "for (let n = 0; (await fetch('/job?ms=120', {headers: {'x-turn': n}})).ok; n++) await sleep(50)"

@@ -6,6 +6,7 @@ from support.cases import Case, button
 from support.site import Reply, page, redirect, script
 
 SAVE = "post('/ok?ms=200').then(() => { localStorage.kept = 'Kept' })"
+RETRIES = f"for (const ms of [200, 400, 800]) {{ await post('/invalid'); await sleep(ms) }} {SAVE}"
 LINK = "<a href=/kept>Next</a>"
 UNDO = "<button id=undo hidden onclick=\"say('Restored')\">{}</button>"
 ROUTES = {
@@ -17,6 +18,7 @@ ROUTES = {
     "/consent": "<button onclick=\"opener.out.append('Signed in'); window.close()\">Agree</button>",
     "/bounce": "<script>opener.out.append('Signed in'); close()</script>",
 }
+SHOWS_404 = "await fetch('/missing'); history.pushState(0, '', '/missing')"
 FALLBACK = page("<button onclick=\"history.pushState(0, '', '/start'); say('Start')\">Go</button>", 404)
 
 
@@ -35,6 +37,10 @@ CASES = {
         page("Gone", 404), "expect_status: 404 | goto: /missing | expect_text: No such", "was answered 404"
     ),
     "link to a 404": Case("<a href=/missing>Go</a>", "click: Go | expect_url: /missing", "was answered 404"),
+    "404 that a script shows": Case(button(SHOWS_404), "click: Go | expect_url: /missing", "was answered 404"),
+    "declared 404 that a script shows": Case(
+        button(SHOWS_404), "click: Go | expect_status: 404 | expect_url: /missing"
+    ),
     "404 that rewrites its address": Case(
         page("Shop<script>history.replaceState(0, '', '/')</script>", 404), "expect_text: Shop", "was answered 404"
     ),
@@ -85,6 +91,16 @@ CASES = {
     "brief undo beside a request": Case(
         button("post('/ok?ms=1500'); undo.hidden = false; await sleep(900); undo.hidden = true", UNDO.format("Undo")),
         "click: Go | click: Undo | expect_text: Restored",
+    ),
+    "undo that goes with its answer": Case(
+        button("undo.hidden = false; await post('/ok?ms=2800'); undo.hidden = true", UNDO.format("Undo")),
+        "click: Go | click: Undo | expect_text: Restored",
+    ),
+    "retries before a goto": Case(button(RETRIES), "click: Go | goto: /kept | expect_text: Kept"),
+    "retries before a link": Case(button(RETRIES, LINK), "click: Go | click: Next | expect_text: Kept"),
+    "button that never rests": Case(
+        button("", "<style>@keyframes b { to { translate: 0 -4px } } #go { animation: b .3s infinite }</style>"),
+        "click: Go | expect_text: Done",
     ),
     "brief undo as a link": Case(
         button(

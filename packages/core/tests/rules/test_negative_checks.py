@@ -41,6 +41,31 @@ CASES = {
         STEP,
     ),
     "toast beside a slow request": Case(button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"), NO_ERROR, STEP),
+    "toast that an earlier check outwaits": Case(
+        button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"), f"click: Go | {STEP}: Oops | {STEP}: Refused", "step 4"
+    ),
+    "toast beside a poll that the click began": Case(
+        button(TOAST.format(1900) + "; setInterval(() => fetch('/ok'), 200)"), NO_ERROR, STEP
+    ),
+    "after a very slow answer and a timer": Case(
+        button("await post('/invalid?ms=3300'); await sleep(400); say('Refused')"), NO_ERROR, STEP
+    ),
+    "after a render in slices": Case(
+        button(
+            "const c = new MessageChannel(), end = Date.now() + 1400; c.port2.postMessage(0);"
+            "c.port1.onmessage = () => { for (const t = Date.now(); Date.now() < t + 5; );"
+            "Date.now() < end ? c.port2.postMessage(0) : say('Refused') }"
+        ),
+        NO_ERROR,
+        STEP,
+    ),
+    "spinner of a job that is asked after": Case(
+        button(
+            "say('Saving'); let n = 4;"
+            "const id = setInterval(() => fetch('/ok').then(() => --n || (clearInterval(id), say(''))), 400)"
+        ),
+        "click: Go | expect_no_text: Saving",
+    ),
     "toast while loading": Case(
         f"<script>fetch('/invalid').then(() => {{ {TOAST.format(2500)} }})</script>", f"{STEP}: Refused", STEP
     ),

@@ -45,6 +45,12 @@ def test_fill_replaces_the_text_of_an_editor_that_draws_it_itself(on):
     assert on(html, "fill: {label: Code, value: new}", "expect_text: {css: pre, text: new, exact: true}") == ""
 
 
+def test_fill_finds_an_editors_field_in_a_box_of_no_height(on):
+    html = """<div><div style="overflow:hidden;position:relative;width:3px;height:0">
+        <textarea style="position:absolute" oninput="code.textContent = value"></textarea></div><pre id=code>old"""
+    assert on(html, "fill: {css: textarea, value: new}", "expect_text: {css: pre, text: new, exact: true}") == ""
+
+
 def test_a_slider_that_hides_its_input(on):
     thumb = """<div style="width:9px;height:9px;{}"><div style="position:absolute;width:1px;height:1px;overflow:hidden;
         clip:rect(0,0,0,0)"><input type=range aria-label={} value=1></div></div>"""

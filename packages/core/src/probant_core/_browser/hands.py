@@ -58,7 +58,7 @@ class Hands:
                 handle = (
                     await self._related(matches, target, "clickTarget") if target.proxied else matches.handle(target)
                 )
-                force = await self._lets_through(matches, target)
+                force = await self._may_force(matches, target)
                 await handle.click(
                     button=button, click_count=count, force=force, timeout=self._left_ms, no_wait_after=True
                 )
@@ -67,7 +67,7 @@ class Hands:
         """Moves the pointer."""
         matches, target = await self._find(locator, "any", timeout, disabled_too=True)
         async with self._acting(target):
-            await matches.handle(target).hover(force=await self._lets_through(matches, target), timeout=self._left_ms)
+            await matches.handle(target).hover(force=await self._may_force(matches, target), timeout=self._left_ms)
 
     async def fill(self, locator: Locator, value: str, timeout: float) -> None:
         """Replaces a field's text."""
@@ -162,7 +162,7 @@ class Hands:
         sources, dragged = await self._find(source, "any", timeout)
         goals, place = await self._find(goal, "any", timeout, disabled_too=True)
         async with self._acting(dragged):
-            force = await self._lets_through(goals, place) | await self._lets_through(sources, dragged)
+            force = await self._may_force(goals, place) | await self._may_force(sources, dragged)
             await sources.handle(dragged).drag_to(goals.handle(place), steps=8, force=force, timeout=self._left_ms)
 
     @property
@@ -203,10 +203,10 @@ class Hands:
             return Mismatch(message=f"{found[0].summary} {_WRONG_KIND[need]}")
         return only_one(found, "element") or Mismatch(message=f"{found[0].summary} is disabled")
 
-    async def _lets_through(self, matches: Matches, target: Element) -> bool:
-        """Whether it is a caption with nothing over it. Playwright would take what lies beneath one for a cover."""
-        while target.caption:
-            if await matches.handle(target).evaluate(scripts.on_elements("letsThrough"), timeout=self._left_ms):
+    async def _may_force(self, matches: Matches, target: Element) -> bool:
+        """Whether it is elusive, but has nothing over it."""
+        while target.elusive:
+            if await matches.handle(target).evaluate(scripts.on_elements("isReached"), timeout=self._left_ms):
                 return True
             if not await self._wait():
                 break

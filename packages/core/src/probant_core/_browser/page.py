@@ -78,6 +78,15 @@ class WatchedPage:
                 return Document(request, submitted=self._submitted and not request.redirected)
         return None
 
+    @property
+    def refusal(self) -> Document | None:
+        """An error answer that a script fetched and then showed under its address, as Turbo does with a link."""
+        address = self.page.url.partition("#")[0]
+        request = next((r for r in reversed(self._watch.recent) if (r.method, r.url) == ("GET", address)), None)
+        if self.moved_on and request and request.kind in ("fetch", "xhr") and (request.status or 0) >= 400:
+            return Document(request, submitted=False)
+        return None
+
     def _on_requested(self, event: dict[str, Any]) -> None:
         here = event["frameId"] == self._id and event["disposition"] == "currentTab"
         if here and event["url"].startswith("http"):

@@ -55,7 +55,7 @@ class Settler:
     async def settle(self, settling: Settling) -> bool:
         """Returns whether the page settled. What outlasts the wait is not waited for again."""
         traffic, began = self._tab.watch.traffic, time.monotonic()
-        haste, pause, glanced = Haste.NONE, 0.004, float("-inf")
+        haste, pause, glanced, allowed = Haste.NONE, 0.004, float("-inf"), PATIENCE
         while True:
             changes = traffic.changes
             requests = self._requests(settling, haste)
@@ -65,7 +65,10 @@ class Settler:
                 self.calm = not work or haste is not Haste.NONE
                 self.lingering = bool(work) or traffic.lingering()
                 return True
-            if time.monotonic() - began > max((self._patience(r, settling) for r in requests), default=PATIENCE):
+            # What follows a slow answer gets its own time, as far as that answer could have had it.
+            waited = time.monotonic() - began
+            allowed = max([allowed, *(min(self._patience(r, settling), waited + PATIENCE) for r in requests)])
+            if waited > allowed:
                 await self._write_off(requests)
                 return False
             if settling.meanwhile and time.monotonic() - glanced > _GLANCE:

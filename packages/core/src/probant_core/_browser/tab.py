@@ -156,7 +156,9 @@ class Tab:
     @property
     def document(self) -> Document | None:
         """The answer that the current page still shows."""
-        return None if not self.pages or self.current.moved_on else self.current.document
+        if not self.pages:
+            return None
+        return self.current.refusal if self.current.moved_on else self.current.document
 
     @property
     def moving(self) -> bool:

@@ -1,8 +1,10 @@
 """Takes one step at a time, waiting as rules 3, 5 and 10 say."""
 
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from probant_core._claims.scene import ClaimScene
@@ -13,10 +15,12 @@ from probant_core._steps.base import Action, Check, Deed, Step
 from probant_core._steps.variables import expand
 from probant_core._verdict.faults import error_page
 from probant_core._verdict.mismatch import StepFailedError
-from probant_core._verdict.settling import Haste, Settling, Sightings, haste_for
+from probant_core._verdict.settling import Haste, Settling, Sightings, haste_for, is_polling
 
 _LEAST_PATIENCE = 2.0
 _SHORTEST_PAUSE = 0.005
+_UNDO_LASTS = 1.0
+"""Seconds for which an Undo is trusted to stay, since the answer that it waits for may take it away."""
 _PAUSE_FOR_ANSWER = 0.03
 _LONGEST_PAUSE = 0.05
 _TOAST_HINT = (
@@ -40,6 +44,8 @@ class Player:
         self._last_action: Action | None = None
         self._there_before: set[int] = set()
         """The later steps whose subject was on the page before the last action."""
+        self._sightings: defaultdict[int, Sightings] = defaultdict(Sightings)
+        """For each negative check, what was seen while it, or one before it, waited."""
         self._seen_since: list[object] = []
         """The subjects that positive checks have seen since."""
 
@@ -65,7 +71,7 @@ class Player:
                 await tab.settler.settle(Settling(to_the_end=True))
 
     async def _act(self, index: int, action: Action, timeout: float) -> None:
-        tab, hurry = self._scene.tab, Haste.NONE
+        tab, hurry, began = self._scene.tab, Haste.NONE, time.monotonic()
 
         async def haste() -> Haste:
             nonlocal hurry
@@ -77,12 +83,14 @@ class Player:
                 found[0] if len(found) == 1 else None,
                 appeared=appeared,
                 after_typing=last is not None and last.types,
-                timer_due=appeared and await tab.settler.timer_due(),
+                timer_due=appeared and (time.monotonic() - began > _UNDO_LASTS or await tab.settler.timer_due()),
             )
             return hurry
 
         if self._last_action is not None:
             await tab.settler.settle(Settling(tab.patience, meanwhile=haste if isinstance(action, Click) else None))
+            if tab.settler.lingering and hurry is Haste.NONE and await self._leaves(action):
+                await tab.settler.settle(Settling(to_the_end=True))
             if self._at_rest and hurry is Haste.NONE:
                 await self._at_rest(index)
         self._there_before = {
@@ -93,6 +101,12 @@ class Player:
         tab.acted()
         tab.patience = max(tab.patience, timeout)  # A large app keeps its page busy for long as it starts.
         await action.perform(self._scene, timeout)
+
+    async def _leaves(self, action: Action) -> bool:
+        """Whether it ends the page, and with it a loop that may be a save's retries."""
+        if isinstance(action, Click):
+            return any(target.leaves for target in await self._scene.tab.eyes.best(action, "point"))
+        return action.navigates
 
     def _until_next_action(self, index: int) -> Iterator[tuple[int, Step]]:
         for later, line in enumerate(self._script.lines[index + 1 :], index + 1):
@@ -139,18 +153,21 @@ class Player:
 
     async def _rule_out(self, index: int, check: Check[Any], timeout: float) -> None:
         """Looks once the page has settled, and waits only for what was there before or is meant to pass."""
-        settler, traffic = self._scene.tab.settler, self._scene.tab.watch.traffic
-        may_wait = check.timeout is not None or index in self._there_before or check.subject in self._seen_since
-        sightings = Sightings()
+        settler, sightings = self._scene.tab.settler, self._sightings[index]
+        may_wait = self._may_wait(index, check)
+        watched = [(n, step) for n, step in self._negatives_from(index, check) if not self._may_wait(n, step)]
 
-        async def meanwhile() -> None:
-            seen = check.judge(await check.observe(self._scene))
-            gone = sightings.went_by_itself(seen, time.monotonic(), traffic.changes)
-            # Had nothing else kept the page busy, it would have settled with this toast still there.
-            if gone and sightings.last and await settler.long_timer_fired():
+        def fail_if_outwaited() -> None:
+            if sightings.outwaited and sightings.last:
                 raise StepFailedError(sightings.last.model_copy(update={"hint": _TOAST_HINT}))
 
-        settled = await settler.settle(Settling(timeout, timeout, meanwhile=None if may_wait else meanwhile))
+        async def meanwhile(*, polling: bool = False) -> None:
+            for later, step in watched:
+                await self._sight(self._sightings[later], step, polling=polling)
+            fail_if_outwaited()
+
+        fail_if_outwaited()
+        settled = await settler.settle(Settling(timeout, timeout, meanwhile=meanwhile if watched else None))
         mismatch = await self._look(check)
         if not (settled or may_wait):
             # What outlasted the wait may be a slow load with a spinner, or a long poll beside a toast.
@@ -159,8 +176,12 @@ class Player:
                 await self._confirm(check, timeout)
                 await meanwhile()
                 return
-        if mismatch is None and settler.lingering:
-            await settler.settle(Settling(to_the_end=True))
+        # A spinner may stay while its job is asked after. Beside a mere countdown it is as likely a toast.
+        spins = not (may_wait or self._error_page(check)) and is_polling(self._scene.tab.requests())
+        if settler.lingering and (mismatch is None or spins):
+            await meanwhile(polling=True)
+            await settler.settle(Settling(to_the_end=True, meanwhile=partial(meanwhile, polling=True)))
+            await meanwhile(polling=True)
             mismatch = await self._look(check)
         if mismatch is None:
             if sightings.last:
@@ -172,6 +193,25 @@ class Player:
             await self._confirm(check, timeout)
         else:
             raise StepFailedError(mismatch.model_copy(update={"hint": _TOAST_HINT}))
+
+    def _may_wait(self, index: int, check: Check[Any]) -> bool:
+        return check.timeout is not None or index in self._there_before or check.subject in self._seen_since
+
+    def _negatives_from(self, index: int, check: Check[Any]) -> Iterator[tuple[int, Check[Any]]]:
+        """This negative check and those straight after it, which would not have waited less."""
+        yield index, check
+        for expected, (later, step) in enumerate(self._until_next_action(index), index + 1):
+            if later != expected or not isinstance(step, Check):
+                return
+            yield later, step
+
+    async def _sight(self, sightings: Sightings, check: Check[Any], *, polling: bool) -> None:
+        """Had nothing else kept the page busy, it would have settled with a toast that a long timer took away."""
+        tab = self._scene.tab
+        with suppress(StepFailedError):  # The check's own look says so, in its turn.
+            seen = check.judge(await check.observe(self._scene))
+            gone = sightings.went_by_itself(seen, time.monotonic(), None if polling else tab.watch.traffic.changes)
+            sightings.outwaited |= gone and await tab.settler.long_timer_fired()
 
     async def _failure(self, check: Check[Any], mismatch: Mismatch) -> StepFailedError:
         if check.negative or self._error_page(check):

@@ -42,11 +42,11 @@ class ExpectStatus(Check[int | None]):
 
     async def observe(self, scene: Scene) -> int | None:
         await scene.tab.land()
-        document = scene.tab.current.document
+        document = scene.tab.document or scene.tab.current.document
         return document.request.status if document else None
 
     def held(self, scene: Scene) -> None:
-        if document := scene.tab.current.document:
+        if document := scene.tab.document or scene.tab.current.document:
             document.request.expected = True
 
     def judge(self, seen: int | None) -> Mismatch | None:

@@ -22,8 +22,8 @@ class Element:
     """It has a box, though it may be transparent or clipped."""
     proxied: bool = False
     """What is seen is only its label, or a drawing in its place."""
-    caption: bool = False
-    """It lets the pointer through to the thing that it names."""
+    elusive: bool = False
+    """It lets the pointer through to the thing that it names, or never stands still."""
     relay: bool = False
     """It passes keys on to an editor, and need not hold the editor's text."""
     muted: bool = False

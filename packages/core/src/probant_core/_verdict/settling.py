@@ -1,7 +1,7 @@
 """What a wait for the page to settle includes, and when a click cannot afford all of it (rule 10)."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -68,20 +68,30 @@ class Sightings:
 
     def __init__(self) -> None:
         self.last: Mismatch | None = None
+        self.outwaited = False
+        """It went only because the wait was longer than its own timer."""
         self._there = False
         self._changes = 0
         self._changed_at = float("-inf")
 
-    def went_by_itself(self, seen: Mismatch | None, now: float, changes: int) -> bool:
+    def went_by_itself(self, seen: Mismatch | None, now: float, changes: int | None) -> bool:
         """Takes a look, and says whether it has just gone with no request to account for that, as a spinner has.
 
-        `changes` counts the requests that have begun or ended.
+        `changes` counts the requests that have begun or ended. It is None beside a poll, which accounts for nothing.
         """
+        if changes is None:
+            changes, self._changed_at = self._changes, float("-inf")
         if self._there and changes != self._changes:
             self._changed_at = now
         gone = self._there and seen is None
         self.last, self._there, self._changes = seen or self.last, seen is not None, changes
         return gone and now - self._changed_at > _SPINNER_LINGERS
+
+
+def is_polling(requests: Iterable[Request]) -> bool:
+    """Whether these, the requests since an action, ask the same thing again."""
+    asked = [(r.method, r.url.partition("?")[0]) for r in requests if r.kind in ("fetch", "xhr")]
+    return len(set(asked)) < len(asked)
 
 
 def waits_for_work(kind: str, haste: Haste, *, to_the_end: bool) -> bool:

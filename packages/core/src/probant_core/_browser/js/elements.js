@@ -108,12 +108,23 @@
     return within(hit, owner) && Boolean(element.compareDocumentPosition(hit) & Node.DOCUMENT_POSITION_PRECEDING);
   }
 
+  const motionsOf = (element) =>
+    document
+      .getAnimations()
+      .filter((a) => a.playState === "running" && within(element, a.effect?.target))
+      .filter((a) => !/color|shadow/.test(a.transitionProperty));
+
+  // As a button that pulses or bobs does.
+  function neverRests(element) {
+    const motions = motionsOf(element);
+    return motions.length > 0 && motions.every(({ effect }) => effect.getComputedTiming().endTime === Infinity);
+  }
+
   // Where a click lands on the element right now, with no scrolling.
   function pointOn(element) {
     const centre = centreOf(element);
     if (!centre || window !== top || visualViewport.scale !== 1 || !within(topmostAt(centre), element)) return null;
-    const moving = (animation) => animation.playState === "running" && within(element, animation.effect?.target);
-    return document.getAnimations().some((a) => moving(a) && !/color|shadow/.test(a.transitionProperty)) ? null : centre;
+    return motionsOf(element).length ? null : centre;
   }
 
   // From the top down, through shadow roots.
@@ -175,13 +186,13 @@
     if (!element.checkVisibility({ visibilityProperty: true }) || width * height === 0) return false;
     if (words.length && !holds(element.innerText ?? element.textContent, words)) return false;
     const sight = new Sight({ faded: true });
-    return sight.sees(element) || sight.sees(parentOf(element) ?? element);
+    return sight.sees(element) || sight.sees(parentOf(element) ? surroundOf(element) : element);
   }
 
-  // What is around the element, past a wrapper of one pixel that keeps it for screen readers.
+  // What is around the element, past a tiny wrapper that keeps it for screen readers or for an editor's keys.
   function surroundOf(element) {
     const parent = parentOf(element);
-    const wraps = parent.offsetWidth === 1 && parent.offsetHeight === 1 && parent.childElementCount === 1;
+    const wraps = [1, 2, 3].includes(parent.offsetWidth) && parent.offsetHeight <= 1 && parent.childElementCount === 1;
     return (wraps && parentOf(parent)) || parent;
   }
 
@@ -215,7 +226,7 @@
       const readable = attribute ? element.hasAttribute(attribute) : visible || values !== null;
       const usable = { read: readable, state: found.rendered }[need] ?? USABLE[need]?.(element) ?? true;
       Object.assign(found, { usable, enabled: isEnabled(element), inert: elements.length > 1 && isInert(element) });
-      if (need === "point" || need === "any") found.caption = index < 30 && ownerOf(element) !== null;
+      if (need === "point" || need === "any") found.elusive = index < 30 && (ownerOf(element) !== null || neverRests(element));
       if (need === "fill") found.relay = isRelay(element, seen);
       if (need === "value") return { ...found, values: values ?? [], password: element.type === "password" };
       if (need === "state" || need === "check") return { ...found, states: statesOf(element) };
@@ -277,9 +288,11 @@
     return cover && USABLE.upload(cover) ? cover : match;
   };
 
-  probant.letsThrough = (element) => {
+  // Whether the pointer would reach an elusive element, which Playwright's own tests would never find.
+  probant.isReached = (element) => {
     element.scrollIntoViewIfNeeded();
-    return letsThrough(element);
+    const centre = neverRests(element) && centreOf(element);
+    return letsThrough(element) || Boolean(centre && within(topmostAt(centre), element));
   };
 
   probant.controlOf = controlOf;

@@ -54,9 +54,10 @@ wrap(globalThis.WebSocket?.prototype, "send", (call, _, socket) => {
 
 // --- Messages, which schedulers such as React's use as a timer of no delay
 
+// A long render goes on from one to the next with no gap, while an animation's few are seldom met by a question.
 function message() {
   const site = siteOf("message");
-  fired(site, schedule(site, 0, { lingers: false }));
+  fired(site, schedule(site, 0, { lingers: false, loops: LINGER }));
 }
 
 const post = MessagePort.prototype.postMessage;

@@ -76,18 +76,17 @@ function callSite() {
 }
 
 // Decides whether work that this site schedules for `delay` ms from now is waited for.
-function schedule(site, delay, { kind = "timer", lingers = true } = {}) {
+function schedule(site, delay, { kind = "timer", lingers = true, lasts = delay + LONGEST, loops = LOOP } = {}) {
   const time = now();
   const rested = site.firedAt === null || time - site.firedAt > 300;
   if (inputAt > site.since && (!site.background || (rested && inputAt > site.firedAt))) {
     Object.assign(site, { since: time, firedAt: null, byUser: rested, background: false });
   }
   const age = time - site.since;
-  const lasts = delay + LONGEST;
   let job = null;
   if (site.firedAt === null && !site.background) job = begin(delay > BRIEF ? "pause" : kind, lasts);
   else if (site.background) job = time - inputAt < AFTERMATH && time - site.firedAt > 5 ? begin("pause", lasts) : null;
-  else if (age < LOOP && age + delay <= 1.5 * SECOND) job = begin(age + delay > BRIEF ? "pause" : kind, lasts);
+  else if (age < loops && age + delay <= loops + 550) job = begin(age + delay > BRIEF ? "pause" : kind, lasts);
   else if (lingers && site.byUser && age + delay < LINGER) job = begin("loop", lasts);
   else site.background = true;
   if (job) job.site = site;

@@ -1,4 +1,4 @@
-// The user's input, animations and loading.
+// The user's input, drawing, animations and loading.
 
 function input(event) {
   // Playwright chooses options and files with events of its own making.
@@ -14,6 +14,31 @@ if (globalThis.document) {
   for (const name of events) addEventListener(name, input, { capture: true, passive: true });
 }
 
+// Some events come only when the page is drawn: late on a busy machine, and never in a frame that is out of sight.
+const UNTIL_DRAWN = globalThis.top === globalThis ? LONGEST : SECOND;
+let frameIsAsked = false;
+
+// Observers are told, and a smooth scroll goes on, with the next frames.
+function untilDrawn() {
+  if (frameIsAsked) return;
+  const site = siteOf("drawing");
+  const job = schedule(site, 0, { kind: "animation", lingers: false, lasts: UNTIL_DRAWN });
+  frameIsAsked = true;
+  nativeFrame(() => {
+    frameIsAsked = false;
+    nativeFrame(() => nativeFrame(() => fired(site, job)));
+  });
+}
+
+if (globalThis.document) {
+  addEventListener("scroll", untilDrawn, { capture: true, passive: true });
+  const scrolls = ["scroll", "scrollTo", "scrollBy", "scrollIntoView"];
+  const observers = [IntersectionObserver, ResizeObserver].map(({ prototype }) => [prototype, "observe"]);
+  for (const [owner, ...names] of [...observers, [globalThis, ...scrolls], [Element.prototype, ...scrolls]]) {
+    for (const name of names) wrap(owner, name, (call) => (untilDrawn(), call()));
+  }
+}
+
 // Brief colour fades on hover and focus change neither what can be seen nor where it is.
 const COSMETIC = /color|shadow|outline|background|border|fill|stroke|decoration|filter/;
 const animations = new WeakSet();
@@ -27,9 +52,8 @@ function noteAnimations() {
     const left = length - animation.currentTime;
     if (!(left <= SECOND) || (length < BRIEF && COSMETIC.test(animation.transitionProperty ?? ""))) continue;
     const site = siteOf(`animation ${animation.transitionProperty ?? animation.animationName}`);
-    const job = schedule(site, left, { kind: "animation", lingers: false });
-    // Its events come when the page is drawn: late on a busy machine, and never in a frame that is out of sight.
-    if (job) Object.assign(job, { until: now() + left + (top === globalThis ? LONGEST : SECOND), animation });
+    const job = schedule(site, left, { kind: "animation", lingers: false, lasts: left + UNTIL_DRAWN });
+    if (job) job.animation = animation;
     for (const event of ["finish", "cancel"]) animation.addEventListener(event, () => fired(site, job));
   }
 }

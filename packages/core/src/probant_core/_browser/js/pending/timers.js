@@ -63,9 +63,9 @@ wrap(globalThis, "requestIdleCallback", (call) => {
 });
 
 // The app gets a derived promise, so that a rejection which it ignores is still an unhandled one.
-function promised(call, site, delay, kind, { whenIdle = false } = {}) {
+function promised(call, site, delay, kind, { whenIdle = false, lasts } = {}) {
   const promise = call();
-  const job = schedule(site, delay, { kind });
+  const job = schedule(site, delay, { kind, lasts });
   if (whenIdle) drawUntilDone(job);
   return promise.finally(() => fired(site, job));
 }

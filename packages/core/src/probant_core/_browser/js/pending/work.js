@@ -2,14 +2,44 @@
 
 const background = [
   [globalThis.Response, "json", "text", "blob", "arrayBuffer", "bytes", "formData"],
+  [globalThis.Request, "json", "text", "blob", "arrayBuffer", "bytes", "formData"],
   [globalThis.Blob, "text", "arrayBuffer", "bytes"],
   [globalThis.SubtleCrypto, "digest", "encrypt", "decrypt", "sign", "verify", "deriveKey", "deriveBits"],
-  [globalThis.Cache, "put", "match", "add", "addAll"],
+  [globalThis.SubtleCrypto, "generateKey", "importKey", "exportKey", "wrapKey", "unwrapKey"],
+  [globalThis.Cache, "put", "match", "matchAll", "add", "addAll", "delete", "keys"],
+  [globalThis.CacheStorage, "open", "match", "has", "delete", "keys"],
+  [globalThis.CookieStore, "get", "getAll", "set", "delete"],
+  [globalThis.StorageManager, "estimate", "getDirectory", "persisted"],
+  [globalThis.FileSystemDirectoryHandle, "getFileHandle", "getDirectoryHandle", "removeEntry"],
+  [globalThis.FileSystemFileHandle, "getFile", "createWritable"],
+  [globalThis.FileSystemWritableFileStream, "write", "close"],
+  [globalThis.Permissions, "query"],
+  [globalThis.NavigatorUAData, "getHighEntropyValues"],
+  [globalThis.ServiceWorkerContainer, "getRegistration", "getRegistrations"],
   [globalThis.Scheduler, "yield"],
 ];
 for (const [owner, ...names] of background) {
   for (const name of names) wrap(owner?.prototype, name, (call) => promised(call, callSite(), 0, "work"));
 }
+
+// These may wait for a permission, or for a file that is never fetched, so they get only a second.
+const uncertain = [
+  [globalThis.Clipboard?.prototype, "read", "readText", "write", "writeText"],
+  [globalThis.HTMLImageElement?.prototype, "decode"],
+  [globalThis.LockManager?.prototype, "request"],
+  [globalThis.WebAssembly, "compile", "compileStreaming", "instantiate", "instantiateStreaming"],
+  [globalThis, "createImageBitmap"],
+];
+for (const [owner, ...names] of uncertain) {
+  for (const name of names) wrap(owner, name, (call) => promised(call, callSite(), 0, "work", { lasts: SECOND }));
+}
+
+wrap(globalThis.ServiceWorkerContainer?.prototype, "register", (call) =>
+  promised(call, callSite(), 0, "work").then((registration) => {
+    if (registration.installing) untilEvent(registration.installing, siteOf("install"), ["statechange"], SECOND);
+    return registration;
+  }),
+);
 
 // A canvas is encoded in idle time.
 wrap(globalThis.OffscreenCanvas?.prototype, "convertToBlob", (call) => promised(call, callSite(), 0, "work", { whenIdle: true }));
@@ -36,8 +66,8 @@ for (const owner of [globalThis.Document, globalThis.Element]) {
   });
 }
 
-function untilEvent(source, site, ...events) {
-  const job = schedule(site, 0, { kind: "work" });
+function untilEvent(source, site, events, lasts) {
+  const job = schedule(site, 0, { kind: "work", lasts });
   for (const event of events) source.addEventListener(event, () => fired(site, job), { once: true });
 }
 
@@ -50,10 +80,18 @@ for (const [owner, names, events] of evented) {
   for (const name of names) {
     wrap(owner?.prototype, name, (call, _, self) => {
       const result = call();
-      untilEvent(result ?? self, callSite(), ...events);
+      untilEvent(result ?? self, callSite(), events);
       return result;
     });
   }
+}
+
+// With nowhere to go, no event comes.
+for (const name of ["back", "forward", "go"]) {
+  wrap(globalThis.History?.prototype, name, (call) => {
+    untilEvent(globalThis, callSite(), ["popstate"], BRIEF);
+    return call();
+  });
 }
 
 // Chromium hands out an error's body only once somebody has read it, and many pages never do.
