@@ -200,6 +200,7 @@ BROKEN = {
     "a-5xx": ("{ click: Break }, { expect_text: Send }", "answered 500"),
     "error-page": ("{ goto: /missing }, { expect_no_text: Oops }", "is an error page"),
     "path-in-query": ("{ goto: '/?next=/admin' }, { expect_url: /admin }", "toHaveURL"),
+    "turned-away": ("{ goto: '/admin/login?next=/admin' }, { expect_url: /admin }", "toHaveURL"),
     "unused-mock": ("{ mock: { path: /never, status: 500 } }, { expect_text: Send }", "the mock of /never"),
     "no-dialog": ("{ dialog: { text: Sure } }, { expect_text: Send }", "the dialog's message"),
     "old-request": (
@@ -234,7 +235,7 @@ def site():
         site["/form"], site["/live"], site["/store"], site["/moved"] = FORM, LIVE, store, redirect("/me", 301)
         site["/login"] = lambda r: Reply(302, headers={"Location": "/", "Set-Cookie": r.body.replace("name", "who")})
         site["/me"] = lambda r: data({"who": r.headers.get("cookie", "").removeprefix("who="), "items": [3, 7]})
-        site["/settings"] = SETTINGS
+        site["/settings"] = site["/admin/login"] = SETTINGS
         site["/job"] = lambda _: data("done" if len(site.seen("/job")) > 2 else "busy")
         site["/echo"] = lambda r: data(json.loads(r.body))
         site["/notes.csv"] = Reply(200, "milk", "text/csv", {"Content-Disposition": "attachment"})

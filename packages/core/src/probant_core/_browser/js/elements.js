@@ -115,10 +115,8 @@
       .filter((a) => !/color|shadow/.test(a.transitionProperty));
 
   // As a button that pulses or bobs does.
-  function neverRests(element) {
-    const motions = motionsOf(element);
-    return motions.length > 0 && motions.every(({ effect }) => effect.getComputedTiming().endTime === Infinity);
-  }
+  const isEndless = ({ effect }) => effect.getComputedTiming().endTime === Infinity;
+  const neverRests = (element) => motionsOf(element).some(isEndless);
 
   // Where a click lands on the element right now, with no scrolling.
   function pointOn(element) {
@@ -291,7 +289,7 @@
   // Whether the pointer would reach an elusive element, which Playwright's own tests would never find.
   probant.isReached = (element) => {
     element.scrollIntoViewIfNeeded();
-    const centre = neverRests(element) && centreOf(element);
+    const centre = motionsOf(element).every(isEndless) && centreOf(element);
     return letsThrough(element) || Boolean(centre && within(topmostAt(centre), element));
   };
 

@@ -86,7 +86,7 @@ function schedule(site, delay, { kind = "timer", lingers = true, lasts = delay +
   let job = null;
   if (site.firedAt === null && !site.background) job = begin(delay > BRIEF ? "pause" : kind, lasts);
   else if (site.background) job = time - inputAt < AFTERMATH && time - site.firedAt > 5 ? begin("pause", lasts) : null;
-  else if (age < loops && age + delay <= loops + 550) job = begin(age + delay > BRIEF ? "pause" : kind, lasts);
+  else if (age < loops && age + delay <= Math.max(loops, 1.5 * SECOND)) job = begin(age + delay > BRIEF ? "pause" : kind, lasts);
   else if (lingers && site.byUser && age + delay < LINGER) job = begin("loop", lasts);
   else site.background = true;
   if (job) job.site = site;
