@@ -1,5 +1,6 @@
 """Fixtures for every member's tests."""
 
+import gc
 import os
 import re
 from functools import partial
@@ -24,6 +25,19 @@ def pytest_collection_modifyitems(config, items):
     if not THOROUGH:
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
         items[:] = [item for item in items if not item.get_closest_marker("thorough")]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collected tests and their imports live to the end, so looking through them again is wasted.
+
+
+@pytest.fixture(scope="module")
+def no_video():
+    """For modules that read only verdicts. The page is filmed as ever, but no failure waits for ffmpeg."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not THOROUGH:
+            patch.setenv("PROBANT_FFMPEG", "none")
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

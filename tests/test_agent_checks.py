@@ -42,7 +42,7 @@ CAUGHT = {
 
 
 @pytest.fixture
-def verify(project, monkeypatch):
+def verify(project, monkeypatch, no_video):
     """Runs the project's checks.json with these scripts, and gives the run and the model."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("NOTES_PASSWORD", PASSWORD)

@@ -11,7 +11,7 @@ from support.demo import BUGS, DEMO
 
 
 @pytest.fixture
-def demo(project, monkeypatch):
+def demo(project, monkeypatch, no_video):
     shutil.copytree(DEMO, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("runs", "node_modules"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 

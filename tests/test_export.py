@@ -12,6 +12,7 @@ from probant_core._plan import read_plan
 from probant_core._steps import STEPS
 from probant_core.ports import export_claims
 from support.demo import BUGS, DEMO, serve_demo
+from support.effort import THOROUGH
 from support.site import Reply, Site, data, page, redirect
 from support.suite import NODE_MODULES, make_project
 
@@ -278,6 +279,14 @@ def errors(results):
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
+def assert_red(root, text, url, reasons):
+    text += "test.fail();\n"  # Or each failure would cost a new worker and browser.
+    ran = run_playwright(root, {"all": (text, url)})["all"]
+    assert having("failed", ran) == set(ran) == set(reasons)
+    for name, result in ran.items():
+        assert reasons[name] in errors({name: result}), name
+
+
 @pytest.mark.thorough
 def test_an_app_that_works_is_green(tmp_path, site):
     (tmp_path / "guest.json").write_text(state_of("guest"), encoding="utf-8")
@@ -293,18 +302,16 @@ def test_an_app_that_works_is_green(tmp_path, site):
 
 
 def test_an_app_that_is_broken_is_red(tmp_path, site):
-    claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in BROKEN.items())
+    broken = dict(list(BROKEN.items())[:: 1 if THOROUGH else 4])
+    claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in broken.items())
     steps = exported(tmp_path, f"timeout: 2\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
-    steps += "test.fail();\n"  # Or each failure would cost a new worker and browser.
-    caught = set().union(*BUGS.values())
+    assert_red(tmp_path, steps, site.url, {name: words for name, (_, words) in broken.items()})
+
+
+@pytest.mark.thorough
+def test_each_planted_bug_of_the_demo_is_red(tmp_path):
     with serve_demo(*BUGS) as url:
-        demo = export_claims(DEMO, only=caught).text + "test.fail();\n"
-        ran = run_playwright(tmp_path, {"all": (steps, site.url), "demo": (demo, url)})
-    assert having("failed", ran["demo"]) == caught
-    assert having("failed", ran["all"]) == set(BROKEN)
-    reasons = {name: words for name, (_, words) in BROKEN.items()} | DEMO_FAILURES
-    for name, result in (ran["all"] | ran["demo"]).items():
-        assert reasons[name] in errors({name: result}), name
+        assert_red(tmp_path, export_claims(DEMO, only=set().union(*BUGS.values())).text, url, DEMO_FAILURES)
 
 
 def test_the_command_prints_the_file_and_says_what_it_left_behind(project):

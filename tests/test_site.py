@@ -47,6 +47,7 @@ def built(tmp_path, site):
     return SimpleNamespace(url=url, files=files, done=done)
 
 
+@pytest.mark.thorough
 @pytest.mark.timeout(400)
 async def test_the_whole_site(built):
     """One test, since a build costs a run of the demo and workers share no fixture."""
@@ -157,6 +158,12 @@ def leads_somewhere(address, built, pages):
 def modules(monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "apps/site")
     return SimpleNamespace(**{name: __import__(name) for name in ("addresses", "manual", "markup")})
+
+
+def test_the_manual_has_no_dead_link(modules):
+    manual = modules.manual.read_manual(ROOT, modules.addresses.Addresses())
+    assert "docs/speed.md" in manual.pages
+    assert manual.dead_links == []
 
 
 def test_with_no_addresses_the_manual_invents_none_and_names_dead_links(modules, tmp_path):

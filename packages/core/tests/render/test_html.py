@@ -2,6 +2,7 @@ import io
 import subprocess
 
 import pytest
+import pytest_asyncio
 from PIL import Image
 from playwright.async_api import async_playwright, expect
 
@@ -25,13 +26,19 @@ from support.manifests import (
 
 MIXED = manifest(passed(name="The list loads"), failed(), blocked("export"), not_tested("later"))
 
+in_browser = pytest.mark.asyncio(loop_scope="module")
 
-@pytest.fixture
-async def page():
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_browser())
-        yield await browser.new_page(offline=True, has_touch=True)
-        await browser.close()
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    async with async_playwright() as playwright, await playwright.chromium.launch(executable_path=find_browser()) as it:
+        yield it
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser):
+    async with await browser.new_page(offline=True, has_touch=True) as page:
+        yield page
 
 
 @pytest.fixture
@@ -65,6 +72,7 @@ async def listed(page):
     return await page.locator(".check:visible > summary code").all_text_contents()
 
 
+@in_browser
 async def test_the_verdict_and_the_cause_are_on_the_first_screen(page, show, evidence):
     await show(MIXED)
     await expect(page.get_by_role("heading", level=1)).to_have_text(
@@ -79,6 +87,7 @@ async def test_the_verdict_and_the_cause_are_on_the_first_screen(page, show, evi
     )
 
 
+@in_browser
 async def test_the_filter_and_the_search_work_together(page, show):
     await show(MIXED)
     assert await listed(page) == ["note-survives-reload", "export", "list-loads", "later"]
@@ -91,6 +100,7 @@ async def test_the_filter_and_the_search_work_together(page, show):
     assert await listed(page) == ["note-survives-reload"]
 
 
+@in_browser
 async def test_the_filmstrip_follows_clicks_and_keys(page, show, evidence):
     await show(MIXED)
     stage = page.get_by_alt_text("Frame of note-survives-reload")
@@ -103,6 +113,7 @@ async def test_the_filmstrip_follows_clicks_and_keys(page, show, evidence):
     await expect(page.get_by_role("button", name="3 click", pressed=True)).to_be_focused()
 
 
+@in_browser
 async def test_the_video_plays_from_disk(page, show, evidence):
     source = ["-f", "lavfi", "-i", "testsrc=duration=20:size=160x90:rate=5"]
     subprocess.run(["ffmpeg", "-loglevel", "error", *source, "-c:v", "libvpx", evidence / "video.webm"], check=True)
@@ -117,6 +128,7 @@ async def test_the_video_plays_from_disk(page, show, evidence):
     await expect(video).to_have_js_property("paused", True)
 
 
+@in_browser
 async def test_markup_in_any_field_stays_text(page, show):
     elements = "all => all.map(each => [each.tagName, ...each.getAttributeNames()].join())"
     await show(saying("harmless"))
@@ -134,6 +146,7 @@ async def test_markup_in_any_field_stays_text(page, show):
         assert all(url.startswith(folder) for url in urls)
 
 
+@in_browser
 async def test_the_policy_refuses_a_script_that_got_in(page, tmp_path):
     report = tmp_path / "report.html"
     report.write_text(html_report(MIXED) + "<script>document.title = 'ran'</script>", encoding="utf-8")
@@ -141,6 +154,7 @@ async def test_the_policy_refuses_a_script_that_got_in(page, tmp_path):
     assert (await page.title()).startswith("Failed: 1 failed")
 
 
+@in_browser
 async def test_a_phone_needs_no_sideways_scrolling_and_the_theme_can_be_switched(page, show):
     await page.set_viewport_size({"width": 390, "height": 844})
     await page.emulate_media(color_scheme="dark")
@@ -151,12 +165,14 @@ async def test_a_phone_needs_no_sideways_scrolling_and_the_theme_can_be_switched
     await expect(page.locator("body")).to_have_css("background-color", "rgb(247, 245, 240)")
 
 
+@in_browser
 async def test_a_link_to_a_check_opens_it(page, show):
     await show(MIXED, "#check-list-loads")
     await expect(page.locator("#check-list-loads").get_by_text("goto /notes")).to_be_visible()
 
 
 @pytest.mark.thorough
+@in_browser
 async def test_one_of_5000_checks_can_be_found(page, show):
     await show(manifest(*(passed(f"claim-{n}", frame=None) for n in range(5000))))
     await page.locator("input").fill("claim-4321")
@@ -179,6 +195,7 @@ def test_twelve_passes_are_small_and_carry_only_what_they_need():
     assert not [name for name in (".ledger", ".changes", ".wipe") if name in report]
 
 
+@in_browser
 async def test_a_failed_test_shows_its_error_line_attempts_and_trace(page, show):
     retried = suite_test("is counted", failed_attempt(1), failed_attempt(2))
     await show(manifest(retried, suite_test("loads")))
@@ -194,6 +211,7 @@ async def test_a_failed_test_shows_its_error_line_attempts_and_trace(page, show)
     assert await listed(page) == ["e2e/notes.spec.ts:4"]
 
 
+@in_browser
 async def test_a_pass_of_an_agent_check_shows_its_condition_beside_every_assertion(page, show):
     await show(manifest(driven()))
     condition = page.get_by_text("An error asks for some text")
@@ -212,6 +230,7 @@ async def test_a_pass_of_an_agent_check_shows_its_condition_beside_every_asserti
     await expect(page.get_by_text("nothing matches")).to_be_visible()
 
 
+@in_browser
 async def test_the_labels_lead_and_each_takes_the_reader_to_both_frames(page, show):
     plain = [compared(passed(f"old-{n}", name="Old"), "holds") for n in range(4)]
     proof = compared(passed("new", name="New"), "proves")
@@ -229,6 +248,7 @@ async def test_the_labels_lead_and_each_takes_the_reader_to_both_frames(page, sh
     await expect(table.get_by_role("link", name="Old")).to_have_count(4)
 
 
+@in_browser
 async def test_the_slider_follows_keys_the_mouse_and_a_finger(page, show, tmp_path):
     check = different(passed())
     (tmp_path / check.visual.diff).parent.mkdir(parents=True)

@@ -6,7 +6,7 @@ from support.site import Site
 
 
 @pytest.fixture(scope="module")
-def results(request, warm, tmp_path_factory):
+def results(request, warm, tmp_path_factory, no_video):
     """Runs those of the module's `CASES` that were selected, with its `ROUTES` on both sites."""
     module = request.module
     items = [item for item in request.session.items if item.module is module and "results" in item.fixturenames]

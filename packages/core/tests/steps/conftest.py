@@ -4,7 +4,7 @@ import pytest
 
 
 @pytest.fixture
-def on(claim, site):
+def on(claim, site, no_video):
     """Opens a page with this HTML and takes the steps. Gives "" if the claim passes, and else why not."""
 
     def run(html, *steps, keys=""):
@@ -15,7 +15,7 @@ def on(claim, site):
 
 
 @pytest.fixture
-def without_page(claim):
+def without_page(claim, no_video):
     """The same for steps that open no page of their own."""
     return lambda *steps, keys="": _failure(claim("\n".join(f"- {step}" for step in steps), keys))
 
