@@ -35,7 +35,9 @@ class Distribution:
 
     @property
     def version(self):
-        module = ast.parse((self.package / "__init__.py").read_text(encoding="utf-8"))
+        module = ast.parse(
+            (self.folder / self.pyproject["tool"]["hatch"]["version"]["path"]).read_text(encoding="utf-8")
+        )
         values = {ast.unparse(node.targets[0]): node.value for node in module.body if isinstance(node, ast.Assign)}
         return Version(ast.literal_eval(values["__version__"]))
 
@@ -93,7 +95,7 @@ def test_a_member_is_marked_as_typed(member):
 
 @each(MEMBERS)
 def test_a_member_is_built_with_the_version_in_its_package(member):
-    assert member.folder / member.pyproject["tool"]["hatch"]["version"]["path"] == member.package / "__init__.py"
+    assert (member.folder / member.pyproject["tool"]["hatch"]["version"]["path"]).parent == member.package
     assert member.version > Version("0")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from probant_core._browser.find import find_browser
+from probant_core._browser.chromium.find import find_browser
 from support.demo import DEMO, serve_demo
 from support.effort import THOROUGH
 from support.suite import lay_out_browsers, make_project

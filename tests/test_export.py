@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from probant_core._browser.find import find_browser
+from probant_core._browser.chromium.find import find_browser
 from probant_core._plan import read_plan
 from probant_core._steps import STEPS
-from probant_core.ports import export_claims
+from probant_core.members import export_claims
 from support.demo import BUGS, DEMO, serve_demo
 from support.effort import THOROUGH
 from support.site import Reply, Site, data, page, redirect

@@ -9,7 +9,7 @@ import yaml
 
 from probant_cli.commands import probant
 from probant_core._steps import STEPS
-from probant_core.ports import guide
+from probant_core.members import guide
 from support.site import Reply, data, page, redirect
 
 EXAMPLES = [yaml.safe_load(text) for text in re.findall(r"^```yaml\n(.*?)^```", guide(), re.MULTILINE | re.DOTALL)]

@@ -9,7 +9,7 @@ import yaml
 
 from probant_cli.commands import probant
 from probant_core._process.model_keys import KEY_VARIABLES
-from probant_core.ports import guide
+from probant_core.members import guide
 
 ROOT = Path(__file__).parents[1]
 PLUGIN = ROOT / "apps" / "plugin"

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from probant_core._stage.promote import with_unique_text
-from probant_core.ports import NoModelError
+from probant_core._agent_checks.promote import with_unique_text
+from probant_core.members import NoModelError
 from support.fake_models import fake_model
 from support.site import data
 

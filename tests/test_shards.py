@@ -10,9 +10,9 @@ import sys
 
 import pytest
 
+from probant_core._app import free_port
 from probant_core._process import start
-from probant_core._target import free_port
-from probant_core.ports import Engine, RunOptions, merge_runs, verify_run
+from probant_core.members import Engine, RunOptions, merge_runs, verify_run
 from support.site import Reply
 from support.suite import lay_out_browsers, make_project
 

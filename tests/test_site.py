@@ -15,8 +15,8 @@ import pytest
 from markdown_it import MarkdownIt
 from playwright.async_api import async_playwright
 
-from probant_core._browser.find import find_browser
-from probant_core.ports import guide
+from probant_core._browser.chromium.find import find_browser
+from probant_core.members import guide
 from support.site import Reply
 
 ROOT = Path(__file__).resolve().parents[1]

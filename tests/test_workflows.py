@@ -12,7 +12,7 @@ import yaml
 
 from probant_core import UsageError
 from probant_core._github.workflow import ACTIONS, Workflow, install_source
-from probant_core.ports import init_project
+from probant_core.members import init_project
 from support.demo import DEMO
 from support.effort import THOROUGH
 from support.fake_github import TOKEN, FakeGitHub, deployment_event, pull_request_event

@@ -34,7 +34,7 @@ SAMPLE = (
 
 
 class InvalidExpenseError(Exception):
-    """An expense was refused; `fields` says what to mend in each field."""
+    """An expense was refused; `fields` says what to fix in each field."""
 
     def __init__(self, fields: dict[str, str]) -> None:
         super().__init__(" ".join(fields.values()))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from probant_core.ports import guide
+from probant_core.members import guide
 
 PATH = Path(__file__).parent / "skills" / "probant" / "SKILL.md"
 FRONT_MATTER = """\

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 from addresses import Addresses, repository_url, site_url
 from manual import SCHEMAS, Manual, as_html, read_manual, title_of
 from markup import headings, highlighted, parse, to_html
-from probant_core.ports import guide
+from probant_core.members import guide
 from sample import SampleError, record
 
 HERE = Path(__file__).resolve().parent

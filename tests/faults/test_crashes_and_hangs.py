@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import probant_core
-from probant_core._claims.groundwork import Groundwork
+from probant_core._claims.shared_setup import SharedSetup
 from probant_core._suites.journal import follow
 from support.agent_scripts import click, honest, see
 from support.effort import THOROUGH
@@ -93,8 +93,8 @@ def test_a_browser_that_falls_silent_is_given_up(project, site, monkeypatch):
     """One on another machine has no process here to look at."""
     if sys.platform == "win32":
         pytest.skip("it needs SIGSTOP")
-    monkeypatch.setattr("probant_core._browser.chromium._SILENT_SECONDS", 2)
-    monkeypatch.setattr("probant_core._browser.chromium._PULSE", 0.1)
+    monkeypatch.setattr("probant_core._browser.chromium.browser._SILENT_SECONDS", 2)
+    monkeypatch.setattr("probant_core._browser.chromium.browser._PULSE", 0.1)
     monkeypatch.setattr("probant_core._process.tree.Tree.suspended", lambda _: set())
 
     def freeze(_):
@@ -110,7 +110,7 @@ def test_a_browser_that_falls_silent_is_given_up(project, site, monkeypatch):
 
 
 def test_an_app_that_hangs_is_not_waited_for_by_every_claim(project, site, monkeypatch):
-    monkeypatch.setattr("probant_core._target.target._PROBE_TIMEOUT", 0.5)
+    monkeypatch.setattr("probant_core._app.target._PROBE_TIMEOUT", 0.5)
     over = threading.Event()
     site["/hang"] = lambda _: site.routes.update(dict.fromkeys(("/", "/ok"), lambda _: over.wait() and None)) or ""
     calls = [f"- {{ id: c{n}, says: A, timeout: 0.5, steps: [http: {{ path: /ok }}] }}" for n in range(10)]
@@ -144,8 +144,8 @@ def test_an_endless_loop_off_the_page_or_on_the_way_out(project, site):
 
 def test_a_fault_in_probant_itself_keeps_the_results(project, monkeypatch):
     project.plan("claims: [{ id: a, says: A, steps: [cmd: exit 1] }, { id: b, says: B, steps: [cmd: exit 0] }]")
-    prepare = Groundwork.prepare
-    monkeypatch.setattr(Groundwork, "prepare", lambda *given: prepare(*given) if given[1].id == "a" else 1 / 0)
+    prepare = SharedSetup.prepare
+    monkeypatch.setattr(SharedSetup, "prepare", lambda *given: prepare(*given) if given[1].id == "a" else 1 / 0)
     run = project.run()
     assert (run.exit_code, run.manifest.checks[1].blocker.cause) == (1, "internal_error")
     monkeypatch.setattr("probant_core._render.junit.junit_report", lambda _: 1 / 0)

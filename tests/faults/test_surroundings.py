@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
+from probant_core._app import free_port
+from probant_core._schema.suite_facts import Attempt, Error
 from probant_core._suites.live import _mishap
 from probant_core._suites.runner import Ended
-from probant_core._target import free_port
-from probant_core._verdict.suite_facts import Attempt, Error
 from support.effort import THOROUGH
 from support.faults import APP
 from support.mcp_client import connect

@@ -13,7 +13,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from probant_core._browser.find import find_browser
+from probant_core._browser.chromium.find import find_browser
 from support.agent_scripts import click, expect, fill, honest
 from support.fake_models import fake_model
 from support.history import commit, plan

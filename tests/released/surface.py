@@ -11,7 +11,7 @@ from probant_cli.commands import probant
 from probant_core._plan import checks, keys
 from probant_core._schema.browser import BrowserSettings
 from probant_core._steps import STEPS
-from probant_core.ports import json_schema
+from probant_core.members import json_schema
 from probant_mcp.tools import TOOLS
 
 PINNED = Path(__file__).with_suffix(".txt")

@@ -14,7 +14,7 @@ from probant_core import PlanError, UsageError, load_plan, read_run
 from probant_core._plan import read_plan
 from probant_core._visual import trail_of
 from probant_core._visual.baseline import Baseline
-from probant_core.ports import check_frames, merge_runs, preferences, verify_run
+from probant_core.members import check_frames, merge_runs, preferences, verify_run
 
 V1 = Path(__file__).parent / "v1"
 

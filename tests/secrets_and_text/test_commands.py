@@ -10,7 +10,7 @@ from secrets_and_text.inertness import HOSTILE, obeyed_by_a_terminal
 from secrets_and_text.searcher import Secrets
 
 from probant_cli.commands import dispatch
-from probant_core._target import free_port
+from probant_core._app import free_port
 from support import manifests
 from support.effort import THOROUGH
 from support.fake_models import Status, fake_model

@@ -12,15 +12,15 @@ from secrets_and_text import inertness
 from secrets_and_text.inertness import HOSTILE
 
 from probant_core import Run, UsageError, read_run
-from probant_core._browser.find import find_browser
-from probant_core._evidence import Redactor
+from probant_core._browser.chromium.find import find_browser
 from probant_core._github.job import annotations
+from probant_core._redaction import Redactor
+from probant_core._render.escape import manifest_json
 from probant_core._render.html import html_report
-from probant_core._render.inert import manifest_json
 from probant_core._render.junit import junit_report
 from probant_core._render.markdown import markdown_report
 from probant_core._schema.manifest import Manifest, Shard
-from probant_core.ports import check_frames, check_report, merge_runs, verify_run
+from probant_core.members import check_frames, check_report, merge_runs, verify_run
 from support import manifests
 from support.effort import THOROUGH
 

@@ -17,8 +17,8 @@ from secrets_and_text.inertness import HOSTILE
 from secrets_and_text.searcher import Secrets
 
 from probant_core import list_runs, read_run
-from probant_core._browser.find import find_browser
-from probant_core.ports import verify_run
+from probant_core._browser.chromium.find import find_browser
+from probant_core.members import verify_run
 from support import fake_github
 from support.effort import THOROUGH
 from support.fake_models import fake_model

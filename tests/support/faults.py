@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 
 from probant_core import list_runs, read_run
-from probant_core._browser.find import find_browser
-from probant_core.ports import verify_run
+from probant_core._browser.chromium.find import find_browser
+from probant_core.members import verify_run
 from support.agent_scripts import click, honest, see
 from support.fake_models import fake_model
 from support.processes import eventually, survivors

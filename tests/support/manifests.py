@@ -44,7 +44,7 @@ MAIN = Against(ref="main", commit="9d8c7b6a5f4e3d2c1b0a9f8e7d6c5b4a3f2e1d0c")
 UNREACHABLE = Blocker(
     cause="start_failed",
     reason="`python app.py` exited with 1 before it answered.",
-    remedy="Mend the error in its log, or change `start` in the plan.",
+    remedy="Fix the error in its log, or change `start` in the plan.",
     log="starting\nModuleNotFoundError: No module named 'flask'\n",
 )
 

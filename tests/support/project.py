@@ -7,7 +7,7 @@ import sys
 import threading
 from textwrap import dedent, indent
 
-from probant_core.ports import Engine, RunOptions
+from probant_core.members import Engine, RunOptions
 
 COMMAND = [sys.executable, "-m", "probant_cli"]
 

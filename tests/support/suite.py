@@ -6,7 +6,7 @@ import subprocess
 import textwrap
 from pathlib import Path
 
-from probant_core._browser.find import find_browser
+from probant_core._browser.chromium.find import find_browser
 from probant_core._evidence import find_ffmpeg
 
 NODE_MODULES = Path(__file__).parents[2] / "apps/demo/node_modules"

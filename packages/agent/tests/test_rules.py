@@ -3,7 +3,7 @@
 import pytest
 
 from probant_agent.rules import Acted, Asserted, Finish, judge, overtaken
-from probant_core.ports import Sight
+from probant_core.ports import CheckOutcome
 
 CLICK = Acted("click", {"click": {"role": "button", "name": "Save"}})
 FILL = Acted("fill", {"fill": {"label": "Note", "value": "milk"}})
@@ -21,23 +21,23 @@ URL = {"expect_url": {"url": "/done"}}
 
 
 def changed(name, step=SHOWN, repeats=None):
-    return Asserted(name, step, Sight("the step", None), repeats)
+    return Asserted(name, step, CheckOutcome("the step", None), repeats)
 
 
 def always(name, step=SHOWN):
-    return Asserted(name, step, Sight("the step", None, holds_on_twin=True))
+    return Asserted(name, step, CheckOutcome("the step", None, holds_on_control=True))
 
 
 def typed(name, step=VALUE):
-    return Asserted(name, step, Sight("the step", None, own_typing=True))
+    return Asserted(name, step, CheckOutcome("the step", None, own_typing=True))
 
 
 def failed(name, repeats=None):
-    return Asserted(name, SHOWN, Sight("the step", "the page shows Oops"), repeats)
+    return Asserted(name, SHOWN, CheckOutcome("the step", "the page shows Oops"), repeats)
 
 
 def faded(name):
-    return Asserted(name, SHOWN, Sight("the step", "it is not there"), faded=True)
+    return Asserted(name, SHOWN, CheckOutcome("the step", "it is not there"), faded=True)
 
 
 def outcome(history, verdict, cited, **options):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from probant_core.ports import KEY_VARIABLES
+from probant_core.members import KEY_VARIABLES
 from support.project import COMMAND
 from support.site import data
 

@@ -9,7 +9,7 @@ import pytest
 from click.shell_completion import ShellComplete
 
 from probant_cli.commands import probant
-from probant_core.ports import KEY_VARIABLES
+from probant_core.members import KEY_VARIABLES
 
 RUN = "20260314-091502-7c1e09af"
 

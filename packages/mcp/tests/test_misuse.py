@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from probant_core._render.inert import manifest_json
+from probant_core._render.escape import manifest_json
 from support import manifests
 from support.project import COMMAND
 

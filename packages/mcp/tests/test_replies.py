@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from probant_core import Run
-from probant_core.ports import check_report
+from probant_core.members import check_report
 from probant_mcp import replies
 from support import manifests
 

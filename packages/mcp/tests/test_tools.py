@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import probant_core
-from probant_core.ports import guide
+from probant_core.members import guide
 from support.suite import make_project
 
 NAMES = [

@@ -3,7 +3,7 @@
 from typing import Final
 
 from probant_agent.tools import LOCATOR, TOOLS, Tool
-from probant_core.ports import AgentCheck
+from probant_core.members import AgentCheck
 
 _GUIDE: Final = """\
 Locate by role and name as the page lists them, or by label, placeholder or text. \

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from probant_core.ports import Conclusion, Sight, StepData
+from probant_core.ports import CheckOutcome, Conclusion, StepData
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Asserted:
 
     id: str
     step: StepData
-    sight: Sight
+    sight: CheckOutcome
     repeats: str | None = None
     faded: bool = False
     """Whether it missed words that the page had shown after the last action, as a slow model misses a toast."""
@@ -34,7 +34,7 @@ class Asserted:
     @property
     def changed(self) -> bool:
         """Whether it held there, and not on the untouched twin."""
-        return self.passed and not self.sight.holds_on_twin
+        return self.passed and not self.sight.holds_on_control
 
     @property
     def of_url(self) -> bool:
@@ -46,7 +46,7 @@ class Asserted:
         """Whether it finds something absent that the twin does not show either. A blank page would pass it."""
         ((key, fields),) = self.step.items()
         absent = key in ("expect_hidden", "expect_no_text") or (key == "expect_count" and fields["count"] == 0)
-        return absent and self.sight.holds_on_twin
+        return absent and self.sight.holds_on_control
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from http.client import HTTPConnection
 import pytest
 
 from support.fake_models import PROVIDERS, fake_model
-from support.fake_models.flight import FINISH, fly
+from support.fake_models.driving import FINISH, run
 
 
 @cache
 def sound_request(provider):
     with fake_model(provider, [[("click", {}), ("press", {})], FINISH]) as fake:
-        asyncio.run(fly(fake))
+        asyncio.run(run(fake))
     return fake.requests[-1]
 
 

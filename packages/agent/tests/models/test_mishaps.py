@@ -8,9 +8,9 @@ import pytest
 
 from probant_agent.models import retry
 from probant_agent.models.errors import retry_after
-from probant_core.ports import BlockedError, Usage
+from probant_core.members import BlockedError, Usage
 from support.fake_models import PROVIDERS, CutOff, ErrorIn200, HangUp, Raw, Refusal, Status, fake_model
-from support.fake_models.flight import FINISH, fly
+from support.fake_models.driving import FINISH, run
 
 each_provider = pytest.mark.parametrize("provider", PROVIDERS)
 CLICK = [("click", {})]
@@ -23,7 +23,7 @@ def no_back_off(monkeypatch):
 
 async def blocked(fake, **changes):
     with pytest.raises(BlockedError) as stop:
-        await fly(fake, **changes)
+        await run(fake, **changes)
     return stop.value
 
 
@@ -48,8 +48,8 @@ PASSING = [
 @each_provider
 async def test_a_passing_trouble_is_tried_again_with_the_same_request(provider):
     with fake_model(provider, [*(turn for mishap in PASSING for turn in (mishap, CLICK)), FINISH]) as fake:
-        trial = await fly(fake)
-    assert trial.tools == ["click"] * len(PASSING) + ["finish"]
+        tool_session = await run(fake)
+    assert tool_session.tools == ["click"] * len(PASSING) + ["finish"]
     sent = [request.raw for request in fake.requests[:-1]]
     assert sent[::2] == sent[1::2]
 
@@ -102,7 +102,7 @@ async def test_the_wait_that_a_server_asks_for_is_kept():
         return FINISH if len(times) > 1 else Status(429, headers={"Retry-After": "0.2"})
 
     with fake_model("openai", script) as fake:
-        await fly(fake)
+        await run(fake)
     assert times[1] - times[0] >= 0.15
 
 
@@ -145,8 +145,8 @@ async def test_each_providers_own_troubles(provider, mishap, requests, words):
 @pytest.mark.parametrize("arguments", ['{"name": "Ad', "[1]"])
 async def test_malformed_arguments_reach_the_trial_and_the_check_goes_on(provider, arguments):
     with fake_model(provider, [[("click", arguments)], FINISH]) as fake:
-        trial = await fly(fake)
-    assert trial.calls[0] == ("click", arguments)
+        tool_session = await run(fake)
+    assert tool_session.calls[0] == ("click", arguments)
     assert (json.dumps(arguments) in fake.requests[1].raw) is (provider == "openai")
 
 
@@ -154,6 +154,6 @@ async def test_a_lax_server_may_send_objects_for_arguments_and_no_usage():
     calls = [{"function": {"name": "click", "arguments": {"n": 1}}}, {"function": {"name": "snapshot"}}]
     lax = raw(choices=[{"message": {"tool_calls": calls}}], usage={"prompt_tokens": None})
     with fake_model("local", lambda seen: FINISH if seen.turn else lax) as fake:
-        trial = await fly(fake)
-    assert trial.calls[:2] == [("click", '{"n": 1}'), ("snapshot", "{}")]
-    assert trial.usage[0] == Usage(requests=1)
+        tool_session = await run(fake)
+    assert tool_session.calls[:2] == [("click", '{"n": 1}'), ("snapshot", "{}")]
+    assert tool_session.usage[0] == Usage(requests=1)

@@ -4,13 +4,14 @@ import traceback
 
 import pytest
 
-from probant_agent import driver
-from probant_agent.driver import AgentDriver
+from probant_agent import backend
+from probant_agent.backend import Backend
 from probant_agent.models.endpoint import locate
 from probant_core import UsageError
-from probant_core.ports import BlockedError, ModelChoice
+from probant_core.members import BlockedError
+from probant_core.ports import ModelChoice
 from support.fake_models import PROVIDERS, Raw, Stall, Status, fake_model
-from support.fake_models.flight import FINISH, choice_of, fly
+from support.fake_models.driving import FINISH, choice_of, run
 from support.fake_models.wire import MODELS
 
 each_provider = pytest.mark.parametrize("provider", PROVIDERS)
@@ -32,8 +33,8 @@ async def test_no_other_providers_account_reaches_a_host(provider, monkeypatch):
     if provider != "openai":
         monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: of-openai\nAuthorization: Bearer of-openai")
     with fake_model(provider, [FINISH]) as fake:
-        await fly(fake)
-        await AgentDriver().models(choice_of(fake))
+        await run(fake)
+        await Backend().models(choice_of(fake))
     for request in fake.requests:
         ambient = {name for name, value in request.headers.items() if "of-openai" in value or "of-anthropic" in value}
         assert ambient == ({"openai-organization", "openai-project"} if provider == "openai" else set())
@@ -45,7 +46,7 @@ async def test_no_other_providers_account_reaches_a_host(provider, monkeypatch):
 async def test_a_wrong_key_is_not_repeated_or_tried_again(provider):
     wrong = "sk-wrong-0123456789"
     with fake_model(provider) as fake, pytest.raises(BlockedError) as stop:
-        await fly(fake, key=wrong)
+        await run(fake, key=wrong)
     assert f"{provider.upper()}_API_KEY" in stop.value.remedy
     assert wrong not in "".join(traceback.format_exception(stop.value))
     assert (stop.value.__context__, len(fake.requests)) == (None, 1)
@@ -54,7 +55,7 @@ async def test_a_wrong_key_is_not_repeated_or_tried_again(provider):
 async def test_a_key_in_a_servers_words_is_hidden_before_they_are_cut():
     with fake_model("openai", lambda _: Status(400, "x" * 285 + fake.key * 9)) as fake:
         with pytest.raises(BlockedError) as stop:
-            await fly(fake)
+            await run(fake)
         assert stop.value.reason.endswith('x[key][key][key]…".')
 
 
@@ -63,7 +64,7 @@ async def test_a_redirect_is_not_followed(provider):
     with fake_model(provider, [FINISH]) as other:
         moved = Raw("", status=307, headers={"Location": f"{other.origin}/v1/messages"})
         with fake_model(provider, [moved]) as fake, pytest.raises(BlockedError, match=r"307\. Check the address"):
-            await fly(fake)
+            await run(fake)
     assert other.requests == []
 
 
@@ -73,7 +74,7 @@ async def test_loopback_goes_through_no_proxy(provider, monkeypatch):
         monkeypatch.setenv("http_proxy", proxy.origin)
         monkeypatch.setenv("all_proxy", proxy.origin)
         monkeypatch.setenv("no_proxy", "elsewhere.invalid")
-        await fly(fake)
+        await run(fake)
     assert (len(fake.requests), proxy.requests) == (1, [])
 
 
@@ -82,8 +83,8 @@ async def test_a_variable_gives_the_address_unless_the_choice_does(provider, mon
     with fake_model(provider, [FINISH]) as ambient, fake_model(provider, [FINISH]) as chosen:
         for name, value in ambient.env.items():
             monkeypatch.setenv(name, value)
-        await fly(ambient, url=None)
-        await fly(chosen)
+        await run(ambient, url=None)
+        await run(chosen)
     assert (len(ambient.requests), len(chosen.requests)) == (1, 1)
 
 
@@ -122,50 +123,50 @@ UNSOUND = {
 @pytest.mark.parametrize(("choice", "words"), UNSOUND.values(), ids=UNSOUND)
 def test_a_choice_that_could_never_work_is_refused_at_once(choice, words):
     with pytest.raises(UsageError, match=words) as refusal:
-        AgentDriver().pilot(choice)
+        Backend().model_loop(choice)
     assert "hush" not in str(refusal.value)
 
 
 async def test_openai_is_told_to_store_nothing():
     with fake_model("openai", [FINISH]) as fake:
-        await fly(fake)
+        await run(fake)
     assert fake.requests[0].body["store"] is False
 
 
 async def test_anthropic_is_told_which_results_are_errors():
     with fake_model("anthropic", [[("fail", {}), ("click", {})], FINISH]) as fake:
-        await fly(fake)
+        await run(fake)
     assert [result["is_error"] for result in fake.requests[1].body["messages"][-1]["content"]] == [True, False]
 
 
 @pytest.mark.parametrize(("model", "asked"), [("anthropic/fake", True), ("fake-model", False)])
 async def test_openrouter_is_asked_to_cache_for_anthropics_models(model, asked):
     with fake_model("openrouter", [FINISH]) as fake:
-        await fly(fake, model=model)
+        await run(fake, model=model)
     assert ("cache_control" in fake.requests[0].body) is asked
 
 
 @each_provider
 async def test_models_lists_every_page_and_nothing_retired(provider):
     with fake_model(provider) as fake:
-        assert sorted(await AgentDriver().models(choice_of(fake))) == sorted(MODELS)
+        assert sorted(await Backend().models(choice_of(fake))) == sorted(MODELS)
     assert len(fake.requests) == (3 if provider == "anthropic" else 1)
 
 
 @pytest.mark.parametrize("provider", HOSTED)
 async def test_models_with_a_wrong_key_is_a_usage_error(provider):
     with fake_model(provider) as fake, pytest.raises(UsageError, match=f"answered 401. .*auth set {provider}"):
-        await AgentDriver().models(choice_of(fake, key="sk-wrong"))
+        await Backend().models(choice_of(fake, key="sk-wrong"))
 
 
 async def test_models_at_a_wrong_path_blames_the_address():
     with fake_model("local") as fake, pytest.raises(UsageError, match=r"404.*Check the address"):
-        await AgentDriver().models(choice_of(fake, url=f"{fake.origin}/api"))
+        await Backend().models(choice_of(fake, url=f"{fake.origin}/api"))
 
 
 async def test_models_does_not_wait_for_ever(monkeypatch):
-    monkeypatch.setattr(driver, "LISTING_TIMEOUT_S", 0.05)
+    monkeypatch.setattr(backend, "LISTING_TIMEOUT_S", 0.05)
     with fake_model("local") as fake:
         fake.listing = Stall()
         with pytest.raises(UsageError, match="did not list its models"):
-            await AgentDriver().models(choice_of(fake))
+            await Backend().models(choice_of(fake))

@@ -32,7 +32,7 @@ def auth() -> None:
 @flags.cwd
 def set_(provider: str, cwd: Path) -> int:
     """Store a key, from a hidden prompt or stdin."""
-    from probant_core.ports import key_store
+    from probant_core.members import key_store
 
     variable, keys = _variable(provider), key_store()
     keys.store(provider, _read_key(provider))
@@ -47,7 +47,7 @@ def set_(provider: str, cwd: Path) -> int:
 @flags.cwd
 def forget(provider: str, cwd: Path) -> int:
     """Take a key out of the keychain."""
-    from probant_core.ports import key_store
+    from probant_core.members import key_store
 
     variable = _variable(provider)
     was_there = key_store().forget(provider)
@@ -61,7 +61,7 @@ def forget(provider: str, cwd: Path) -> int:
 @flags.cwd
 def status(cwd: Path) -> int:
     """Say where each provider's key would come from. It never shows a key."""
-    from probant_core.ports import KEY_VARIABLES, NoModelError, key_store
+    from probant_core.members import KEY_VARIABLES, NoModelError, key_store
 
     keys = key_store()
     for provider, variable in KEY_VARIABLES.items():
@@ -77,7 +77,7 @@ def status(cwd: Path) -> int:
 
 
 def _variable(provider: str) -> str:
-    from probant_core.ports import KEY_VARIABLES
+    from probant_core.members import KEY_VARIABLES
 
     context = click.get_current_context()
     if provider not in KEY_VARIABLES:

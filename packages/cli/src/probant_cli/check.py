@@ -23,18 +23,18 @@ from probant_cli.output import say, say_json
 )
 def check(cwd: Path, plan: Path | None, base: str | None, schema: Literal["plan", "checks", "manifest"] | None) -> int:
     """Validate the plan without running it. Exits 1 on any mistake."""
-    from probant_core import ports
+    from probant_core import members
 
     if schema and base is not None:
         raise click.UsageError("--schema checks nothing, so it cannot be used with --base.")
     if schema:
-        say_json(json.dumps(ports.json_schema(schema), indent=2))
+        say_json(json.dumps(members.json_schema(schema), indent=2))
         return 0
     if base is None:
-        review = ports.validate_plan(cwd, plan)
+        review = members.validate_plan(cwd, plan)
     else:
         import asyncio
 
-        review = asyncio.run(ports.check_plan(cwd, plan, base))
-    say(ports.plain(review.report()))
+        review = asyncio.run(members.check_plan(cwd, plan, base))
+    say(members.plain(review.report()))
     return 0 if review.ok else 1

@@ -29,7 +29,7 @@ def comment(name: str | None, cwd: Path, **given: Any) -> int:
     import asyncio
 
     from probant_core import read_run
-    from probant_core.ports import post_comment
+    from probant_core.members import post_comment
 
     manifest = read_run(name, cwd=cwd).manifest
     result = asyncio.run(post_comment(manifest, cwd=cwd, notify=complain, **given))

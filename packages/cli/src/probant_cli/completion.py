@@ -56,7 +56,7 @@ def tags(context: click.Context, _parameter: click.Parameter, typed: str) -> lis
 
 def _names_in_plan(context: click.Context) -> dict[str, list[str]]:
     from probant_core import UsageError
-    from probant_core.ports import validate_plan
+    from probant_core.members import validate_plan
 
     try:
         plan = validate_plan(context.params.get("cwd") or Path(), context.params.get("plan")).plan

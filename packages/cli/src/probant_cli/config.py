@@ -19,7 +19,7 @@ _SETTINGS = {"provider": "provider", "model": "model", "model-url": "model_url"}
 @flags.cwd
 def config(name: str | None, value: str | None, unset: bool, cwd: Path) -> int:
     """Show or store your own provider, model and model URL. Keys belong in `probant auth set`."""
-    from probant_core.ports import preferences
+    from probant_core.members import preferences
 
     context = click.get_current_context()
     # click's own checks would repeat a wrong word, and it may be a key.

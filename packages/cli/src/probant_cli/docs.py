@@ -12,7 +12,7 @@ from probant_cli.output import say
 @flags.cwd
 def docs(cwd: Path) -> int:
     """Print the guide to writing and running claims."""
-    from probant_core.ports import guide
+    from probant_core.members import guide
 
     say(guide())
     return 0

@@ -19,10 +19,10 @@ from probant_cli.output import say, say_json
     help="Exit 1 unless this is usable. Repeatable.",
 )
 def doctor(cwd: Path, as_json: bool, need: tuple[str, ...]) -> int:
-    """Show what probant would use here, and how to mend what is missing."""
+    """Show what probant would use here, and how to fix what is missing."""
     import asyncio
 
-    from probant_core.ports import diagnose
+    from probant_core.members import diagnose
 
     findings = asyncio.run(diagnose(cwd))
     if as_json:

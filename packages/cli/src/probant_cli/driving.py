@@ -6,7 +6,7 @@ import gc
 from probant_cli import signals
 from probant_cli.progress import show_progress
 from probant_core import Notice, Run
-from probant_core.ports import Engine, RunOptions
+from probant_core.members import Engine, RunOptions
 
 
 def drive(options: RunOptions) -> Run:

@@ -15,7 +15,7 @@ from probant_cli.output import complain, say_json
 @click.option("--out", type=flags.PATH, metavar="FILE", help="Write this file, such as e2e/claims.spec.ts.")
 def export(cwd: Path, plan: Path | None, only: tuple[str, ...], out: Path | None) -> int:
     """Write the claims as a Playwright Test file, and say what could not be carried over."""
-    from probant_core.ports import export_claims
+    from probant_core.members import export_claims
 
     exported = export_claims(cwd, plan, only, out)
     if out is None:

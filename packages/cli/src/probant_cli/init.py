@@ -22,7 +22,7 @@ from probant_cli.output import say
 @click.option("--install-from", metavar="URL", help="The git URL or wheel that the workflow installs probant from.")
 def init(cwd: Path, folder: Path, no_ci: bool, **workflow: Any) -> int:
     """Write a starter plan, instructions for coding agents and a CI workflow. Safe to run again."""
-    from probant_core.ports import init_project
+    from probant_core.members import init_project
 
     done = init_project(cwd / folder, ci=not no_ci, **workflow)
     files = [f"{outcome:10}{name}" for name, outcome in done.files.items()]

@@ -21,7 +21,7 @@ def login(user: str | None, cwd: Path, plan: Path | None, url: str | None, heade
     import asyncio
     import threading
 
-    from probant_core import ports
+    from probant_core import members
 
     async def run() -> Path:
         loop, done = asyncio.get_running_loop(), asyncio.Event()
@@ -32,8 +32,8 @@ def login(user: str | None, cwd: Path, plan: Path | None, url: str | None, heade
                     loop.call_soon_threadsafe(done.set)
 
         threading.Thread(target=wait_for_enter, daemon=True).start()
-        options = ports.RunOptions(cwd=cwd, plan=plan, url=url, headers=headers)
-        return await ports.login(options, user, done=done, notify=complain)
+        options = members.RunOptions(cwd=cwd, plan=plan, url=url, headers=headers)
+        return await members.login(options, user, done=done, notify=complain)
 
     say(f"Saved in {asyncio.run(run())}")
     complain(f"{f'The user {user}' if user else 'The plan'} starts from it with `state: login`.")

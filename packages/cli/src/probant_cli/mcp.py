@@ -18,7 +18,7 @@ from probant_cli import completion
 )
 def mcp(root: Path) -> int:
     """Serve probant's tools to a coding agent: MCP, on stdio."""
-    from probant_core.ports import mcp_server
+    from probant_core.members import mcp_server
 
     mcp_server().serve(root)
     return 0

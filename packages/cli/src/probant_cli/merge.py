@@ -17,6 +17,6 @@ from probant_cli.run import tell
 @click.option("--require-proof", is_flag=True, help="Exit 2 unless a check proves the change.")
 def merge(runs: tuple[str, ...], cwd: Path, out: Path | None, as_json: bool, strict: bool, require_proof: bool) -> int:
     """Join shards into one run. A RUN is an id, a run folder, or a folder that holds some."""
-    from probant_core.ports import merge_runs
+    from probant_core.members import merge_runs
 
     return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict, require_proof=require_proof), as_json, cwd)

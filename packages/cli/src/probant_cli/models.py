@@ -16,7 +16,7 @@ def models(provider: str | None, model_url: str | None, cwd: Path) -> int:
     """List the model ids that a provider offers now: anthropic, openai, openrouter or local. By default, your own."""
     import asyncio
 
-    from probant_core.ports import list_models
+    from probant_core.members import list_models
 
     if ids := asyncio.run(list_models(provider, model_url)):
         say("\n".join(ids))

@@ -8,7 +8,7 @@ from typing import TextIO
 
 def say(text: str) -> None:
     """Writes a result to stdout, disarming whatever in the text came from someone else."""
-    from probant_core.ports import plain
+    from probant_core.members import plain
 
     _write(sys.stdout, plain(text))
 
@@ -20,7 +20,7 @@ def say_json(text: str) -> None:
 
 def complain(text: str) -> None:
     """Writes to stderr, disarming whatever in the text came from someone else."""
-    from probant_core.ports import plain
+    from probant_core.members import plain
 
     _write(sys.stderr, plain(text))
 

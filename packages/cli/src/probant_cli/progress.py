@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from probant_cli import signals
 from probant_cli.output import complain
 from probant_core import CheckFinished, ChecksFound, CheckStarted, Notice, Progress
-from probant_core.ports import plain
+from probant_core.members import plain
 
 _COLOURS = {"passed": "green", "failed": "red", "blocked": "yellow", "not_tested": "dim"}
 _SHOW_CURSOR = b"\x1b[?25h\n"

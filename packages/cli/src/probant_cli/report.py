@@ -21,7 +21,7 @@ def open_(name: str | None, cwd: Path) -> int:
     """Open report.html in a browser."""
     import webbrowser
 
-    from probant_core.ports import find_run
+    from probant_core.members import find_run
 
     page = (find_run(name, cwd=cwd) / "report.html").resolve()
     say(str(page))
@@ -51,7 +51,7 @@ def show(name: str | None, cwd: Path, as_json: bool) -> int:
 def list_(cwd: Path) -> int:
     """List the project's runs, newest first."""
     from probant_core import ProbantError, list_runs, read_run
-    from probant_core.ports import plain
+    from probant_core.members import plain
 
     folders = list_runs(cwd=cwd)
     for folder in folders:
@@ -74,7 +74,7 @@ def list_(cwd: Path) -> int:
 @flags.cwd
 def verify(name: str | None, cwd: Path) -> int:
     """Check every file of a run against its SHA-256. Exits 1 if any differs."""
-    from probant_core.ports import find_run, verify_run
+    from probant_core.members import find_run, verify_run
 
     folder = find_run(name, cwd=cwd)
     problems = verify_run(folder)

@@ -53,7 +53,7 @@ def verify(as_json: bool, **given: Any) -> int:
 
 def _execute(given: dict[str, Any], as_json: bool) -> int:
     from probant_cli.driving import drive
-    from probant_core.ports import RunOptions
+    from probant_core.members import RunOptions
 
     options = RunOptions.read(given)
     return tell(drive(options), as_json, options.cwd, options.plan)
@@ -68,7 +68,7 @@ def tell(finished: "Run", as_json: bool, cwd: Path, plan: Path | None = None) ->
     if finished.error:
         complain(finished.error)
     if "GITHUB_ACTIONS" in os.environ:
-        from probant_core.ports import report_to_job
+        from probant_core.members import report_to_job
 
         for command in report_to_job(finished.manifest, cwd=cwd, plan=plan):
             annotate(command)

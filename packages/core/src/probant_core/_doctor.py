@@ -1,4 +1,4 @@
-"""What probant would use on this machine, and how to mend what is missing."""
+"""What probant would use on this machine, and how to fix what is missing."""
 
 import asyncio
 import shutil
@@ -32,8 +32,8 @@ async def diagnose(cwd: Path) -> list[Finding]:
 
 
 async def _browser() -> Finding:
-    from probant_core._browser.find import browser_endpoint, find_browser
-    from probant_core._browser.launch import Launcher
+    from probant_core._browser.chromium.find import browser_endpoint, find_browser
+    from probant_core._browser.chromium.launch import Launcher
 
     launcher = Launcher()
     try:
@@ -71,7 +71,7 @@ async def _node(cwd: Path) -> Finding:
 def _keychain(cwd: Path) -> Finding:
     """Having none is a fault only where agent checks are left without a key."""
     from probant_core._plugins import key_store
-    from probant_core.ports import KEY_VARIABLES
+    from probant_core.members import KEY_VARIABLES
 
     held, trouble = [], None
     for provider in KEY_VARIABLES:

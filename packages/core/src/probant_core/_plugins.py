@@ -13,9 +13,10 @@ from typing import Any, cast
 from urllib.parse import urlsplit
 
 from probant_core._errors import NoModelError, UsageError
-from probant_core.ports import KEY_VARIABLES, Driver, KeyStore, ModelChoice, Preferences, Server
+from probant_core._process.model_keys import KEY_VARIABLES
+from probant_core.ports import AgentBackend, KeyStore, ModelChoice, Preferences, Server
 
-_MEMBERS = {"keys": "credentials", "preferences": "credentials", "driver": "agent", "server": "mcp"}
+_MEMBERS = {"keys": "credentials", "preferences": "credentials", "agent": "agent", "server": "mcp"}
 _CORE_FOLDER = "packages/core"
 
 
@@ -33,9 +34,9 @@ def preferences() -> Preferences:
     return cast("Preferences", _load("preferences"))
 
 
-def driver() -> Driver:
+def agent_backend() -> AgentBackend:
     """What runs agent checks."""
-    return cast("Driver", _load("driver"))
+    return cast("AgentBackend", _load("agent"))
 
 
 def mcp_server() -> Server:
@@ -48,7 +49,7 @@ async def list_models(provider: str | None = None, url: str | None = None) -> li
     import asyncio
 
     choice = await asyncio.to_thread(choose_model, provider, None, url, need_model=False)
-    return await driver().models(choice)
+    return await agent_backend().models(choice)
 
 
 def choose_model(provider: str | None, model: str | None, url: str | None, *, need_model: bool = True) -> ModelChoice:

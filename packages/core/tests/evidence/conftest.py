@@ -1,12 +1,1 @@
-import pytest
-from playwright.async_api import async_playwright
-
-from probant_core._browser.find import find_browser
-
-
-@pytest.fixture
-async def chromium():
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_browser())
-        yield browser
-        await browser.close()
+from support.chromium import chromium  # noqa: F401 - a fixture

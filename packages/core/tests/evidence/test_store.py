@@ -12,7 +12,6 @@ import pytest
 
 from probant_core._errors import UsageError
 from probant_core._evidence import (
-    Redactor,
     Spool,
     StoreError,
     find_run,
@@ -22,6 +21,7 @@ from probant_core._evidence import (
     save_run,
     verify_run,
 )
+from probant_core._redaction import Redactor
 from probant_core._schema.base import Source
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest, StepResult
 
@@ -160,6 +160,7 @@ def test_two_runs_at_once_both_stay_whole(runs, spool):
 SAVES_FOR_EVER = """
 import sys, pathlib
 from probant_core._evidence import *
+from probant_core._redaction import Redactor
 from probant_core._schema.manifest import Manifest
 
 def render(manifest, folder):

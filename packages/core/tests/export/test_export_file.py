@@ -9,7 +9,7 @@ from probant_core import UsageError
 from probant_core._export.file import translate
 from probant_core._export.steps import TRANSLATIONS
 from probant_core._steps import STEPS
-from probant_core.ports import export_claims
+from probant_core.members import export_claims
 from support.plans import claim_with, load
 
 

@@ -8,7 +8,7 @@ from probant_core import UsageError
 from probant_core._github import comment as comment_module
 from probant_core._github.api import pause_for
 from probant_core._schema.manifest import Against, Checkout, Shard, Waiver
-from probant_core.ports import post_comment
+from probant_core.members import post_comment
 from support import manifests
 from support.fake_github import (
     APP_TOKEN,

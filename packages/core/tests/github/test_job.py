@@ -10,7 +10,7 @@ from probant_core._schema.base import Source
 from probant_core._schema.event import Event
 from probant_core._schema.manifest import ClaimDetail
 from probant_core._schema.suite import Failure
-from probant_core.ports import report_to_job
+from probant_core.members import report_to_job
 from support import manifests
 
 

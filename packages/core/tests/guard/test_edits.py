@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from probant_core._plan import Claim, Plan, Review, State, load_plan, same_meaning
-from probant_core._plan.guard.compare import changes_between, with_waivers
+from probant_core._guard import Review, same_meaning
+from probant_core._guard.compare import changes_between, with_waivers
+from probant_core._plan import Claim, Plan, State, load_plan
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.browser import BrowserSettings
-from probant_core.ports import plain
+from probant_core.members import plain
 from support.plans import load
 
 PLAN = """\

@@ -10,7 +10,7 @@ import pytest
 from probant_core import UsageError
 from probant_core._git import merge_base
 from probant_core._plan import plan_at, read_plan
-from probant_core.ports import check_plan
+from probant_core.members import check_plan
 
 PLAN = ".probant/plan.yaml"
 

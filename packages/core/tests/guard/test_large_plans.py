@@ -2,7 +2,7 @@
 
 import pytest
 
-from probant_core._plan.guard.compare import changes_between
+from probant_core._guard.compare import changes_between
 from support.plans import load
 
 INLINE = """\

@@ -7,8 +7,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from probant_core._plan import load_plan, same_meaning
-from probant_core._plan.guard.compare import changes_between
+from probant_core._guard import same_meaning
+from probant_core._guard.compare import changes_between
+from probant_core._plan import load_plan
 
 SPELLINGS = [
     [{"goto": "/a"}, {"goto": {"path": "/a"}}],

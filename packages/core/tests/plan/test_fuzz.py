@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from probant_core._errors import PlanError
+from probant_core._guard.compare import changes_between
 from probant_core._plan import load_checks, load_plan
-from probant_core._plan.guard.compare import changes_between
 from probant_core._steps import STEPS
 from support.damage import damaged
 from support.effort import THOROUGH

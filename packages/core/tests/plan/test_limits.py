@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from probant_core import UsageError, ingest_playwright_report
-from probant_core._plan import load_plan, validate_plan
+from probant_core._guard import validate_plan
+from probant_core._plan import load_plan
 from probant_core._schema.bounded import read_json_text
 from support.plans import claim_with, load, refusal
 

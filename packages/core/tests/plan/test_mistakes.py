@@ -69,7 +69,7 @@ def test_long_lines_are_cut():
 def test_the_report_stops_at_a_hundred_mistakes_and_says_so():
     error = refusal(claim_with(*["expect_txt: a"] * 400))
     assert [problem.line for problem in error.problems] == list(range(6, 106))
-    assert str(error).endswith("\nMore than 100 mistakes, so nothing was run. Mend these to see the rest.")
+    assert str(error).endswith("\nMore than 100 mistakes, so nothing was run. Fix these to see the rest.")
 
 
 def test_a_mistake_in_an_anchor_is_reported_once():

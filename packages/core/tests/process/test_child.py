@@ -172,7 +172,7 @@ def parent(body, cwd):
 
 @posix
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGHUP"])
-async def test_the_keeper_clears_up_when_our_whole_group_is_killed(tmp_path, name):
+async def test_the_watchdog_clears_up_when_our_whole_group_is_killed(tmp_path, name):
     for folder in ("spool", "kept"):
         (tmp_path / folder / "inner").mkdir(parents=True)
     daemon = f"import subprocess; subprocess.Popen({python(SLEEPER)!r}, start_new_session=True)"

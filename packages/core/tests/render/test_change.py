@@ -15,7 +15,7 @@ EVERY_LABEL = manifest(
     compared(passed("unseen", name="Unseen"), "unknown", "blocked", reason="It timed out."),
     compared(failed("stale", name="Stale"), "still_failing"),
     compared(passed("script", name="Script"), "proves", only_missing=True, output="sh: x.sh: not found"),
-    compared(passed("mended", name="Mended"), "proves"),
+    compared(passed("fixed", name="Mended"), "proves"),
     compared(failed("broken", name="Broken"), "regressed"),
     against=MAIN,
     checkout=None,
@@ -30,7 +30,7 @@ def test_the_short_report_leads_with_the_labels():
 FAILED: 2 failed, 5 passed (2.1 s)
 against main (9d8c7b6): 1 regressed, 1 proves the change, 1 is no proof, 1 still failing, 1 unknown, 2 hold
   regressed: broken
-  proves: mended
+  proves: fixed
     It failed before the change: step 5: no "buy milk"
   no proof: script
     It failed before only because a file or command was missing.
@@ -64,7 +64,7 @@ def test_a_missing_file_and_an_idle_claim_prove_nothing(render):
 def test_a_base_that_could_not_be_built_says_why(render):
     against = MAIN.model_copy(update={"blocker": UNREACHABLE})
     report = render(manifest(compared(passed(), "unknown", "blocked"), against=against))
-    for said in ("base could not be checked", "exited with 1", "Mend the error", "ModuleNotFoundError"):
+    for said in ("base could not be checked", "exited with 1", "Fix the error", "ModuleNotFoundError"):
         assert said in report
 
 

@@ -6,7 +6,7 @@ import pytest_asyncio
 from PIL import Image
 from playwright.async_api import async_playwright, expect
 
-from probant_core._browser.find import find_browser
+from probant_core._browser.chromium.find import find_browser
 from probant_core._render.html import html_report
 from support.manifests import (
     MAIN,

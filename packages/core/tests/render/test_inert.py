@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from probant_core._render.inert import clip, manifest_json, plain
+from probant_core._render.escape import clip, manifest_json, plain
 from probant_core._render.junit import junit_report
 from probant_core._render.markdown import markdown_report
 from probant_core._render.short import short_report

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from probant_core._render.inert import markdown_text
+from probant_core._render.escape import markdown_text
 from probant_core._render.markdown import markdown_report
 from support.manifests import blocked, failed, manifest, one_failure, passed, saying
 

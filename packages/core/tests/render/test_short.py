@@ -84,7 +84,7 @@ BLOCKED: 2 blocked (2.1 s)
 
 blocked: a, b
   `python app.py` exited with 1 before it answered.
-  to do: Mend the error in its log, or change `start` in the plan.
+  to do: Fix the error in its log, or change `start` in the plan.
   the log ends:
     starting
     ModuleNotFoundError: No module named 'flask'

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from probant_core._render.contact import contact_sheet
-from probant_core._render.inert import manifest_json
+from probant_core._render.escape import manifest_json
 from probant_core._render.junit import junit_report
 from probant_core._render.markdown import markdown_report
 from probant_core._render.messages import parse

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from probant_core.ports import merge_runs
+from probant_core.members import merge_runs
 from support.site import Reply, data
 
 

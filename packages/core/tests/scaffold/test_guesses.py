@@ -4,7 +4,7 @@ import pytest
 
 from probant_core._plan import read_plan
 from probant_core._scaffold.frameworks.python import SYSTEM_PYTHON as PY
-from probant_core.ports import init_project
+from probant_core.members import init_project
 
 AT = "--host 127.0.0.1 --port ${PROBANT_PORT}"
 FLASK = "app = Flask(__name__)"

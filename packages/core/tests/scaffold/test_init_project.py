@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from probant_core import UsageError, load_plan
 from probant_core._scaffold.edits import BEGIN, END, edited, with_block
-from probant_core.ports import init_project
+from probant_core.members import init_project
 from support.site import Reply, page
 
 

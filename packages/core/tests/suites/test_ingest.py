@@ -10,9 +10,9 @@ from random import Random
 import pytest
 
 from probant_core import UsageError
-from probant_core._run.ingest import ingest_playwright_report
-from probant_core._target import free_port
-from probant_core.ports import verify_run
+from probant_core._app import free_port
+from probant_core._suites.ingest import ingest_playwright_report
+from probant_core.members import verify_run
 from support.damage import damaged, places
 from support.effort import THOROUGH
 from support.suite import NODE_MODULES, files_of, make_project

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from probant_core._schema.suite_facts import Case
 from probant_core._suites import playwright_runner
 from probant_core._suites.ids import id_of
-from probant_core._verdict.suite_facts import Case
 
 APP, API = "http://localhost:3000", "http://localhost:4000"
 PREVIEW = "https://preview.test"

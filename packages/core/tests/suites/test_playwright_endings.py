@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from probant_core import CheckStarted, UsageError
-from probant_core._browser.find import find_browser
-from probant_core._target import free_port
-from probant_core.ports import Engine, RunOptions
+from probant_core._app import free_port
+from probant_core._browser.chromium.find import find_browser
+from probant_core.members import Engine, RunOptions
 from support.site import page
 from support.suite import files_of, make_project
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from probant_core import CheckFinished, ChecksFound
-from probant_core._target import free_port
-from probant_core.ports import Engine, RunOptions
+from probant_core._app import free_port
+from probant_core.members import Engine, RunOptions
 from support.site import Site, data, page, redirect
 from support.suite import files_of, lay_out_browsers, make_project
 

@@ -11,12 +11,12 @@ from textwrap import dedent
 
 import pytest
 
-from probant_core._browser.find import find_browser
+from probant_core._app import Address
+from probant_core._browser.chromium.find import find_browser
 from probant_core._errors import BlockedError, UsageError
 from probant_core._process.playwright_files import playwright_package
 from probant_core._suites.pytest_runner import PytestRunner, uses_pytest
 from probant_core._suites.runner import OTHER_BROWSER, Began, Broke, Ended, Planned, Secret, Suite, Warned
-from probant_core._target import Address
 from support.site import page, redirect
 from support.suite import lay_out_browsers
 

@@ -1,15 +1,15 @@
 import pytest
 
-from probant_core._verdict.facts import Document, Fake, Remark, Request
+from probant_core._schema.facts import ActiveMock, Document, PageEvent, Request
 from probant_core._verdict.faults import (
     error_page,
-    fake_for,
     is_broken,
-    is_faked,
-    is_troubled,
-    remark_allowed,
+    is_mocked,
+    mock_for,
+    page_event_allowed,
     unused_mock,
     url_allowed,
+    went_wrong,
 )
 
 APP = "http://app.test"
@@ -32,30 +32,30 @@ REQUESTS = {
 
 @pytest.mark.parametrize(("seen", "standing"), REQUESTS.values(), ids=REQUESTS)
 def test_which_requests_are_faults(seen, standing):
-    assert (is_troubled(seen), is_broken(seen)) == (standing != "fine", standing == "fault")
+    assert (went_wrong(seen), is_broken(seen)) == (standing != "fine", standing == "fault")
 
 
 FAKED = {
-    "its status": (Fake(f"{APP}/a", status=500, hits=1), Request(url=f"{APP}/a", status=500), True),
-    "its outage": (Fake(f"{APP}/a", fail=True, hits=1), Request(url=f"{APP}/a", failure=RESET), True),
-    "another status": (Fake(f"{APP}/a", status=500, hits=1), Request(url=f"{APP}/a", status=502), False),
-    "another address": (Fake(f"{APP}/a", status=500, hits=1), Request(url=f"{APP}/b", status=500), False),
-    "another method": (Fake(f"{APP}/a", "PUT", 500, hits=1), Request(url=f"{APP}/a", status=500), False),
-    "before it matched": (Fake(f"{APP}/a", status=500), Request(url=f"{APP}/a", status=500), False),
-    "only delayed": (Fake(f"{APP}/a", delay=1, hits=1), Request(url=f"{APP}/a", failure=RESET), False),
+    "its status": (ActiveMock(f"{APP}/a", status=500, hits=1), Request(url=f"{APP}/a", status=500), True),
+    "its outage": (ActiveMock(f"{APP}/a", fail=True, hits=1), Request(url=f"{APP}/a", failure=RESET), True),
+    "another status": (ActiveMock(f"{APP}/a", status=500, hits=1), Request(url=f"{APP}/a", status=502), False),
+    "another address": (ActiveMock(f"{APP}/a", status=500, hits=1), Request(url=f"{APP}/b", status=500), False),
+    "another method": (ActiveMock(f"{APP}/a", "PUT", 500, hits=1), Request(url=f"{APP}/a", status=500), False),
+    "before it matched": (ActiveMock(f"{APP}/a", status=500), Request(url=f"{APP}/a", status=500), False),
+    "only delayed": (ActiveMock(f"{APP}/a", delay=1, hits=1), Request(url=f"{APP}/a", failure=RESET), False),
 }
 
 
-@pytest.mark.parametrize(("fake", "seen", "faked"), FAKED.values(), ids=FAKED)
-def test_a_mock_excuses_only_what_it_made(fake, seen, faked):
-    assert is_faked(seen, [fake]) is faked
+@pytest.mark.parametrize(("mock", "seen", "mocked"), FAKED.values(), ids=FAKED)
+def test_a_mock_excuses_only_what_it_made(mock, seen, mocked):
+    assert is_mocked(seen, [mock]) is mocked
 
 
 def test_the_latest_mock_takes_a_request():
-    wide, narrow = Fake(f"{APP}/**"), Fake(f"{APP}/a", "POST")
-    assert fake_for("POST", f"{APP}/a", [wide, narrow]) is narrow
-    assert fake_for("GET", f"{APP}/a", [wide, narrow]) is wide
-    assert fake_for("GET", "http://other.test/a", [wide, narrow]) is None
+    wide, narrow = ActiveMock(f"{APP}/**"), ActiveMock(f"{APP}/a", "POST")
+    assert mock_for("POST", f"{APP}/a", [wide, narrow]) is narrow
+    assert mock_for("GET", f"{APP}/a", [wide, narrow]) is wide
+    assert mock_for("GET", "http://other.test/a", [wide, narrow]) is None
 
 
 @pytest.mark.parametrize(
@@ -67,16 +67,16 @@ def test_allowing_an_address(entry, allowed):
 
 
 REMARKS = {
-    "by its text": (Remark("page_error", "Error: no widget"), "no widget", True),
-    "by its script": (Remark("page_error", "Error", url=f"{APP}/ads/a.js"), "/ads/*", True),
-    "not by its page": (Remark("page_error", "Error", url=f"{APP}/ads/list"), "/ads/*", False),
-    "not by other text": (Remark("page_error", "Error: no total"), "no widget", False),
+    "by its text": (PageEvent("page_error", "Error: no widget"), "no widget", True),
+    "by its script": (PageEvent("page_error", "Error", url=f"{APP}/ads/a.js"), "/ads/*", True),
+    "not by its page": (PageEvent("page_error", "Error", url=f"{APP}/ads/list"), "/ads/*", False),
+    "not by other text": (PageEvent("page_error", "Error: no total"), "no widget", False),
 }
 
 
-@pytest.mark.parametrize(("remark", "entry", "allowed"), REMARKS.values(), ids=REMARKS)
-def test_allowing_an_error(remark, entry, allowed):
-    assert remark_allowed(remark, [entry]) is allowed
+@pytest.mark.parametrize(("page_event", "entry", "allowed"), REMARKS.values(), ids=REMARKS)
+def test_allowing_an_error(page_event, entry, allowed):
+    assert page_event_allowed(page_event, [entry]) is allowed
 
 
 PAGES = {
@@ -102,6 +102,6 @@ def test_an_error_page_says_how_to_declare_it():
 
 def test_an_unused_mock_names_what_was_sent_instead():
     sent = [Request(url=f"{APP}/search?q=a")]
-    assert unused_mock(Fake(f"{APP}/search"), sent).near == ("the page sent GET /search?q=a",)
-    assert unused_mock(Fake(f"{APP}/search", hits=1), sent) is None
-    assert unused_mock(Fake(f"{APP}/search", optional=True), sent) is None
+    assert unused_mock(ActiveMock(f"{APP}/search"), sent).near == ("the page sent GET /search?q=a",)
+    assert unused_mock(ActiveMock(f"{APP}/search", hits=1), sent) is None
+    assert unused_mock(ActiveMock(f"{APP}/search", optional=True), sent) is None

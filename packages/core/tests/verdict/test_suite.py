@@ -2,10 +2,10 @@
 
 import pytest
 
+from probant_core._app import Address
 from probant_core._schema.manifest import Blocker
-from probant_core._target import Address
+from probant_core._schema.suite_facts import Attempt, Error
 from probant_core._verdict.suite import OTHER_BROWSER, Tried, Verdict, judge_test, suite_blocker
-from probant_core._verdict.suite_facts import Attempt, Error
 
 PREVIEW, OTHER = "http://127.0.0.1:3000", "http://127.0.0.1:30001"
 owns = Address.parse(PREVIEW).owns

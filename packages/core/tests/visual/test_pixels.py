@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
-from probant_core._browser.still import is_animated
+from probant_core._browser.capture.stable_screenshot import is_animated
 from probant_core._schema.viewport import DESKTOP, MOBILE
-from probant_core._visual import Reel, Still, pairs
+from probant_core._visual import ClaimScreenshots, Screenshot, pairs
 from probant_core._visual.pixels import difference
 
 
@@ -47,13 +47,16 @@ def test_the_diff_marks_what_differs():
     assert (found.share, image.getpixel((50, 50)), image.getpixel((500, 500))) == (0.01, (230, 0, 60), (255, 255, 255))
 
 
-REEL = Reel(DESKTOP, tuple("abcd"), [Still(0, 1, Path()), Still(2, 3, Path())])
+REEL = ClaimScreenshots(DESKTOP, tuple("abcd"), [Screenshot(0, 1, Path()), Screenshot(2, 3, Path())])
 OTHERS = {
     "the same": (REEL, [0, 2]),
     "another screen": (replace(REEL, screen=MOBILE), []),
     "a later step changed": (replace(REEL, trail=tuple("abXd")), [0]),
     "the first step changed": (replace(REEL, trail=tuple("Xbcd")), []),
-    "a check added at the end": (Reel(DESKTOP, tuple("abcde"), [Still(0, 1, Path()), Still(2, 4, Path())]), [0, 2]),
+    "a check added at the end": (
+        ClaimScreenshots(DESKTOP, tuple("abcde"), [Screenshot(0, 1, Path()), Screenshot(2, 4, Path())]),
+        [0, 2],
+    ),
     "a picture missing": (replace(REEL, stills=REEL.stills[1:]), [2]),
 }
 

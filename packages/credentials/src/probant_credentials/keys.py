@@ -6,7 +6,8 @@ import sys
 from typing import TYPE_CHECKING
 
 from probant_core import UsageError
-from probant_core.ports import KEY_VARIABLES, Key, NoModelError
+from probant_core.members import KEY_VARIABLES, NoModelError
+from probant_core.ports import Key
 from probant_credentials.keychain import Keychain, KeychainError
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from probant_core import UsageError
-from probant_core.ports import KEY_VARIABLES
+from probant_core.members import KEY_VARIABLES
 
 VERSION = 1
 NAMES = ("provider", "model", "model_url")
@@ -57,7 +57,7 @@ class PreferenceFile:
         except FileNotFoundError:
             return {"version": VERSION}
         except OSError as error:
-            raise UsageError(f"Cannot read {self.path}: {error.strerror}. Mend that, or set PROBANT_HOME.") from None
+            raise UsageError(f"Cannot read {self.path}: {error.strerror}. Fix that, or set PROBANT_HOME.") from None
         except (ValueError, RecursionError):
             raise self._damaged("it is not JSON") from None
         version = stored.get("version") if isinstance(stored, dict) else None
@@ -71,7 +71,7 @@ class PreferenceFile:
         return dict(stored)
 
     def _damaged(self, cause: str) -> UsageError:
-        return UsageError(f"{self.path} is damaged: {cause}. Mend it, or delete it and run `probant config` again.")
+        return UsageError(f"{self.path} is damaged: {cause}. Fix it, or delete it and run `probant config` again.")
 
     def _save(self, settings: dict[str, Any]) -> None:
         import tempfile
@@ -87,7 +87,7 @@ class PreferenceFile:
                     os.fsync(file.fileno())
                 draft.replace(target)
         except OSError as error:
-            raise UsageError(f"Cannot write {self.path}: {error.strerror}. Mend that, or set PROBANT_HOME.") from None
+            raise UsageError(f"Cannot write {self.path}: {error.strerror}. Fix that, or set PROBANT_HOME.") from None
 
 
 def _home() -> Path:

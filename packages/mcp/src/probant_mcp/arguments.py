@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from probant_core import UsageError, ports
+from probant_core import UsageError, members
 from probant_mcp.root import Root
 
 MOST_CALLS = 20
@@ -103,14 +103,14 @@ class Running(InProject):
     plan_path: Path | None = option("plan")
     base_url: str | None = option("url")
 
-    def options(self, root: Root, **fixed: Any) -> "ports.RunOptions":
+    def options(self, root: Root, **fixed: Any) -> "members.RunOptions":
         """Raises `UsageError`, also for a path outside the root."""
         cwd = root.project(self.cwd, self.plan_path)
         for name, value in self:
             if isinstance(value, Path) and name != "cwd":
                 root.admit(cwd / value, name)
         try:
-            return ports.RunOptions(**self.model_dump(by_alias=True, exclude_none=True) | fixed | {"cwd": cwd})
+            return members.RunOptions(**self.model_dump(by_alias=True, exclude_none=True) | fixed | {"cwd": cwd})
         except ValidationError as error:
             raise self._refusal(error) from None
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import probant_core
-from probant_core import ports
+from probant_core import members
 
 _PULSE_S = 15
 """Some clients give up on a call that stays silent."""
@@ -44,7 +44,7 @@ class Reporter:
                 self._total += event.count
             case probant_core.CheckFinished():
                 self._finished, self._since = self._finished + 1, 0
-                return ports.plain(f"{event.id} {event.status.replace('_', ' ')}")
+                return members.plain(f"{event.id} {event.status.replace('_', ' ')}")
             case probant_core.Notice():
-                return ports.plain(event.text)
+                return members.plain(event.text)
         return None

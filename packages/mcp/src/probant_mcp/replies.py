@@ -10,7 +10,7 @@ from typing import Final
 
 from mcp import types
 
-from probant_core import ports
+from probant_core import members
 
 LIMIT: Final = 7900
 """The bytes of text in a reply. Above 8,000, some clients hand the model a file instead."""
@@ -34,7 +34,7 @@ def result(parts: Sequence[Part]) -> types.CallToolResult:
     room = LIMIT
     for part in parts:
         if isinstance(part, str):
-            text = _cut(ports.plain(part), room)
+            text = _cut(members.plain(part), room)
             room -= size(text)
             content += [types.TextContent(text=text)] if text else []
         else:
@@ -64,7 +64,7 @@ def fit(answers: Sequence[str], room: int) -> str:
 
     Only text from the page is indented, and the longest stretches of that give way first.
     """
-    whole = ports.plain("\n".join(answers))
+    whole = members.plain("\n".join(answers))
 
     def within(share: int) -> str:
         return _QUOTED.sub(lambda quoted: _start_of(quoted[0], share), whole)
@@ -74,7 +74,7 @@ def fit(answers: Sequence[str], room: int) -> str:
     if fitting := bisect_left(range(room), True, key=lambda share: size(within(share)) > room):
         return within(fitting - 1)
     share = room // len(answers) - 1
-    starts = (ports.plain(answer).partition("\n")[0].encode()[:share] for answer in answers)
+    starts = (members.plain(answer).partition("\n")[0].encode()[:share] for answer in answers)
     return "\n".join(start.decode(errors="ignore") for start in starts)
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import probant_core
-from probant_core import UsageError, ports
+from probant_core import UsageError, members
 
 
 class Root:
@@ -31,7 +31,7 @@ class Root:
             raise UsageError(f"There is no folder {folder}. Pass cwd as a folder from the root, or leave it out.")
         if plan is not None:
             self.admit(folder / plan, "plan_path")
-        ports.confine(self.path, folder, plan)
+        members.confine(self.path, folder, plan)
         return folder
 
     def run(self, cwd: Path | None, name: str | None) -> "probant_core.Run":
@@ -40,7 +40,7 @@ class Root:
         if name:
             name = name.removesuffix("report.html")
             self.admit(folder / name, "run")
-        found = self.admit(ports.find_run(name, cwd=folder), "The run's folder")
+        found = self.admit(members.find_run(name, cwd=folder), "The run's folder")
         self.admit(found / "manifest.json", "The run's manifest")
         return probant_core.read_run(found)
 

@@ -10,19 +10,19 @@ from mcp.server.lowlevel import Server
 
 from probant_core import PlanError, ProbantError
 from probant_mcp import __version__, replies
-from probant_mcp.bench import Bench
 from probant_mcp.handlers import Call
 from probant_mcp.progress import Reporter
+from probant_mcp.state import ServerState
 from probant_mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
     "probant checks a change against the real app and decides by fixed rules. Call get_guide first. "
-    "Write the claims, make the change, then check_plan and run_proof. If a claim fails, mend the code, not the claim."
+    "Write the claims, make the change, then check_plan and run_proof. If a claim fails, fix the code, not the claim."
 )
 _Context = ServerRequestContext[Any, Any]
 
 
-def make_server(bench: Bench) -> Server[Any]:
+def make_server(state: ServerState) -> Server[Any]:
     """A server whose tools all work at this bench."""
 
     async def list_tools(_context: _Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
@@ -32,7 +32,7 @@ def make_server(bench: Bench) -> Server[Any]:
         reporter = Reporter(context.session.report_progress)
         reporting = asyncio.create_task(reporter.keep_reporting())
         try:
-            return await _answer(params.name, params.arguments or {}, Call(bench, reporter.hear))
+            return await _answer(params.name, params.arguments or {}, Call(state, reporter.hear))
         finally:
             reporting.cancel()
 
@@ -48,7 +48,7 @@ async def _answer(name: str, given: dict[str, Any], call: Call) -> types.CallToo
     try:
         return replies.result(await tool.handle(call, tool.arguments.read(given)))
     except ProbantError as error:
-        text = call.bench.root.shorten(str(error))
+        text = call.state.root.shorten(str(error))
 
         return replies.error(text if isinstance(error, PlanError) else tool.arguments.reword(text))
     except Exception as error:

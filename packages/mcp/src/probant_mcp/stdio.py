@@ -10,9 +10,9 @@ from pathlib import Path
 
 from mcp.server.stdio import stdio_server
 
-from probant_mcp.bench import Bench
 from probant_mcp.root import Root
 from probant_mcp.server import make_server
+from probant_mcp.state import ServerState
 
 _LAST_WORDS_S = 0.1
 
@@ -23,7 +23,7 @@ def serve(root: Path, signals: Sequence[int]) -> None:
 
 
 async def _serve(root: Path, signals: Sequence[int]) -> None:
-    loop, gone, bench = asyncio.get_running_loop(), asyncio.Event(), Bench(Root(root))
+    loop, gone, state = asyncio.get_running_loop(), asyncio.Event(), ServerState(Root(root))
 
     def on_signal(*_: object) -> None:
         # Clients send several in a row, so a second one must not cut the clean-up short.
@@ -31,7 +31,7 @@ async def _serve(root: Path, signals: Sequence[int]) -> None:
             loop.call_soon_threadsafe(gone.set)
 
     async def speak() -> None:
-        server = make_server(bench)
+        server = make_server(state)
         async with stdio_server() as (incoming, outgoing):
             try:
                 await server.run(incoming, outgoing, server.create_initialization_options())
@@ -44,7 +44,7 @@ async def _serve(root: Path, signals: Sequence[int]) -> None:
     speaking.add_done_callback(lambda _: gone.set())
     await gone.wait()
     speaking.cancel()
-    await bench.close()
+    await state.close()
     await asyncio.wait([speaking], timeout=_LAST_WORDS_S)
     if not speaking.done():
         # The SDK reads stdin in a thread that nothing can interrupt, and Python would wait for it.

@@ -6,7 +6,8 @@ from itertools import count
 from typing import Any, Protocol
 
 from probant_agent.models.endpoint import Endpoint
-from probant_core.ports import Reply, Usage
+from probant_core.members import Usage
+from probant_core.ports import Reply
 
 Json = dict[str, Any]
 Meter = Callable[[Usage], None]

@@ -10,7 +10,7 @@ from probant_agent.models import errors
 from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall, ToolSpec
 from probant_agent.models.openai_sdk import OpenAiSdkModel
 from probant_agent.models.wire import CacheDetails, Count, Shape, error_in_200, receive
-from probant_core.ports import Usage
+from probant_core.members import Usage
 
 # OpenRouter wants credit for the whole cap, and vLLM wants room for it in the context.
 _REPLY_TOKENS = {"openrouter": 8192, "local": 4096}

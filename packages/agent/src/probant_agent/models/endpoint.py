@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from probant_core import UsageError
-from probant_core.ports import KEY_VARIABLES, ModelChoice, NoModelError
+from probant_core.members import KEY_VARIABLES, NoModelError
+from probant_core.ports import ModelChoice
 
 _HOSTED = {
     "anthropic": ("ANTHROPIC_BASE_URL", "https://api.anthropic.com"),

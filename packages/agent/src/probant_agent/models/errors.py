@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
 from probant_agent.models.endpoint import Endpoint
-from probant_core.ports import KEY_VARIABLES, BlockedError
+from probant_core.members import KEY_VARIABLES, BlockedError
 
 _LATER = "Try again later, or choose another model."
 _ADDRESS = "Check the address (--model-url, or the provider's BASE_URL variable)."

@@ -9,7 +9,7 @@ from probant_agent.models import errors
 from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall
 from probant_agent.models.endpoint import Endpoint
 from probant_agent.models.wire import Count, Shape, client_options, receive
-from probant_core.ports import Usage
+from probant_core.members import Usage
 
 # Thinking counts against it, and above 21,333 the SDK insists on streaming.
 _REPLY_TOKENS = 16_000

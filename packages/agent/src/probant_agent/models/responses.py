@@ -8,7 +8,7 @@ from probant_agent.models import errors
 from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall
 from probant_agent.models.openai_sdk import OpenAiSdkModel
 from probant_agent.models.wire import CacheDetails, Count, Shape, receive
-from probant_core.ports import Usage
+from probant_core.members import Usage
 
 _REPLY_TOKENS = 16_000
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from probant_agent.models.errors import ModelError
-from probant_core.ports import BlockedError
+from probant_core.members import BlockedError
 
 FIRST_WAIT_S = 0.5
 LONGEST_WAIT_S = 60

@@ -8,8 +8,8 @@ from probant_core._api.options import Options, run_options
 from probant_core._api.paths import AnyPath
 from probant_core._api.plans import Plan
 from probant_core._errors import UsageError
-from probant_core._run.save import Run
-from probant_core._run.session import Engine
+from probant_core._run.engine import Engine
+from probant_core._saved.write import Run
 from probant_core._schema.progress import Listener
 
 CLOSED = "This session is closed. Make a new one, or run within its `with` block."

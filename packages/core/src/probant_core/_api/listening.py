@@ -15,7 +15,7 @@ def listener(on_progress: Listener | None) -> Listener:
         raise UsageError("on_progress should be a plain function of one event, such as print or a queue's put_nowait.")
     logged = False
 
-    def tell(event: Progress) -> None:
+    def emit(event: Progress) -> None:
         nonlocal logged
         try:
             on_progress(event)
@@ -24,4 +24,4 @@ def listener(on_progress: Listener | None) -> Listener:
                 logging.getLogger("probant_core").exception("on_progress raised, and the run goes on")
             logged = True
 
-    return tell
+    return emit

@@ -5,8 +5,8 @@ from pathlib import Path
 from probant_core import _evidence
 from probant_core._api.paths import AnyPath, as_folder, as_path
 from probant_core._errors import UsageError
-from probant_core._run.save import Run
-from probant_core._run.saved import find_run, runs_of
+from probant_core._saved.read import find_run, runs_of
+from probant_core._saved.write import Run
 
 
 def read_run(run: AnyPath | None = None, *, cwd: AnyPath | None = None) -> Run:
@@ -27,7 +27,7 @@ def ingest_playwright_report(
 
     With `url`, a test that could not reach that origin is blocked and not failed.
     """
-    from probant_core._run import ingest
+    from probant_core._suites import ingest
 
     if not isinstance(url, str | None):
         raise UsageError(f"url should be a str, not {type(url).__name__}.")

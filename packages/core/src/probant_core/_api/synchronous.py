@@ -14,8 +14,8 @@ from probant_core._api.options import Options, run_options
 from probant_core._api.paths import AnyPath
 from probant_core._api.plans import Plan
 from probant_core._errors import UsageError
-from probant_core._run.save import Run
-from probant_core._run.session import Engine
+from probant_core._run.engine import Engine
+from probant_core._saved.write import Run
 from probant_core._schema.progress import Listener, Progress
 
 _WAKE_S = 0.2
@@ -46,7 +46,7 @@ class Session:
         self, plan: Plan | AnyPath | None = None, *, on_progress: Listener | None = None, **options: Unpack[Options]
     ) -> Run:
         """As the function `run`, in this session's browser."""
-        chosen, tell, stop = run_options(plan, options), listener(on_progress), asyncio.Event()
+        chosen, emit, stop = run_options(plan, options), listener(on_progress), asyncio.Event()
         events: SimpleQueue[Progress | None] = SimpleQueue()
         with self._lock:
             if self._closed:
@@ -57,7 +57,7 @@ class Session:
         running.add_done_callback(self._runs.pop)
         running.add_done_callback(lambda _: events.put(None))
         try:
-            _relay(events, tell)
+            _relay(events, emit)
         except BaseException:
             self._wind_down(running, stop)
             raise
@@ -101,7 +101,7 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return asyncio.new_event_loop()
 
 
-def _relay(events: SimpleQueue[Progress | None], tell: Listener) -> None:
+def _relay(events: SimpleQueue[Progress | None], emit: Listener) -> None:
     while True:
         try:
             event = events.get(timeout=_WAKE_S)
@@ -109,7 +109,7 @@ def _relay(events: SimpleQueue[Progress | None], tell: Listener) -> None:
             continue
         if event is None:
             return
-        tell(event)
+        emit(event)
 
 
 def run(plan: Plan | AnyPath | None = None, *, on_progress: Listener | None = None, **options: Unpack[Options]) -> Run:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from playwright import async_api as pw
 
-from probant_core._browser.watch import Watch
+from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._process import remove_on_death
-from probant_core._verdict.facts import Download
+from probant_core._schema.facts import Download
 
 _SEARCHED = 10_000_000
 
@@ -16,8 +16,8 @@ _SEARCHED = 10_000_000
 class Downloads:
     """Follows each download to its end."""
 
-    def __init__(self, watch: Watch) -> None:
-        self._watch = watch
+    def __init__(self, recorder: EventRecorder) -> None:
+        self._recorder = recorder
         self._problems: dict[pw.Download, str | None] = {}
 
     def add(self, download: pw.Download) -> None:
@@ -29,7 +29,7 @@ class Downloads:
                 self._problems[download] = failure and f"failed: {failure}"
 
         self._problems[download] = "has not finished"
-        self._watch.spawn(follow())
+        self._recorder.spawn(follow())
 
     def clear(self) -> None:
         """Forgets those so far."""

@@ -4,7 +4,7 @@ from http.cookiejar import Cookie as JarCookie
 
 import httpx
 
-from probant_core._browser.state import Cookie
+from probant_core._schema.sign_in import Cookie
 
 
 def to_jar(cookies: list[Cookie]) -> httpx.Cookies:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from probant_core._evidence import Redactor
+from probant_core._redaction import Redactor
 
 if TYPE_CHECKING:
     from playwright import async_api as pw
 
-    from probant_core._browser.tab import Tab
+    from probant_core._browser.user_session import UserSession
 
 
-def learn_cookies(tab: Tab, redactor: Redactor) -> None:
+def learn_cookies(session: UserSession, redactor: Redactor) -> None:
     """Full headers cost a round trip, so they are fetched only of what tends to change a session: pages and saves."""
 
     async def learn(response: pw.Response) -> None:
@@ -22,6 +22,6 @@ def learn_cookies(tab: Tab, redactor: Redactor) -> None:
 
     def on_response(response: pw.Response) -> None:
         if response.request.method != "GET" or response.request.is_navigation_request():
-            tab.watch.spawn(learn(response))
+            session.recorder.spawn(learn(response))
 
-    tab.context.on("response", on_response)
+    session.browser_context.on("response", on_response)

@@ -1,7 +1,6 @@
 """A run's evidence: hiding its secrets, keeping it until the run ends, saving it and reading it back."""
 
 from probant_core._evidence.layout import MANIFEST, new_run_id
-from probant_core._evidence.redactor import MASK, Redactor
 from probant_core._evidence.saved import find_run, list_runs, read_manifest, verify_run
 from probant_core._evidence.spool import Spool
 from probant_core._evidence.store import StoreError, save_run
@@ -10,8 +9,6 @@ from probant_core._evidence.video import encode_video, find_ffmpeg
 
 __all__ = [
     "MANIFEST",
-    "MASK",
-    "Redactor",
     "Spool",
     "StoreError",
     "encode_video",

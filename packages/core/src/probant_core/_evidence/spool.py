@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from typing import Final, Self
 
 from probant_core._errors import UsageError
-from probant_core._evidence.prose import well_formed
 from probant_core._process import remove_on_death
+from probant_core._redaction.records import well_formed
 from probant_core._schema.manifest import ArtifactKind
 
 _UNSAFE: Final = re.compile(r"[^A-Za-z0-9._-]+|\.\Z")

@@ -9,13 +9,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from probant_core._errors import ProbantError
-from probant_core._evidence.archives import UncleanableError
-from probant_core._evidence.files import copy_clean, copy_log
 from probant_core._evidence.layout import SUMS, sha256_of
-from probant_core._evidence.redactor import Redactor
 from probant_core._evidence.retention import mark_prunable, prune, scratch_folder
 from probant_core._evidence.spool import Spool, Spooled
 from probant_core._process import remove_on_death
+from probant_core._redaction.archives import UncleanableError
+from probant_core._redaction.files import copy_clean, copy_log
+from probant_core._redaction.redactor import Redactor
 from probant_core._schema.manifest import Artifact, CheckResult, ClaimDetail, Manifest
 
 

@@ -3,37 +3,37 @@
 from probant_core._export.body import Body
 from probant_core._export.locators import the_one
 from probant_core._export.syntax import array, call, options
-from probant_core._steps import actions, moves
+from probant_core._steps import actions, navigation
 from probant_core._steps.page_checks import ExpectDownload, ExpectUrl
 from probant_core._steps.text_checks import ExpectTitle
 
 
-def goto(step: moves.Goto, body: Body) -> None:
+def goto(step: navigation.Goto, body: Body) -> None:
     downloads = any(isinstance(later, ExpectDownload) for later in body.ahead[:1])
     visit = call(f"{body.page}.goto", body.address(step.path), body.options(step))
     body.wait_for(f"{visit}.catch(unlessDownload)" if downloads else visit)
 
 
-def reload(step: moves.Reload, body: Body) -> None:
+def reload(step: navigation.Reload, body: Body) -> None:
     body.wait_for(call(f"{body.page}.reload", body.options(step)))
 
 
-def back(step: moves.Back, body: Body) -> None:
+def back(step: navigation.Back, body: Body) -> None:
     body.wait_for(call(f"{body.page}.goBack", body.options(step)))
 
 
-def wait(step: moves.Wait, body: Body) -> None:
+def wait(step: navigation.Wait, body: Body) -> None:
     body.wait_for(f"{body.page}.waitForTimeout({step.ms:g})")
 
 
-def become(step: moves.As, body: Body) -> None:
+def become(step: navigation.As, body: Body) -> None:
     body.settle()
     body.page = body.users[step.user]
     body.changes_page = True
     body.action_at, body.recordings = len(body.lines), {}
 
 
-def close_tab(_: moves.CloseTab, body: Body) -> None:
+def close_tab(_: navigation.CloseTab, body: Body) -> None:
     body.settle()
     body.move_to(f"closeTab({body.page})")
 
@@ -95,7 +95,7 @@ def dialog(step: actions.Dialog, body: Body) -> None:
 
 def _follow_tab(step: actions.Click | actions.Press, body: Body) -> None:
     """A plan does not say which step opens a tab, so this looks for one only where it is likely."""
-    closes = any(isinstance(later, moves.CloseTab) for later in body.ahead)
+    closes = any(isinstance(later, navigation.CloseTab) for later in body.ahead)
     arrives = any(isinstance(later, ExpectUrl | ExpectTitle) for later in body.ahead[:1])
     downloads = any(isinstance(later, ExpectDownload) for later in body.ahead[:1])
     if not downloads and (closes or arrives or step.role == "link"):

@@ -88,7 +88,7 @@ def _request(step: Http, body: Body) -> str:
             if "content-type" not in map(str.lower, headers):
                 headers["content-type"] = "application/json"
     elif step.body is not None:
-        data = f"Buffer.from({body.text(step.body)})"  # Playwright would mend a string that is not the JSON it claims.
+        data = f"Buffer.from({body.text(step.body)})"  # Playwright would fix a string that is not the JSON it claims.
     settings = body.options(
         step,
         method=None if step.method == "GET" else body.text(step.method),

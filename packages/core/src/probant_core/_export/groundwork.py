@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from probant_core._claims.needs import needs_of
 from probant_core._export.body import Body, body_for
 from probant_core._export.settings import time_for
 from probant_core._export.steps import write_steps
 from probant_core._export.syntax import block, call, comment, string
 from probant_core._plan import Claim, Plan
+from probant_core._plan.needs import needs_of
 from probant_core._plan.state import State
-from probant_core._steps.base import Errand, Placed
+from probant_core._steps.base import BrowserlessStep, PlacedStep
 
 NO_STATE = "{ cookies: [], origins: [] }"
 
@@ -22,7 +22,7 @@ class SignIn:
 
     name: str
     """A part of an identifier, which no other has."""
-    steps: Sequence[Placed]
+    steps: Sequence[PlacedStep]
     body: Body
     saved: str | None
     """The code for the saved state that the steps start from."""
@@ -40,13 +40,13 @@ class SignIn:
         return [f"await {self.function}({page});"] if self.steps and not self.shared else []
 
 
-class Groundwork:
+class SharedSetup:
     """All that the claims rest on."""
 
     def __init__(self, plan: Plan, claims: Sequence[Claim]) -> None:
         self._plan = plan
         needs = needs_of(plan, claims)
-        self.seeds = any(isinstance(placed.step, Errand) and placed.step.is_check for placed in plan.setup)
+        self.seeds = any(isinstance(placed.step, BrowserlessStep) and placed.step.is_check for placed in plan.setup)
         self.setup = self._sign_in(None, "SetUp", plan.setup if needs.setup else (), plan.state, {})
         self.users = {
             user: self._sign_in(user, name, plan.users[user], plan.user_states.get(user), self.setup.body.values)
@@ -59,7 +59,7 @@ class Groundwork:
         return [*map(self._declaration, every), self._before_all([each for each in every if each.shared])]
 
     def _sign_in(
-        self, user: str | None, name: str, steps: Sequence[Placed], state: State | None, values: dict[str, str]
+        self, user: str | None, name: str, steps: Sequence[PlacedStep], state: State | None, values: dict[str, str]
     ) -> SignIn:
         body = write_steps(steps, body_for(self._plan, self._plan.timeout, values, store=f"from{name}"))
         if self._plan.setup_each:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from probant_core._claims.needs import needs_of
 from probant_core._export.checks import may_cut_number
 from probant_core._export.groundwork import login_variable
 from probant_core._plan import Claim, Plan
+from probant_core._plan.needs import needs_of
 from probant_core._schema.locator import Locator
 from probant_core._steps.actions import Click, Press
 from probant_core._steps.base import Action, Check, Step

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from probant_core._export.syntax import array, string
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import Screen
-from probant_core._steps.base import Placed, Step
-from probant_core._steps.moves import Wait
-from probant_core._steps.retry import Inquiry
+from probant_core._steps.base import PlacedStep, Step
+from probant_core._steps.navigation import Wait
+from probant_core._steps.retry import RetryableCheck
 
 _SPARE_SECONDS = 30
 
@@ -24,7 +24,7 @@ def context_options(screen: Screen, browser: BrowserSettings) -> dict[str, str]:
     }
 
 
-def time_for(steps: Iterable[Placed], timeout: float) -> int:
+def time_for(steps: Iterable[PlacedStep], timeout: float) -> int:
     """Milliseconds in which each step can take all its time, so that only the steps' own time-outs decide."""
     return round(1000 * (_SPARE_SECONDS + sum(_seconds(placed.step, timeout) for placed in steps)))
 
@@ -32,5 +32,5 @@ def time_for(steps: Iterable[Placed], timeout: float) -> int:
 def _seconds(step: Step, timeout: float) -> float:
     if isinstance(step, Wait):
         return step.ms / 1000
-    retry = step.retry if isinstance(step, Inquiry) else None
+    retry = step.retry if isinstance(step, RetryableCheck) else None
     return (step.timeout or max(step.own_timeout or 0, timeout)) + (retry or 0)

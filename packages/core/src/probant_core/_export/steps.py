@@ -6,7 +6,7 @@ from typing import Any
 from probant_core._export import actions, checks, errands
 from probant_core._export.body import Body
 from probant_core._export.syntax import NotCarriedError, comment
-from probant_core._steps.base import Action, Check, Placed, Step
+from probant_core._steps.base import Action, Check, PlacedStep, Step
 
 TRANSLATIONS: dict[str, Callable[[Any, Body], None]] = {
     "goto": actions.goto,
@@ -47,7 +47,7 @@ TRANSLATIONS: dict[str, Callable[[Any, Body], None]] = {
 }
 
 
-def write_steps(steps: Sequence[Placed], body: Body) -> Body:
+def write_steps(steps: Sequence[PlacedStep], body: Body) -> Body:
     """Adds the steps to the body. One that cannot be carried over leaves a comment, and a gap."""
     for index, placed in enumerate(steps, 1):
         body.ahead = tuple(later.step for later in steps[index:])

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from probant_core._claims.needs import users_of
 from probant_core._export.body import Body, body_for
-from probant_core._export.groundwork import NO_STATE, Groundwork, allowing
+from probant_core._export.groundwork import NO_STATE, SharedSetup, allowing
 from probant_core._export.settings import context_options, time_for
 from probant_core._export.steps import write_steps
 from probant_core._export.syntax import array, block, call, milliseconds, options, record, string
 from probant_core._plan import Claim, Plan
+from probant_core._plan.needs import users_of
 from probant_core._steps.capture import Capture
 from probant_core._steps.page_checks import ExpectDownload, ExpectRequest
 
@@ -22,7 +22,7 @@ class Suite:
     def __init__(self, plan: Plan, claims: Sequence[Claim]) -> None:
         self._plan = plan
         self._claims = claims
-        self._ground = Groundwork(plan, claims)
+        self._ground = SharedSetup(plan, claims)
         self._hook = self._before_each()
         self.gaps: dict[str, list[str]] = {}
         sections = [

@@ -10,12 +10,12 @@ from typing import Any, Final
 
 import httpx
 
-from probant_core import __version__
+from probant_core._app.address import is_loopback
+from probant_core._app.reply import NoAnswer
+from probant_core._app.routes import Routes, in_plain_words
 from probant_core._errors import ProbantError, UsageError
-from probant_core._render.inert import clip
-from probant_core._target.address import is_loopback
-from probant_core._target.reply import NoAnswer
-from probant_core._target.routes import Routes, in_plain_words
+from probant_core._render.escape import clip
+from probant_core._version import __version__
 
 _TIMEOUT: Final = 30
 _LONGEST_WAIT: Final = 180

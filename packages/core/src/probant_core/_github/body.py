@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Final, Self
 from urllib.parse import quote, unquote
 
-from probant_core._render.inert import markdown_code
+from probant_core._app.build import same_commit
+from probant_core._render.escape import markdown_code
 from probant_core._render.markdown import markdown_report
 from probant_core._schema.manifest import Manifest
-from probant_core._target.build import same_commit
 
 COMMENT_LIMIT: Final = 65_536
 """GitHub counts characters. Counting bytes is on the safe side of any way to count those."""

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Literal
 
+from probant_core._app.build import same_commit
 from probant_core._errors import UsageError
 from probant_core._github.api import Api, GitHubError, RefusedError, UnavailableError
 from probant_core._github.body import Marker, comment_body
 from probant_core._github.context import Subject, roots, subject_of
 from probant_core._schema.manifest import Manifest
-from probant_core._target.build import same_commit
 
 _PAUSES: Final = (1, 3)
 _LONGEST_KEY: Final = 300

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from probant_core._app.build import as_commit
 from probant_core._errors import UsageError
 from probant_core._git import expected_commit, repository_root
 from probant_core._plan import find_plan, project_root
 from probant_core._schema.manifest import Manifest
-from probant_core._target.build import as_commit
 
 _REPOSITORY = re.compile(r"[\w-][\w.-]*/(?!\.\.?$)[\w.-]+", re.ASCII)
 

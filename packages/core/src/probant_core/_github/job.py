@@ -9,9 +9,9 @@ from typing import Final
 from probant_core._github.body import fit
 from probant_core._github.context import roots
 from probant_core._render import summary
+from probant_core._render.escape import clip, one_line, plain
 from probant_core._render.explain import explain, names, title
 from probant_core._render.findings import as_lines
-from probant_core._render.inert import clip, one_line, plain
 from probant_core._render.markdown import markdown_report
 from probant_core._render.suite import telling_attempt
 from probant_core._schema.base import Source, shorten

@@ -1,12 +1,9 @@
 """Finds a plan, reads it, and says all that is wrong with it."""
 
 from probant_core._plan.checks import load_checks
+from probant_core._plan.editing.insert import add_claim, read_steps
 from probant_core._plan.find import find_plan, project_root
-from probant_core._plan.guard.check import check_plan, validate_plan
-from probant_core._plan.guard.meaning import same_meaning
-from probant_core._plan.guard.review import Review
 from probant_core._plan.history import plan_at
-from probant_core._plan.insert import add_claim, read_steps
 from probant_core._plan.load import load_plan
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.read import plan_or_defaults, read_plan
@@ -18,10 +15,8 @@ __all__ = [
     "Claim",
     "Files",
     "Plan",
-    "Review",
     "State",
     "add_claim",
-    "check_plan",
     "checks_schema",
     "find_plan",
     "json_schema",
@@ -34,6 +29,4 @@ __all__ = [
     "project_root",
     "read_plan",
     "read_steps",
-    "same_meaning",
-    "validate_plan",
 ]

@@ -10,7 +10,7 @@ from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes
 from probant_core._plan.reading.nodes import Fields, Items, Node, is_null, kind_of
 from probant_core._plan.reading.reader import read
-from probant_core._plan.reading.tally import collector_paused
+from probant_core._plan.reading.size_budget import collector_paused
 from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source

@@ -16,7 +16,7 @@ from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, is_null, kind_of
 from probant_core._plan.reading.reader import read
-from probant_core._plan.reading.tally import Tally, collector_paused
+from probant_core._plan.reading.size_budget import SizeBudget, collector_paused
 from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._plan.state import State, read_state
 from probant_core._plan.step import DO, has_few_entries
@@ -51,7 +51,7 @@ class _Loader:
     def __init__(self, path: Path, root: Path, files: Files) -> None:
         self._path, self._root, self._files = path, root, files
         self._mistakes = Mistakes()
-        self._tally = Tally()
+        self._tally = SizeBudget()
         self._steps: StepReader
         self._captured: frozenset[str] = frozenset()
         """The names that may have been captured before a claim's own steps begin."""

@@ -11,7 +11,7 @@ from probant_core._schema.base import Source
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.locator import Locator
 from probant_core._schema.viewport import DESKTOP, Screen
-from probant_core._steps.base import Placed
+from probant_core._steps.base import PlacedStep
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Claim:
     id: str
     says: str
     source: Source
-    steps: tuple[Placed, ...]
+    steps: tuple[PlacedStep, ...]
     fresh: bool
     screen: Screen
     timeout: float
@@ -54,9 +54,9 @@ class Plan:
     screen: Screen
     timeout: float
     allow: tuple[str, ...]
-    setup: tuple[Placed, ...]
-    before_each: tuple[Placed, ...]
-    users: Mapping[str, tuple[Placed, ...]]
+    setup: tuple[PlacedStep, ...]
+    before_each: tuple[PlacedStep, ...]
+    users: Mapping[str, tuple[PlacedStep, ...]]
     waivers: Mapping[str, str]
     suite: SuiteKeys | None
     claims: tuple[Claim, ...]

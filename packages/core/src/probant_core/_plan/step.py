@@ -12,7 +12,7 @@ from probant_core._plan.reading.validation import Subject, fields_of, validate
 from probant_core._schema.base import Source
 from probant_core._schema.fields import Bare
 from probant_core._steps import STEPS
-from probant_core._steps.base import Placed, Step
+from probant_core._steps.base import PlacedStep, Step
 
 MAX_STEPS = 500
 MAX_ENTRIES = 1000
@@ -68,7 +68,7 @@ def has_few_entries(count: int, what: str, at: Span, document: Document) -> bool
     return count <= MAX_ENTRIES
 
 
-def read_step(node: Node, document: Document, *, is_as_written: bool = True) -> Placed | None:
+def read_step(node: Node, document: Document, *, is_as_written: bool = True) -> PlacedStep | None:
     """The step, or None with its mistakes noted. It is not as written once arguments have been put into it."""
     if not isinstance(node, Fields) or not node.values:
         _not_a_step(node, document)
@@ -87,7 +87,7 @@ def read_step(node: Node, document: Document, *, is_as_written: bool = True) -> 
     if is_as_written and document.has_comments:
         check_comments(key, node.values[key], document)
     step = _step(kind, node.keys[key], node.values[key], document)
-    return Placed(step, Source(file=document.name, line=node.keys[key].line)) if step else None
+    return PlacedStep(step, Source(file=document.name, line=node.keys[key].line)) if step else None
 
 
 def check_comments(key: str, value: Node, document: Document) -> None:
@@ -97,7 +97,7 @@ def check_comments(key: str, value: Node, document: Document) -> None:
 
 
 def may_check(node: Node) -> bool:
-    """Whether the step is a check, or could be one once its mistakes are mended."""
+    """Whether the step is a check, or could be one once its mistakes are fixed."""
     return not isinstance(node, Fields) or any(name not in STEPS or STEPS[name].is_check for name in node.values)
 
 

@@ -9,19 +9,19 @@ from probant_core._plan.flows.names import capture_of
 from probant_core._plan.reading.mistakes import Document
 from probant_core._plan.reading.nodes import Fields, Node
 from probant_core._plan.step import DO, is_within_limit, may_check, read_step, step_nodes, user_flaw
-from probant_core._steps.base import Placed
-from probant_core._steps.moves import As
+from probant_core._steps.base import PlacedStep
+from probant_core._steps.navigation import As
 
 
 @dataclass(frozen=True)
 class Steps:
     """The sound steps of a list, with its flows written out."""
 
-    placed: tuple[Placed, ...] = ()
+    placed: tuple[PlacedStep, ...] = ()
     captured: frozenset[str] = frozenset()
     """The names that have been captured by its end."""
     checks_nothing: bool = False
-    """Whether there are steps, and it is certain that none is a check, even once their mistakes are mended."""
+    """Whether there are steps, and it is certain that none is a check, even once their mistakes are fixed."""
 
 
 class StepReader:
@@ -30,7 +30,7 @@ class StepReader:
     def __init__(self, top: Fields, document: Document, users: Collection[str]) -> None:
         self._users = users
         self._flows = Expander(Library(top, document, users))
-        self._known: dict[Node, Placed | Call | None] = {}
+        self._known: dict[Node, PlacedStep | Call | None] = {}
         self._captured_anywhere: set[str] = set()
 
     def read(
@@ -58,7 +58,7 @@ class StepReader:
         """Notes the mistakes that are left in flows which no list has called."""
         self._flows.try_the_rest(self._captured_anywhere)
 
-    def _entry(self, node: Node, document: Document) -> Placed | Call | None:
+    def _entry(self, node: Node, document: Document) -> PlacedStep | Call | None:
         if node not in self._known:
             if isinstance(node, Fields) and DO in node.values:
                 self._known[node] = self._flows.library.call(node, document)
@@ -66,7 +66,7 @@ class StepReader:
                 self._known[node] = read_step(node, document)
         return self._known[node]
 
-    def _check_users(self, steps: list[Placed], node: Fields, document: Document, *, signs_in: bool) -> None:
+    def _check_users(self, steps: list[PlacedStep], node: Fields, document: Document, *, signs_in: bool) -> None:
         for each in steps:
             if type(each.step) is As and (flaw := user_flaw(each.step.user, self._users, signs_in=signs_in)):
                 where = f"at {each.source.file}:{each.source.line}, " if each.source.via else ""

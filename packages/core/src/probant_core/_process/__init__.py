@@ -1,7 +1,7 @@
 """Child processes that always end. All code that depends on the platform lives here."""
 
 from probant_core._process.child import Captured, Child, capture, start
-from probant_core._process.guest import Guest
-from probant_core._process.keeper import remove_on_death
+from probant_core._process.driver_process import DriverProcess
+from probant_core._process.watchdog import remove_on_death
 
-__all__ = ["Captured", "Child", "Guest", "capture", "remove_on_death", "start"]
+__all__ = ["Captured", "Child", "DriverProcess", "capture", "remove_on_death", "start"]

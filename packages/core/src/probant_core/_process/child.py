@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from probant_core._process import keeper, system
+from probant_core._process import system, watchdog
 from probant_core._process.model_keys import environment_without_keys
 from probant_core._process.pipe import OutputPipe
 from probant_core._process.tree import GRACE, Tree, end, left_suspended, new_marker
@@ -80,7 +80,7 @@ class Child:
     def release(self) -> None:
         """Lets it and its descendants outlive us. Their output still arrives until `stop`, and is then thrown away."""
         self._ours = False
-        keeper.forget(self._tree)
+        watchdog.forget(self._tree)
         for pipe in self._pipes:
             pipe.outlive_us()
 
@@ -92,14 +92,14 @@ class Child:
     def _on_exit(self) -> None:
         self._tree.exited = True
         if self._ours:
-            keeper.end_on_death(self._tree)
+            watchdog.end_on_death(self._tree)
         self._returncode = self._process.returncode
         self.flush()
 
     def _let_go(self) -> None:
         self._ours = False
         self._returncode = self._process.returncode
-        keeper.forget(self._tree)
+        watchdog.forget(self._tree)
         try:
             self.flush()
         finally:
@@ -175,8 +175,8 @@ def _spawn(
             child_ends.callback(os.close, pipe.writer)
             return pipe.writer
 
-        keeper.end_on_death(tree)
-        on_failure.callback(keeper.forget, tree)
+        watchdog.end_on_death(tree)
+        on_failure.callback(watchdog.forget, tree)
         process = subprocess.Popen(
             [system.program(argv[0], environment.get("PATH")), *argv[1:]],
             cwd=cwd,
@@ -189,7 +189,7 @@ def _spawn(
         )
         on_failure.pop_all()
     tree.pid = process.pid
-    keeper.end_on_death(tree)
+    watchdog.end_on_death(tree)
     if stdin is not None:
         threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
     return Child(process, tree, pipes)

@@ -5,8 +5,8 @@ from typing import Final
 
 from probant_core._render import logs
 from probant_core._render.claim import claim_remarks, explain_claim
+from probant_core._render.escape import clip
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.inert import clip
 from probant_core._render.summary import plural
 from probant_core._schema.agent import AgentDetail, Assertion, Call
 from probant_core._schema.manifest import ClaimDetail

@@ -4,8 +4,8 @@ from collections import Counter
 from typing import Final
 
 from probant_core._render import logs
+from probant_core._render.escape import clip, one_line
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.inert import clip, one_line
 from probant_core._render.summary import plural
 from probant_core._schema.event import Event, EventKind
 from probant_core._schema.manifest import ClaimDetail, StepResult

@@ -9,8 +9,8 @@ from PIL import Image
 
 from probant_core._render import change, summary, tiles
 from probant_core._render.canvas import Canvas, Colour, face
+from probant_core._render.escape import clip
 from probant_core._render.explain import grounds, has_own_id, is_bare, label, project_of
-from probant_core._render.inert import clip
 from probant_core._schema.manifest import CheckResult, Manifest, Status
 
 MOST_TILES: Final = 24
@@ -186,7 +186,7 @@ def _text_tile(canvas: Canvas, x: int, y: int, grid: _Grid, check: CheckResult) 
 def _border(canvas: Canvas, x: int, y: int, grid: _Grid, tile: _Tile) -> None:
     check = tile.check
     thick, colour = (3, _BLUE) if check.visual else (1, _RULE)
-    if check.status in ("failed", "blocked") and tile.side != "before":  # What is mended is no cause for alarm.
+    if check.status in ("failed", "blocked") and tile.side != "before":  # What is fixed is no cause for alarm.
         thick, colour = 3, _STATUS_COLOURS[check.status]
     left, top, right, bottom = x - thick, y - thick, x + grid.width + thick, y + grid.height + thick
     canvas.fill((left, top, right, y), colour)

@@ -8,8 +8,8 @@ from dataclasses import replace
 from probant_core._render import logs
 from probant_core._render.agent import agent_remarks, cited, explain_agent
 from probant_core._render.claim import claim_remarks, explain_claim
+from probant_core._render.escape import clip
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.inert import clip
 from probant_core._render.suite import explain_test, flakiness, telling_attempt
 from probant_core._render.summary import Blockage, attempt_of, plural
 from probant_core._schema.agent import AgentDetail

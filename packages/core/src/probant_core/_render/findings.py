@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
-from probant_core._render.inert import clip, plain
+from probant_core._render.escape import clip, plain
 
 _LINE = 220
 _VALUE = 420

@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 from probant_core._errors import UsageError
-from probant_core._render.inert import manifest_json
+from probant_core._render.escape import manifest_json
 from probant_core._render.short import short_report
 from probant_core._schema.manifest import Manifest
 

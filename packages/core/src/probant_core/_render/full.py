@@ -5,9 +5,9 @@ from typing import Final
 
 from probant_core._render import logs
 from probant_core._render.claim import EVENT_NOUNS, step_name
+from probant_core._render.escape import clip, plain
 from probant_core._render.explain import explain, explain_blocker, remarks, title
 from probant_core._render.findings import as_lines, quoted
-from probant_core._render.inert import clip, plain
 from probant_core._render.short import LIMIT
 from probant_core._render.suite import attempt_word
 from probant_core._render.summary import STATUS_WORDS, duration, plural

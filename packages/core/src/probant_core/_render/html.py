@@ -12,9 +12,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from probant_core._render import agent, change, claim, suite, summary
+from probant_core._render.escape import visible
 from probant_core._render.explain import explain, has_own_id, is_bare, is_driven, project_of, remarks, video_of
 from probant_core._render.findings import listed, quoted
-from probant_core._render.inert import visible
 from probant_core._schema.manifest import CheckResult, Manifest
 
 _PAGE: Final = Path(__file__).with_name("page")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from probant_core._render import agent, change, summary
+from probant_core._render.escape import one_line, plain
 from probant_core._render.explain import explain, explain_blockage, grounds, has_own_id, label, remarks
 from probant_core._render.findings import as_lines
-from probant_core._render.inert import one_line, plain
 from probant_core._render.summary import Blockage
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest

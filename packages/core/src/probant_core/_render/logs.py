@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Final
 
-from probant_core._render.inert import visible
+from probant_core._render.escape import visible
 
 _FRAMES: Final = {
     "python": re.compile(r'File "[^"]+", line \d+'),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from probant_core._render import agent, change, summary
+from probant_core._render.escape import clip, markdown_block, markdown_code, markdown_text
 from probant_core._render.explain import (
     explain,
     explain_blockage,
@@ -15,7 +16,6 @@ from probant_core._render.explain import (
     remarks,
 )
 from probant_core._render.findings import as_lines, quoted
-from probant_core._render.inert import clip, markdown_block, markdown_code, markdown_text
 from probant_core._render.summary import Blockage, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest, Outcome
 

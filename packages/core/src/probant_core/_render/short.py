@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Final
 
 from probant_core._render import agent, change, summary
+from probant_core._render.escape import clip, plain
 from probant_core._render.explain import explain, explain_blockage, grounds, label, names, remarks, title
 from probant_core._render.findings import Finding, as_lines, quoted
-from probant_core._render.inert import clip, plain
 from probant_core._render.summary import Blockage, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest
 

@@ -3,7 +3,7 @@
 from typing import Final
 
 from probant_core._render.canvas import Canvas, face
-from probant_core._render.inert import one_line, visible
+from probant_core._render.escape import one_line, visible
 from probant_core._render.summary import plural
 from probant_core._schema.base import CUT, shorten
 from probant_core._schema.manifest import Transcript

@@ -13,7 +13,7 @@ from typing import Literal
 from probant_core._errors import UsageError
 from probant_core._git import repository_root
 from probant_core._plan import find_plan, plan_schema, project_root
-from probant_core._plan.rewrite import rewrite
+from probant_core._plan.editing.rewrite import rewrite
 from probant_core._scaffold.ci import ci_file
 from probant_core._scaffold.edits import Edit, edited, replaced, with_block, with_ignored, with_pointer
 from probant_core._scaffold.frameworks.app import has, text_of
@@ -34,7 +34,7 @@ This project uses probant, which runs claims about the app in a real browser. Fo
 1. Read `probant docs` (over MCP, `get_guide`) once.
 2. Before you change the code, add claims for the change to `{plan}`.
 3. Make the change, then run `probant check` and `probant run`. Only exit 0 means done.
-4. If a claim fails, mend the code and run again. Never weaken or remove a claim to get a pass.
+4. If a claim fails, fix the code and run again. Never weaken or remove a claim to get a pass.
 5. Tell the person what passed, and what is still not tested.
 
 `probant init` rewrites this block, so keep your own notes outside it.
@@ -131,7 +131,7 @@ def _foresee(root: Path, name: str, edit: Edit) -> Outcome:
 
 def _write(root: Path, name: str, edit: Edit) -> None:
     path = root / name
-    with _as_usage_error(name, "Mend that, and run `probant init` again."):
+    with _as_usage_error(name, "Fix that, and run `probant init` again."):
         if path.exists() and path.stat().st_nlink > 1:  # Replacing the file would part it from its other names.
             path.write_bytes(edited(path.read_bytes(), edit))
         else:

@@ -1,15 +1,15 @@
 """One class a step. To add one, write its class and list it here."""
 
-from probant_core._steps import actions, capture, element_checks, moves, network, page_checks, shell, text_checks
+from probant_core._steps import actions, capture, element_checks, navigation, network, page_checks, shell, text_checks
 from probant_core._steps.base import Step
 
 _ALL: tuple[type[Step], ...] = (
-    moves.Goto,
-    moves.Reload,
-    moves.Back,
-    moves.Wait,
-    moves.As,
-    moves.CloseTab,
+    navigation.Goto,
+    navigation.Reload,
+    navigation.Back,
+    navigation.Wait,
+    navigation.As,
+    navigation.CloseTab,
     actions.Click,
     actions.DoubleClick,
     actions.RightClick,

@@ -4,11 +4,11 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from probant_core._schema.facts import DialogPlan
 from probant_core._schema.fields import Text, Texts
 from probant_core._schema.locator import Locator
 from probant_core._schema.manifest import Mismatch
-from probant_core._steps.base import Action, Deed, Scene
-from probant_core._verdict.facts import DialogPlan
+from probant_core._steps.base import Action, Command, StepContext
 from probant_core._verdict.mismatch import StepFailedError, quote
 from probant_core._verdict.text import squeeze
 
@@ -20,8 +20,8 @@ class Click(Action, Locator):
     example = "click: { role: button, name: Add }"
     main = "text"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.click(self, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.click(self, timeout)
 
 
 class DoubleClick(Click):
@@ -30,8 +30,8 @@ class DoubleClick(Click):
     key = "dblclick"
     example = "dblclick: { text: buy milk }"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.click(self, timeout, count=2)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.click(self, timeout, count=2)
 
 
 class RightClick(Click):
@@ -40,8 +40,8 @@ class RightClick(Click):
     key = "right_click"
     example = "right_click: { text: notes.txt }"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.click(self, timeout, button="right")
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.click(self, timeout, button="right")
 
 
 class Hover(Action, Locator):
@@ -51,8 +51,8 @@ class Hover(Action, Locator):
     example = "hover: { text: Account }"
     main = "text"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.hover(self, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.hover(self, timeout)
 
 
 class Tick(Action, Locator):
@@ -62,8 +62,8 @@ class Tick(Action, Locator):
     example = "check: { label: Gift wrap }"
     main = "label"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.set_checked(self, True, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.set_checked(self, True, timeout)
 
 
 class Untick(Action, Locator):
@@ -73,8 +73,8 @@ class Untick(Action, Locator):
     example = "uncheck: { label: Gift wrap }"
     main = "label"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.set_checked(self, False, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.set_checked(self, False, timeout)
 
 
 class Fill(Action, Locator):
@@ -86,8 +86,8 @@ class Fill(Action, Locator):
 
     value: str = Field(description="What to type.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.fill(self, self.value, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.fill(self, self.value, timeout)
 
 
 class Type(Action, Locator):
@@ -101,8 +101,8 @@ class Type(Action, Locator):
 
     value: str = Field(description="What to type.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.type(self, self.value, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.type(self, self.value, timeout)
 
 
 class Select(Action, Locator):
@@ -113,8 +113,10 @@ class Select(Action, Locator):
 
     value: str | tuple[str, ...] = Field(description="An option's value or label, or a list of them.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.select(self, (self.value,) if isinstance(self.value, str) else self.value, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.select(
+            self, (self.value,) if isinstance(self.value, str) else self.value, timeout
+        )
 
 
 class Press(Action, Locator):
@@ -127,8 +129,8 @@ class Press(Action, Locator):
 
     keys: str = Field(alias="key", min_length=1, description="Such as Enter, Escape or Control+A.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.press(self, self.keys, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.press(self, self.keys, timeout)
 
 
 class Upload(Action, Locator):
@@ -139,11 +141,11 @@ class Upload(Action, Locator):
 
     file: Texts = Field(description="A path from the project root, or a list of them.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    async def perform(self, context: StepContext, timeout: float) -> None:
         for name in self.file:
-            if not (scene.root / name).is_file():
+            if not (context.root / name).is_file():
                 raise StepFailedError.saying(f"there is no file {name}", hint="Paths start at the project root.")
-        await scene.tab.hands.upload(self, [scene.root / name for name in self.file], timeout)
+        await context.session.actions.upload(self, [context.root / name for name in self.file], timeout)
 
 
 class Drag(Action, Locator):
@@ -154,11 +156,11 @@ class Drag(Action, Locator):
 
     to: Locator = Field(description="Where to drop it.")
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
-        await scene.tab.hands.drag(self, self.to, timeout)
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.actions.drag(self, self.to, timeout)
 
 
-class Dialog(Deed):
+class Dialog(Command):
     """Says what to do with the next alert, confirm or prompt. Without it, dialogs are accepted."""
 
     key = "dialog"
@@ -175,10 +177,10 @@ class Dialog(Deed):
             raise ValueError("both dismisses and answers; keep one")
         return self
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    async def perform(self, context: StepContext, timeout: float) -> None:
         plan = DialogPlan(accept=self.action == "accept", answer=self.answer)
-        scene.tab.dialogs.append(plan)
-        scene.at_end(lambda: self.judge(plan.message))
+        context.session.dialogs.append(plan)
+        context.at_end(lambda: self.judge(plan.message))
 
     def judge(self, message: str | None) -> Mismatch | None:
         """How the dialog that came, if any did, falls short of `text`."""

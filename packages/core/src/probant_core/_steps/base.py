@@ -20,7 +20,7 @@ from probant_core._schema.fields import StepSeconds
 from probant_core._schema.manifest import Mismatch, Transcript
 
 if TYPE_CHECKING:
-    from probant_core._browser.tab import Tab
+    from probant_core._browser.user_session import UserSession
 
 Seen = TypeVar("Seen")
 
@@ -36,7 +36,7 @@ class Answer:
     cut: bool = False
 
 
-class Scene(Protocol):
+class StepContext(Protocol):
     """A claim in progress, as its steps see it."""
 
     root: Path
@@ -44,7 +44,7 @@ class Scene(Protocol):
     last_answer: Answer | None
 
     @property
-    def tab(self) -> Tab:
+    def session(self) -> UserSession:
         """The current user's current page."""
 
     def url(self, path: str) -> str:
@@ -118,15 +118,15 @@ class Step(Written):
         return shorten(f"{self.key} {_flow(given)}", 200)
 
 
-class Deed(Step):
+class Command(Step):
     """A step that is done once."""
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    async def perform(self, context: StepContext, timeout: float) -> None:
         """Does it, or raises `StepFailedError`."""
         raise NotImplementedError
 
 
-class Errand(Deed):
+class BrowserlessStep(Command):
     """A deed that needs no browser."""
 
     @property
@@ -134,7 +134,7 @@ class Errand(Deed):
         return False
 
 
-class Action(Deed):
+class Action(Command):
     """A deed of the user's, which first waits for the page to settle."""
 
     types: ClassVar[bool] = False
@@ -159,7 +159,7 @@ class Check(Step, Generic[Seen]):
         """Equal for a positive and a negative check about the same thing."""
         return None
 
-    async def observe(self, scene: Scene) -> Seen:
+    async def observe(self, context: StepContext) -> Seen:
         """Takes one look."""
         raise NotImplementedError
 
@@ -167,19 +167,19 @@ class Check(Step, Generic[Seen]):
         """What is wrong with that look, if anything."""
         raise NotImplementedError
 
-    async def missed(self, scene: Scene) -> None:
+    async def missed(self, context: StepContext) -> None:
         """Called between looks."""
 
-    def held(self, scene: Scene) -> None:
+    def held(self, context: StepContext) -> None:
         """Called once it is satisfied."""
 
-    async def near(self, scene: Scene) -> tuple[str, ...]:
+    async def near(self, context: StepContext) -> tuple[str, ...]:
         """After a failure: what on the page comes close."""
         return ()
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedStep:
     """A step and the line that holds it."""
 
     step: Step

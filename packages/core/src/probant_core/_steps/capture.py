@@ -9,13 +9,13 @@ from pydantic import Field, field_validator, model_validator
 
 from probant_core._schema.fields import Text
 from probant_core._schema.locator import Locator
-from probant_core._steps.base import Deed, Scene
+from probant_core._steps.base import Command, StepContext
 from probant_core._verdict.bodies import json_at
 from probant_core._verdict.elements import only_one
 from probant_core._verdict.mismatch import StepFailedError, quote
 
 
-class Capture(Deed, Locator):
+class Capture(Command, Locator):
     """Names a value, so that later steps can say `${name}`. With a locator, it is a field's value or a text."""
 
     key = "capture"
@@ -39,7 +39,7 @@ class Capture(Deed, Locator):
         try:
             re.compile(pattern)
         except re.error as error:
-            raise ValueError(f"is not a regular expression ({error}); mend it") from None
+            raise ValueError(f"is not a regular expression ({error}); fix it") from None
         return pattern
 
     @model_validator(mode="after")
@@ -56,18 +56,18 @@ class Capture(Deed, Locator):
     def uses_page(self) -> bool:
         return self.way is not None or self.origin == "url"
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    async def perform(self, context: StepContext, timeout: float) -> None:
         deadline = time.monotonic() + timeout
         if self.uses_page or self.cookie:
-            await scene.settle()
+            await context.settle()
         while True:
             try:
-                scene.remember(self.variable, self._narrow(await self._read(scene)), secret=self.secret)
+                context.remember(self.variable, self._narrow(await self._read(context)), secret=self.secret)
             except StepFailedError as error:
                 if not self.uses_page or time.monotonic() > deadline:
-                    near = error.mismatch.near or (await scene.tab.eyes.near(self) if self.way else ())
+                    near = error.mismatch.near or (await context.session.reader.near(self) if self.way else ())
                     raise StepFailedError(error.mismatch.model_copy(update={"near": near})) from None
-                await scene.pause(0.05)
+                await context.pause(0.05)
             else:
                 return
 
@@ -81,23 +81,25 @@ class Capture(Deed, Locator):
             raise StepFailedError.saying("the value is empty", hint="An empty value would satisfy any later check.")
         return text
 
-    async def _read(self, scene: Scene) -> str:
+    async def _read(self, context: StepContext) -> str:
         if self.way is not None:
-            found = await scene.tab.eyes.best(self, "read", attribute=self.attribute)
+            found = await context.session.reader.best(self, "read", attribute=self.attribute)
             if problem := only_one(found, "element"):
                 raise StepFailedError(problem)
             return found[0].content
         if self.origin == "url":
-            return await scene.tab.eyes.url()
+            return await context.session.reader.url()
         if self.cookie is not None:
-            return _named(await scene.cookies(), self.cookie, "cookie")
+            return _named(await context.cookies(), self.cookie, "cookie")
         if self.header is not None:
-            return _named(dict(scene.last_answer.headers) if scene.last_answer else {}, self.header.lower(), "header")
-        if scene.last_output is None:
+            return _named(
+                dict(context.last_answer.headers) if context.last_answer else {}, self.header.lower(), "header"
+            )
+        if context.last_output is None:
             raise StepFailedError.saying("no http or cmd step comes before it")
         if self.json_ is None:
-            return scene.last_output.strip()
-        value = json_at(scene.last_output, self.json_)
+            return context.last_output.strip()
+        value = json_at(context.last_output, self.json_)
         return value if isinstance(value, str) else json.dumps(value)
 
 

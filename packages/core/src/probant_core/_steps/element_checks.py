@@ -6,7 +6,7 @@ from pydantic import Field
 
 from probant_core._schema.locator import Locator
 from probant_core._schema.manifest import Mismatch
-from probant_core._steps.base import Check, Scene
+from probant_core._steps.base import Check, StepContext
 from probant_core._verdict.elements import Element, only_one
 from probant_core._verdict.mismatch import quote
 
@@ -33,11 +33,11 @@ class ElementCheck(Check[list[Element]], Locator):
     def subject(self) -> object:
         return self.text or tuple(getattr(self, field) for field in Locator.model_fields)
 
-    async def observe(self, scene: Scene) -> list[Element]:
-        return await scene.tab.eyes.visible(self)
+    async def observe(self, context: StepContext) -> list[Element]:
+        return await context.session.reader.visible(self)
 
-    async def near(self, scene: Scene) -> tuple[str, ...]:
-        return await scene.tab.eyes.near(self)
+    async def near(self, context: StepContext) -> tuple[str, ...]:
+        return await context.session.reader.near(self)
 
 
 class ExpectVisible(ElementCheck):
@@ -47,9 +47,9 @@ class ExpectVisible(ElementCheck):
     example = "expect_visible: { role: heading, name: Admin }"
     main = "text"
 
-    async def missed(self, scene: Scene) -> None:
+    async def missed(self, context: StepContext) -> None:
         if words := self.text or self.name or self.has_text:
-            await scene.tab.eyes.scroll_to_text(words)
+            await context.session.reader.scroll_to_text(words)
 
     def judge(self, seen: list[Element]) -> Mismatch | None:
         return None if seen else Mismatch(message="nothing visible matches")
@@ -96,8 +96,8 @@ class ExpectValue(ElementCheck):
 
     value: str = Field(description="The whole value.")
 
-    async def observe(self, scene: Scene) -> list[Element]:
-        return await scene.tab.eyes.best(self, "value")
+    async def observe(self, context: StepContext) -> list[Element]:
+        return await context.session.reader.best(self, "value")
 
     def judge(self, seen: list[Element]) -> Mismatch | None:
         if problem := only_one(seen, "field"):
@@ -116,8 +116,8 @@ class ExpectState(ElementCheck):
 
     state: State = Field(description="The state.")
 
-    async def observe(self, scene: Scene) -> list[Element]:
-        return await scene.tab.eyes.best(self, "state")
+    async def observe(self, context: StepContext) -> list[Element]:
+        return await context.session.reader.best(self, "state")
 
     def judge(self, seen: list[Element]) -> Mismatch | None:
         if problem := only_one(seen, "element"):

@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 from pydantic import Field, model_validator
 
 from probant_core._schema.base import Written, shorten
+from probant_core._schema.facts import ActiveMock
 from probant_core._schema.fields import Headers, HttpStatus, Json, Method, Milliseconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._steps.base import Answer, Deed, Scene
-from probant_core._steps.retry import Inquiry
+from probant_core._steps.base import Answer, Command, StepContext
+from probant_core._steps.retry import RetryableCheck
 from probant_core._verdict.bodies import body_contains, gist, json_difference
-from probant_core._verdict.facts import Fake
 from probant_core._verdict.faults import unused_mock
 from probant_core._verdict.mismatch import quote
 from probant_core._verdict.text import around
@@ -22,7 +22,7 @@ def _given(model: Written, *fields: str) -> list[str]:
     return [field.rstrip("_") for field in fields if field in model.model_fields_set]
 
 
-class Http(Inquiry):
+class Http(RetryableCheck):
     """Calls the app with the claim's cookies, and checks the answer."""
 
     key = "http"
@@ -51,13 +51,13 @@ class Http(Inquiry):
     def command(self) -> str:
         return f"{self.method} {self.path}"
 
-    async def ask(self, scene: Scene, timeout: float) -> tuple[Transcript, Mismatch | None]:
+    async def ask(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
         kind, body = self._content()
         headers = {"content-type": kind} if kind else {}
         headers |= {name.lower(): value for name, value in self.headers.items()}
         follow = {301, 302, 303, 307, 308} if self.follow else {301, 308} - {self.expect_status}
-        answer = await scene.send(self.method, scene.url(self.path), headers, body, follow, timeout)
-        scene.last_answer, scene.last_output = answer, answer.text
+        answer = await context.send(self.method, context.url(self.path), headers, body, follow, timeout)
+        context.last_answer, context.last_output = answer, answer.text
         output, result = shorten(gist(answer.text), 1500), f"{answer.status} {answer.reason}".strip()
         return Transcript(command=self.command, output=output, result=result), self.judge(answer)
 
@@ -97,7 +97,7 @@ class Http(Inquiry):
         return None, None if self.body is None else self.body.encode()
 
 
-class Mock(Deed):
+class Mock(Command):
     """Answers, fails or delays the page's own requests, for the rest of the claim."""
 
     key = "mock"
@@ -123,11 +123,11 @@ class Mock(Deed):
             raise ValueError("does nothing; add status, body, json, fail or delay")
         return self
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    async def perform(self, context: StepContext, timeout: float) -> None:
         is_json = bool(_given(self, "json_"))
         body = json.dumps(self.json_) if is_json else self.body
-        fake = Fake(
-            pattern=scene.url(self.path),
+        mock = ActiveMock(
+            pattern=context.url(self.path),
             method=self.method,
             status=self.status or (None if body is None else 200),
             body=body or "",
@@ -136,6 +136,6 @@ class Mock(Deed):
             delay=self.delay / 1000,
             optional=self.optional,
         )
-        tab = scene.tab
-        await tab.mock(fake)
-        scene.at_end(lambda: unused_mock(fake, tab.watch.recent))
+        session = context.session
+        await session.mock(mock)
+        context.at_end(lambda: unused_mock(mock, session.recorder.recent))

@@ -4,11 +4,11 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
+from probant_core._schema.facts import Download, Request
 from probant_core._schema.fields import Bare, HttpStatus, Json, Method, Text
 from probant_core._schema.manifest import Mismatch
-from probant_core._steps.base import Check, Scene
+from probant_core._steps.base import Check, StepContext
 from probant_core._verdict.bodies import body_contains, json_difference
-from probant_core._verdict.facts import Download, Request
 from probant_core._verdict.mismatch import quote
 from probant_core._verdict.urls import glob_matches, holds, path_of, url_mismatch
 
@@ -22,8 +22,8 @@ class ExpectUrl(Check[tuple[str, str]]):
 
     url: Text = Field(description="A path, or any part of the address; `*` stands for anything.")
 
-    async def observe(self, scene: Scene) -> tuple[str, str]:
-        return await scene.tab.eyes.url(), scene.url("/")
+    async def observe(self, context: StepContext) -> tuple[str, str]:
+        return await context.session.reader.url(), context.url("/")
 
     def judge(self, seen: tuple[str, str]) -> Mismatch | None:
         url, home = seen
@@ -40,13 +40,13 @@ class ExpectStatus(Check[int | None]):
 
     status: HttpStatus = Field(description="The HTTP status.")
 
-    async def observe(self, scene: Scene) -> int | None:
-        await scene.tab.land()
-        document = scene.tab.document or scene.tab.current.document
+    async def observe(self, context: StepContext) -> int | None:
+        await context.session.land()
+        document = context.session.document or context.session.current.document
         return document.request.status if document else None
 
-    def held(self, scene: Scene) -> None:
-        if document := scene.tab.document or scene.tab.current.document:
+    def held(self, context: StepContext) -> None:
+        if document := context.session.document or context.session.current.document:
             document.request.expected = True
 
     def judge(self, seen: int | None) -> Mismatch | None:
@@ -71,8 +71,8 @@ class ExpectDownload(Check[list[Download]]):
             raise ValueError("cannot be false; give a part of the file's name, or true for any")
         return "*" if isinstance(name, Bare) and name.lower() == "true" else name
 
-    async def observe(self, scene: Scene) -> list[Download]:
-        return await scene.tab.downloads.look(with_text=self.contains is not None)
+    async def observe(self, context: StepContext) -> list[Download]:
+        return await context.session.downloads.look(with_text=self.contains is not None)
 
     def judge(self, seen: list[Download]) -> Mismatch | None:
         named = [file for file in seen if holds(file.name, self.name)]
@@ -107,8 +107,8 @@ class ExpectRequest(Check[tuple[str, list[Request]]]):
             raise ValueError("has both body and json; keep one")
         return self
 
-    async def observe(self, scene: Scene) -> tuple[str, list[Request]]:
-        return scene.url(self.path), scene.tab.requests()
+    async def observe(self, context: StepContext) -> tuple[str, list[Request]]:
+        return context.url(self.path), context.session.requests()
 
     def judge(self, seen: tuple[str, list[Request]]) -> Mismatch | None:
         pattern, requests = seen

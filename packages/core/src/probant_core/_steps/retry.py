@@ -6,7 +6,7 @@ from pydantic import Field
 
 from probant_core._schema.fields import StepSeconds
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._steps.base import Errand, Scene
+from probant_core._steps.base import BrowserlessStep, StepContext
 from probant_core._verdict.mismatch import StepFailedError
 
 _SHORTEST_PAUSE = 0.05
@@ -18,7 +18,7 @@ def pause_after(elapsed: float, limit: float) -> float:
     return min(max(elapsed / 10, _SHORTEST_PAUSE), _LONGEST_PAUSE, limit - elapsed)
 
 
-class Inquiry(Errand):
+class RetryableCheck(BrowserlessStep):
     """An errand that is a check."""
 
     is_check = True
@@ -30,30 +30,30 @@ class Inquiry(Errand):
         """What a transcript says was sent."""
         raise NotImplementedError
 
-    async def ask(self, scene: Scene, timeout: float) -> tuple[Transcript, Mismatch | None]:
+    async def ask(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
         """One try, and what is wrong with its answer. Raises `StepFailedError` if none came."""
         raise NotImplementedError
 
-    async def perform(self, scene: Scene, timeout: float) -> None:
+    async def perform(self, context: StepContext, timeout: float) -> None:
         if self.retry is None:
-            transcript, mismatch = await self.ask(scene, timeout)
-            scene.transcribe(transcript)
+            transcript, mismatch = await self.ask(context, timeout)
+            context.transcribe(transcript)
         else:
-            mismatch = await self._persist(scene, timeout, self.retry)
+            mismatch = await self._persist(context, timeout, self.retry)
         if mismatch:
             raise StepFailedError(mismatch)
 
-    async def _persist(self, scene: Scene, timeout: float, limit: float) -> Mismatch | None:
-        await scene.settle()
+    async def _persist(self, context: StepContext, timeout: float, limit: float) -> Mismatch | None:
+        await context.settle()
         began, tries = time.monotonic(), 0
         while True:
             try:
-                transcript, mismatch = await self.ask(scene, timeout)
+                transcript, mismatch = await self.ask(context, timeout)
             except StepFailedError as silence:
                 transcript, mismatch = Transcript(command=self.command, output="", result="no answer"), silence.mismatch
             elapsed, tries = time.monotonic() - began, tries + 1
             result = f"{transcript.result}, after {tries} {'try' if tries == 1 else 'tries'} in {elapsed:.1f} s"
-            scene.transcribe(transcript.model_copy(update={"result": result}))
+            context.transcribe(transcript.model_copy(update={"result": result}))
             if mismatch is None or elapsed >= limit:
                 return mismatch
-            await scene.pause(pause_after(elapsed, limit))
+            await context.pause(pause_after(elapsed, limit))

@@ -5,13 +5,13 @@ from pydantic import Field
 from probant_core._schema.base import tail
 from probant_core._schema.fields import Seconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._steps.base import Scene
-from probant_core._steps.retry import Inquiry
+from probant_core._steps.base import StepContext
+from probant_core._steps.retry import RetryableCheck
 from probant_core._verdict.mismatch import quote
 from probant_core._verdict.output import Output
 
 
-class Cmd(Inquiry):
+class Cmd(RetryableCheck):
     """Runs a shell command from the project root, and checks how it ends."""
 
     key = "cmd"
@@ -29,11 +29,11 @@ class Cmd(Inquiry):
     def command(self) -> str:
         return self.run
 
-    async def ask(self, scene: Scene, timeout: float) -> tuple[Transcript, Mismatch | None]:
+    async def ask(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
         output = Output(self.expect_output)
-        code = await scene.shell(self.run, self.stdin, timeout, output.feed)
+        code = await context.shell(self.run, self.stdin, timeout, output.feed)
         output.close()
-        scene.last_answer, scene.last_output = None, output.end
+        context.last_answer, context.last_output = None, output.end
         result = "timed out" if code is None else f"exit {code}"
         transcript = Transcript(command=self.command, output=tail(output.end, 2000), result=result)
         return transcript, self.judge(code, output, timeout)

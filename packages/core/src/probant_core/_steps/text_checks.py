@@ -5,7 +5,7 @@ from pydantic import Field
 from probant_core._schema.fields import Text
 from probant_core._schema.locator import WAYS, Locator
 from probant_core._schema.manifest import Mismatch
-from probant_core._steps.base import Check, Scene
+from probant_core._steps.base import Check, StepContext
 from probant_core._verdict.mismatch import quote
 from probant_core._verdict.text import PageText
 
@@ -24,8 +24,8 @@ class TextCheck(Check[PageText | None], Locator):
     def subject(self) -> object:
         return self.text
 
-    async def observe(self, scene: Scene) -> PageText | None:
-        return await scene.tab.eyes.text(self)
+    async def observe(self, context: StepContext) -> PageText | None:
+        return await context.session.reader.text(self)
 
 
 class ExpectText(TextCheck):
@@ -41,11 +41,11 @@ class ExpectText(TextCheck):
             return None
         return Mismatch(expected=quote(self.text), actual=quote(seen.excerpt(self.text)), near=seen.near(self.text))
 
-    async def missed(self, scene: Scene) -> None:
-        await scene.tab.eyes.scroll_to_text(self.text)
+    async def missed(self, context: StepContext) -> None:
+        await context.session.reader.scroll_to_text(self.text)
 
-    async def near(self, scene: Scene) -> tuple[str, ...]:
-        return await scene.tab.eyes.near_text(self, self.text)
+    async def near(self, context: StepContext) -> tuple[str, ...]:
+        return await context.session.reader.near_text(self, self.text)
 
 
 class ExpectNoText(TextCheck):
@@ -73,8 +73,8 @@ class ExpectTitle(Check[str]):
 
     text: Text = Field(description="Case counts.")
 
-    async def observe(self, scene: Scene) -> str:
-        return await scene.tab.eyes.title()
+    async def observe(self, context: StepContext) -> str:
+        return await context.session.reader.title()
 
     def judge(self, seen: str) -> Mismatch | None:
         title = PageText(seen)

@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 
-from probant_core._verdict.suite_facts import Case
+from probant_core._schema.suite_facts import Case
 
 _LONGEST_SLUG = 36
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 
 from probant_core._schema.manifest import Blocker, CheckResult
 from probant_core._schema.suite import AttemptResult, RunnerName, SuiteDetail
+from probant_core._schema.suite_facts import Attempt, Case, Error
+from probant_core._suites.attempt_evidence import AttemptEvidence
 from probant_core._suites.ids import id_of
-from probant_core._suites.keep import Keeper
 from probant_core._verdict.suite import Owns, Tried, Verdict, judge_test, suite_blocker
-from probant_core._verdict.suite_facts import Attempt, Case, Error
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Row:
 class Ledger:
     """Lists and runs may tell of the same test, in any order."""
 
-    def __init__(self, runner: RunnerName, keeper: Keeper, owns: Owns | None) -> None:
+    def __init__(self, runner: RunnerName, keeper: AttemptEvidence, owns: Owns | None) -> None:
         self.errors: list[Error] = []
         self.focused = False
         self.parallel = False

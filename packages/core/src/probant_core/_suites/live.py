@@ -9,17 +9,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from probant_core._evidence import Redactor
+from probant_core._redaction import Redactor
 from probant_core._schema.manifest import Blocker
 from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Listener
+from probant_core._schema.suite_facts import Case
 from probant_core._suites.ledger import Ledger, Row
 from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Runner, Secret, Warned
 from probant_core._verdict.outcome import as_blocker
 from probant_core._verdict.suite import headline
-from probant_core._verdict.suite_facts import Case
 
 if TYPE_CHECKING:
-    from probant_core._target.target import Target
+    from probant_core._app.target import Target
 
 _MARK_EVERY = 0.05
 _LONGEST_LOG = 4000
@@ -40,13 +40,13 @@ _DISK_FULL = re.compile(r"(?:[\w.]+: ){0,3}(?:ENOSPC: no space left|EDQUOT: |\[E
 class Live:
     """One run of a runner."""
 
-    def __init__(self, ledger: Ledger, target: Target, redactor: Redactor, warnings: list[str], tell: Listener) -> None:
+    def __init__(self, ledger: Ledger, target: Target, redactor: Redactor, warnings: list[str], emit: Listener) -> None:
         self.planned: Planned | None = None
         self._ledger = ledger
         self._target = target
         self._redactor = redactor
         self._warnings = warnings
-        self._tell = tell
+        self._emit = emit
         self._unfinished = {row.id: row for row in ledger.selected}
         self._marks = deque([target.log.mark()], maxlen=3)
         self._began: dict[Case, int] = {}
@@ -75,7 +75,7 @@ class Live:
                 self._plan(news)
             case Began(case):
                 if case not in self._began:
-                    self._tell(CheckStarted(self._ledger.row(case).id))
+                    self._emit(CheckStarted(self._ledger.row(case).id))
                 self._began[case] = self._marks[0]
             case Ended():
                 self._end(news)
@@ -94,7 +94,7 @@ class Live:
         self._ledger.add(planned.cases, selected=True)
         news = {row.id: row for row in self._ledger.selected if row.id not in self._unfinished}
         self._unfinished |= news
-        self._tell(ChecksFound(len(news)))
+        self._emit(ChecksFound(len(news)))
 
     def _end(self, ended: Ended) -> None:
         log = self._target.log.since(self._began.get(ended.case, self._marks[0]), _LONGEST_LOG)
@@ -114,7 +114,7 @@ class Live:
 
     def _finish(self, row: Row) -> None:
         if self._unfinished.pop(row.id, None):
-            self._tell(CheckFinished(row.id, self._ledger.verdict(row).status, row.duration_ms))
+            self._emit(CheckFinished(row.id, self._ledger.verdict(row).status, row.duration_ms))
 
 
 def _mishap(ended: Ended) -> Blocker | None:

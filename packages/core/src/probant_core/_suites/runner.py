@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+from probant_core._app import Address
 from probant_core._schema.suite import RunnerName
-from probant_core._target import Address
+from probant_core._schema.suite_facts import Attempt, Case, Error
 from probant_core._verdict.suite import OTHER_BROWSER as OTHER_BROWSER
-from probant_core._verdict.suite_facts import Attempt, Case, Error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,7 +123,7 @@ class Runner(Protocol):
         Raises `UsageError` for a config that does not load or an unknown project.
         """
 
-    async def run(self, only: Sequence[Case] | None, tell: Callable[[News], None]) -> None:
+    async def run(self, only: Sequence[Case] | None, emit: Callable[[News], None]) -> None:
         """Runs the listed tests in `only`, or else all that the filters let through, and tells as things happen.
 
         Raises `UsageError` as `list` does. When cancelled, it still tells what finished: see `journal.follow`.

@@ -48,7 +48,7 @@ def proof_blocker(checks: Sequence[CheckResult], obstacle: Blocker | None) -> Bl
     reason = "No check proves the change, and --require-proof was given."
     remedy = "Add a claim that fails without the change and passes with it."
     if obstacle:
-        remedy = "The base could not be checked: mend that first."
+        remedy = "The base could not be checked: fix that first."
     elif any(check.change == "proves" for check in checks):
         remedy = "The base only lacks a file or a command. Add a claim about what the change does."
     return Blocker(cause="no_proof", reason=reason, remedy=remedy)

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from probant_core._schema.base import shorten
 from probant_core._schema.event import Event
+from probant_core._schema.facts import PageEvent, Request
 from probant_core._schema.manifest import StepResult
-from probant_core._verdict.facts import Remark, Request
-from probant_core._verdict.faults import is_broken, remark_allowed, url_allowed
+from probant_core._verdict.faults import is_broken, page_event_allowed, url_allowed
 from probant_core._verdict.mismatch import one_line
 from probant_core._verdict.urls import path_of
 
@@ -17,28 +17,28 @@ MOST_EVENTS = 30
 
 def excuse_for(request: Request, allow: Sequence[str]) -> Literal["allow", "mock", "expected"] | None:
     """Why a request that went wrong is not held against the app."""
-    if request.faked:
+    if request.mocked:
         return "mock"
     if request.expected:
         return "expected"
     return "allow" if url_allowed(request.url, allow) else None
 
 
-def is_fault(seen: Request | Remark, allow: Sequence[str]) -> bool:
+def is_fault(seen: Request | PageEvent, allow: Sequence[str]) -> bool:
     """Whether it fails the claim: a 5xx, a request with no answer or an uncaught error, that nothing excuses."""
-    if isinstance(seen, Remark):
-        return seen.kind == "page_error" and not remark_allowed(seen, allow)
+    if isinstance(seen, PageEvent):
+        return seen.kind == "page_error" and not page_event_allowed(seen, allow)
     return is_broken(seen) and excuse_for(seen, allow) is None
 
 
-def has_fault(requests: Iterable[Request], remarks: Iterable[Remark], allow: Sequence[str]) -> bool:
+def has_fault(requests: Iterable[Request], page_events: Iterable[PageEvent], allow: Sequence[str]) -> bool:
     """Whether anything seen so far fails the claim."""
-    return any(is_fault(seen, allow) for facts in (requests, remarks) for seen in facts)
+    return any(is_fault(seen, allow) for facts in (requests, page_events) for seen in facts)
 
 
 def list_events(
     requests: Iterable[Request],
-    remarks: Iterable[Remark],
+    page_events: Iterable[PageEvent],
     pending: Iterable[Request],
     *,
     allow: Sequence[str],
@@ -47,7 +47,7 @@ def list_events(
 ) -> tuple[tuple[Event, ...], int]:
     """What to list, in order and with repeats folded, and how many were left out. Faults are the last to go."""
 
-    def event(seen: Request | Remark, **fields: object) -> Event:
+    def event(seen: Request | PageEvent, **fields: object) -> Event:
         return Event.model_validate({"step": seen.step, "at_ms": max(0, round((seen.at - began) * 1000)), **fields})
 
     def named(request: Request) -> str:
@@ -67,14 +67,14 @@ def list_events(
     ]
     events += [
         event(
-            remark,
-            kind=remark.kind,
-            text=remark.text,
-            detail=remark.detail.replace(f"{origin}/", "/"),
-            fault=is_fault(remark, allow),
-            excuse="allow" if remark_allowed(remark, allow) else None,
+            page_event,
+            kind=page_event.kind,
+            text=page_event.text,
+            detail=page_event.detail.replace(f"{origin}/", "/"),
+            fault=is_fault(page_event, allow),
+            excuse="allow" if page_event_allowed(page_event, allow) else None,
         )
-        for remark in remarks
+        for page_event in page_events
     ]
     events += [event(request, kind="pending", text=f"{named(request)} had no answer yet") for request in pending]
     folded: dict[tuple[str, bool], Event] = {}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
+from probant_core._schema.facts import ActiveMock, Document, PageEvent, Request
 from probant_core._schema.manifest import Mismatch
-from probant_core._verdict.facts import Document, Fake, Remark, Request
 from probant_core._verdict.text import closest
 from probant_core._verdict.urls import glob_matches, path_of
 
@@ -21,7 +21,7 @@ def failed_on_network(request: Request) -> bool:
     return request.status is None or request.kind not in ("eventsource", "media")
 
 
-def is_troubled(request: Request) -> bool:
+def went_wrong(request: Request) -> bool:
     """Whether the request is worth listing."""
     return (request.status or 0) >= 400 or failed_on_network(request) or request.failure == _WITHHELD
 
@@ -32,18 +32,18 @@ def is_broken(request: Request) -> bool:
     return status >= 500 or (status < 400 and failed_on_network(request))
 
 
-def fake_for(method: str, url: str, fakes: Sequence[Fake]) -> Fake | None:
+def mock_for(method: str, url: str, mocks: Sequence[ActiveMock]) -> ActiveMock | None:
     """The mock that takes this request. A later one outranks an earlier."""
-    return next((f for f in reversed(fakes) if f.method in (None, method) and glob_matches(f.pattern, url)), None)
+    return next((f for f in reversed(mocks) if f.method in (None, method) and glob_matches(f.pattern, url)), None)
 
 
-def is_faked(request: Request, fakes: Sequence[Fake]) -> bool:
+def is_mocked(request: Request, mocks: Sequence[ActiveMock]) -> bool:
     """Whether what came of the request is just what a mock for it makes."""
     return any(
-        fake.hits
-        and (request.status is None if fake.fail else fake.status is not None and fake.status == request.status)
-        for fake in fakes
-        if fake_for(request.method, request.url, [fake])
+        mock.hits
+        and (request.status is None if mock.fail else mock.status is not None and mock.status == request.status)
+        for mock in mocks
+        if mock_for(request.method, request.url, [mock])
     )
 
 
@@ -57,12 +57,12 @@ def url_allowed(url: str, allow: Iterable[str]) -> bool:
     ) or any(not entry.startswith(("/", "http")) and glob_matches(entry, urlsplit(url).netloc) for entry in allow)
 
 
-def remark_allowed(remark: Remark, allow: Sequence[str]) -> bool:
+def page_event_allowed(page_event: PageEvent, allow: Sequence[str]) -> bool:
     """Whether an `allow` entry is in the error's text, or names the script that threw it."""
-    if remark.kind != "page_error":
+    if page_event.kind != "page_error":
         return False
-    script = remark.url if urlsplit(remark.url).path.endswith((".js", ".mjs")) else ""
-    return any(entry in remark.text for entry in allow) or bool(script and url_allowed(script, allow))
+    script = page_event.url if urlsplit(page_event.url).path.endswith((".js", ".mjs")) else ""
+    return any(entry in page_event.text for entry in allow) or bool(script and url_allowed(script, allow))
 
 
 def error_page(document: Document | None) -> Mismatch | None:
@@ -79,12 +79,12 @@ def error_page(document: Document | None) -> Mismatch | None:
     return Mismatch(message=f"the page {path_of(request.url)} was answered {status}", hint=hint if status < 500 else "")
 
 
-def unused_mock(fake: Fake, requests: Iterable[Request]) -> Mismatch | None:
+def unused_mock(mock: ActiveMock, requests: Iterable[Request]) -> Mismatch | None:
     """Why a claim shows nothing about the case that its mock was to bring about (rule 8)."""
-    if fake.hits or fake.optional:
+    if mock.hits or mock.optional:
         return None
     made = [f"{request.method} {path_of(request.url)}" for request in requests if request.kind in ("fetch", "xhr")]
-    near = closest(f"{fake.method or ''} {path_of(fake.pattern)}", made, 3, cutoff=0.3)
+    near = closest(f"{mock.method or ''} {path_of(mock.pattern)}", made, 3, cutoff=0.3)
     return Mismatch(
         message="the mock never matched a request",
         near=tuple(f"the page sent {request}" for request in near),

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 
+from probant_core._schema.facts import Request
 from probant_core._schema.manifest import Mismatch
 from probant_core._verdict.elements import Element
-from probant_core._verdict.facts import Request
 
 PATIENCE = 3.0
 """Seconds that a page is given to settle."""
@@ -22,7 +22,7 @@ _SPINNER_LINGERS = 1.1
 _LONG_WAITS = ("pause", "socket", "stream")
 
 
-class Haste(Enum):
+class WaitPolicy(Enum):
     """How much of a wait a click can afford."""
 
     NONE = "none"
@@ -42,25 +42,25 @@ class Settling:
     """Seconds for any other request that an action sent."""
     to_the_end: bool = False
     """Also wait for pictures, and for a loop that an action started and that may yet end."""
-    meanwhile: Callable[[], Awaitable[Haste | None]] | None = None
+    meanwhile: Callable[[], Awaitable[WaitPolicy | None]] | None = None
     """Called now and then while the page is busy. It may cut the wait short."""
 
 
-def haste_for(target: Element | None, *, appeared: bool, after_typing: bool, timer_due: bool) -> Haste:
+def wait_policy_for(target: Element | None, *, appeared: bool, after_typing: bool, timer_due: bool) -> WaitPolicy:
     """`appeared` means that the last action brought the target up, on the same page.
 
     A timer after typing is most often a save, and leaving the page would cut one off, so neither is hurried.
     """
     if target is None or not target.visible or after_typing:
-        return Haste.NONE
+        return WaitPolicy.NONE
     if _TAKES_BACK.match(target.summary) and appeared:
-        return Haste.BEFORE_ANSWERS if timer_due else Haste.BEFORE_TIMERS
+        return WaitPolicy.BEFORE_ANSWERS if timer_due else WaitPolicy.BEFORE_TIMERS
     if _CALLS_OFF.match(target.summary) and appeared:
-        return Haste.BEFORE_ANSWERS
+        return WaitPolicy.BEFORE_ANSWERS
     if target.leaves or _LEADS_ON.match(target.summary):
-        return Haste.NONE
+        return WaitPolicy.NONE
     passing = appeared or _TAKES_BACK.match(target.summary) or _CALLS_OFF.match(target.summary)
-    return Haste.BEFORE_TIMERS if passing else Haste.NONE
+    return WaitPolicy.BEFORE_TIMERS if passing else WaitPolicy.NONE
 
 
 class Sightings:
@@ -94,13 +94,13 @@ def is_polling(requests: Iterable[Request]) -> bool:
     return len(set(asked)) < len(asked)
 
 
-def waits_for_work(kind: str, haste: Haste, *, to_the_end: bool) -> bool:
+def waits_for_work(kind: str, policy: WaitPolicy, *, to_the_end: bool) -> bool:
     """Whether a wait includes this kind of work in the page."""
     if kind == "loop":
         return to_the_end
-    return haste is Haste.NONE or kind not in _LONG_WAITS
+    return policy is WaitPolicy.NONE or kind not in _LONG_WAITS
 
 
-def waits_for_request(request: Request, haste: Haste) -> bool:
+def waits_for_request(request: Request, policy: WaitPolicy) -> bool:
     """Whether it includes this request. A script may be bringing the target's handler."""
-    return haste is not Haste.BEFORE_ANSWERS or request.kind in ("document", "script", "stylesheet")
+    return policy is not WaitPolicy.BEFORE_ANSWERS or request.kind in ("document", "script", "stylesheet")

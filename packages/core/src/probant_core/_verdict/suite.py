@@ -7,7 +7,7 @@ from typing import Final
 
 from probant_core._schema.base import shorten
 from probant_core._schema.manifest import Blocker, Status
-from probant_core._verdict.suite_facts import Attempt, Error
+from probant_core._schema.suite_facts import Attempt, Error
 
 OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium"
 """With headers, a runner makes the launch of any other browser fail with this text."""
@@ -66,7 +66,7 @@ def judge_test(tries: Sequence[Tried], owns: Owns | None, stopped: Blocker | Non
     if stopped:
         return _blocked(stopped)
     if last and last.status == "interrupted":
-        reason, remedy = "The runner stopped before the test had ended.", "Mend what stopped it, and run it again."
+        reason, remedy = "The runner stopped before the test had ended.", "Fix what stopped it, and run it again."
         return _blocked(Blocker(cause="interrupted", reason=reason, remedy=remedy))
     return Verdict("not_tested", "It was listed but never ran.", never_ran=True)
 
@@ -141,7 +141,7 @@ def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focus
         return Blocker(
             cause="suite_error",
             reason=f"The suite had an error outside its tests: {headline(errors[0])}",
-            remedy="Mend that, and run it again.",
+            remedy="Fix that, and run it again.",
             log=shorten(without_codes("\n\n".join(texts)), 4000),
         )
     if not verdicts:
@@ -151,7 +151,7 @@ def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focus
         tests = "1 test was" if missed == 1 else f"{missed} tests were"
         if focused:
             return Blocker(cause="stray_only", reason=f"{tests} left out by a `.only`.", remedy="Take the `.only` out.")
-        remedy = "Mend what ran before: a setup project, a beforeAll or an earlier test of a serial group."
+        remedy = "Fix what ran before: a setup project, a beforeAll or an earlier test of a serial group."
         return Blocker(cause="not_run", reason=f"{tests} listed but never ran.", remedy=remedy)
     return None
 

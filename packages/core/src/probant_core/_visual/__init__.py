@@ -1,5 +1,5 @@
 """How claims look: their exact pictures, comparing those, and the baseline that keeps them."""
 
-from probant_core._visual.reel import Album, Reel, Still, pairs, trail_of
+from probant_core._visual.screenshots import Album, ClaimScreenshots, Screenshot, pairs, trail_of
 
-__all__ = ["Album", "Reel", "Still", "pairs", "trail_of"]
+__all__ = ["Album", "ClaimScreenshots", "Screenshot", "pairs", "trail_of"]

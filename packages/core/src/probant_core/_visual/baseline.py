@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 from probant_core._process import remove_on_death
 from probant_core._schema.base import Record
 from probant_core._schema.viewport import Screen
-from probant_core._visual.reel import Reel, Still
+from probant_core._visual.screenshots import ClaimScreenshots, Screenshot
 
 _PREFIX: Final = "claim-"
 _INDEX: Final = "index.json"
@@ -44,7 +44,7 @@ class Baseline:
     def __init__(self, root: Path) -> None:
         self.folder = root / ".probant" / "baseline"
 
-    def load(self, claim_id: str) -> Reel | None:
+    def load(self, claim_id: str) -> ClaimScreenshots | None:
         """None if the claim has none. Raises `UnreadableError`."""
         if not (folder := self._folder_of(claim_id)).exists():
             return None
@@ -52,10 +52,10 @@ class Baseline:
             index = _Index.model_validate_json((folder / _INDEX).read_bytes())
         except (OSError, ValidationError) as error:
             raise UnreadableError from error
-        stills = [Still(e.step, e.through, folder / _name(e.step), e.ignored, e.timers) for e in index.stills]
-        return Reel(index.screen, index.steps, stills)
+        stills = [Screenshot(e.step, e.through, folder / _name(e.step), e.ignored, e.timers) for e in index.stills]
+        return ClaimScreenshots(index.screen, index.steps, stills)
 
-    def save(self, claim_id: str, reel: Reel) -> None:
+    def save(self, claim_id: str, reel: ClaimScreenshots) -> None:
         """Replaces the claim's stills, whole or not at all. Raises `OSError`."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / ".gitignore").write_bytes(b"*\n")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from probant_core._plan.reading.composer import MAX_DEPTH, TOO_DEEP
 from probant_core._plan.reading.mistakes import Document, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, kind_of
-from probant_core._plan.reading.tally import MAX_CHARACTERS, MAX_NODES
+from probant_core._plan.reading.size_budget import MAX_CHARACTERS, MAX_NODES
 from probant_core._steps.variables import names_in, pieces
 
 

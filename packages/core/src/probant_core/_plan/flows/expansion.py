@@ -10,7 +10,7 @@ from probant_core._plan.reading.mistakes import Relay
 from probant_core._plan.reading.nodes import Fields, Scalar, Span
 from probant_core._plan.step import read_step
 from probant_core._schema.base import Source
-from probant_core._steps.base import Placed
+from probant_core._steps.base import PlacedStep
 from probant_core._steps.variables import names_in_command
 
 _ENTRY_COST = 10
@@ -45,7 +45,7 @@ class Expander:
         self._budget = Budget()
         self._called: set[Flow] = set()
 
-    def expand(self, call: Call, captured: set[str]) -> list[Placed]:
+    def expand(self, call: Call, captured: set[str]) -> list[PlacedStep]:
         """The sound steps. A parameter needs no argument if it is in `captured`, to which the flow's own are added."""
         arguments = {
             name: Argument(node, _spot(call, name), call.document) for name, node in call.arguments.values.items()
@@ -60,16 +60,16 @@ class Expander:
                 stand_ins = dict.fromkeys(flow.parameters, _STAND_IN)
                 self._within_budget(_Scope(call, call.source, stand_ins, set(captured)))
 
-    def _within_budget(self, scope: _Scope) -> list[Placed]:
+    def _within_budget(self, scope: _Scope) -> list[PlacedStep]:
         try:
-            return [each for each in self._run(scope) if isinstance(each, Placed)]
+            return [each for each in self._run(scope) if isinstance(each, PlacedStep)]
         except OverBudgetError as limit:
             document = scope.call.document
             message = f"with its flows written out, the plan is over the limit of {limit}"
             document.note(scope.call.at, message, "split it among several plans")
             raise document.mistakes.error() from None
 
-    def _run(self, scope: _Scope) -> Iterator[Placed | str]:
+    def _run(self, scope: _Scope) -> Iterator[PlacedStep | str]:
         """Each step, and each name as it is captured."""
         self._called.add(scope.call.flow)
         for entry in scope.call.flow.entries:
@@ -83,7 +83,7 @@ class Expander:
             except MisfitError as misfit:
                 _blame(misfit.argument, here, misfit.message, misfit.remedy)
 
-    def _entry(self, entry: Template | Call, here: Source, scope: _Scope) -> Iterator[Placed | str]:
+    def _entry(self, entry: Template | Call, here: Source, scope: _Scope) -> Iterator[PlacedStep | str]:
         missing = [name for name in entry.names if name not in scope.arguments and name not in scope.captured]
         for name in missing:
             if name not in scope.call.botched:
@@ -112,7 +112,7 @@ class Expander:
 
     def _step(
         self, template: Template, used: dict[str, Argument], here: Source, source: Source
-    ) -> Iterator[Placed | str]:
+    ) -> Iterator[PlacedStep | str]:
         node, placed = template.node, template.placed
         if used or placed is None:
             _keep_out_of_the_shell(node, used)
@@ -127,7 +127,7 @@ class Expander:
 
             placed = read_step(node, Relay(self.library.document, blame), is_as_written=False)
         if placed and all(argument.document for argument in used.values()):
-            yield Placed(placed.step, source)
+            yield PlacedStep(placed.step, source)
         if name := capture_of(node):
             yield name
 

@@ -1,4 +1,4 @@
-"""Reads the flows of a plan and the `do` steps that call them, with each mistake that no argument could mend."""
+"""Reads the flows of a plan and the `do` steps that call them, with each mistake that no argument could fix."""
 
 import re
 from collections.abc import Collection
@@ -21,8 +21,8 @@ from probant_core._plan.step import (
     user_flaw,
 )
 from probant_core._schema.base import Source
-from probant_core._steps.base import Placed
-from probant_core._steps.moves import As
+from probant_core._steps.base import PlacedStep
+from probant_core._steps.navigation import As
 
 MAX_NESTING = 16
 
@@ -34,7 +34,7 @@ class Template:
     node: Fields
     names: tuple[str, ...]
     """Those that an argument could fill."""
-    placed: Placed | None
+    placed: PlacedStep | None
     """As it stands. None if it is sound only once it is filled in, as with `count: ${n}`."""
     source: Source
 

@@ -9,7 +9,7 @@ import yaml
 
 from probant_core._plan.reading.mistakes import Document, quoted
 from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, is_empty
-from probant_core._plan.reading.tally import MAX_CHARACTERS, MAX_NODES, Tally
+from probant_core._plan.reading.size_budget import MAX_CHARACTERS, MAX_NODES, SizeBudget
 from probant_core._schema.fields import Bare
 
 MAX_DEPTH = 64
@@ -43,7 +43,7 @@ class _Anchored:
 class Composer:
     """One pass over one file. Aliases are counted as if they were written out, but never are."""
 
-    def __init__(self, events: Iterator[Any], document: Document, before: Tally) -> None:
+    def __init__(self, events: Iterator[Any], document: Document, before: SizeBudget) -> None:
         self.line = 1
         """Where the last value that could be parsed ends."""
         self._events = events

@@ -21,7 +21,7 @@ class TooManyMistakesError(PlanError):
     """Reading stopped early; `problems` holds the first that were found."""
 
     def __str__(self) -> str:
-        end = f"More than {MAX_MISTAKES} mistakes, so nothing was run. Mend these to see the rest."
+        end = f"More than {MAX_MISTAKES} mistakes, so nothing was run. Fix these to see the rest."
         return "\n".join([*map(str, self.problems), end])
 
 

@@ -10,8 +10,8 @@ from probant_core._plan.reading.composer import Composer, LimitError
 from probant_core._plan.reading.files import Files
 from probant_core._plan.reading.mistakes import Document
 from probant_core._plan.reading.nodes import Node
-from probant_core._plan.reading.slips import diagnose
-from probant_core._plan.reading.tally import MAX_BYTES, Tally
+from probant_core._plan.reading.size_budget import MAX_BYTES, SizeBudget
+from probant_core._plan.reading.syntax_hints import diagnose
 from probant_core._plan.reading.text import read_lines
 
 _MOST_REPARSED = MAX_BYTES // 2
@@ -23,13 +23,13 @@ def parse(text: str) -> Iterator[Any]:
     return iter(_PARSER(text).get_event, None)
 
 
-def read(path: Path, files: Files, document: Document, tally: Tally | None = None) -> Node | None:
+def read(path: Path, files: Files, document: Document, tally: SizeBudget | None = None) -> Node | None:
     """The file's one value, with its mistakes noted in the document. None if they leave nothing to go on.
 
-    A parser stops at the first slip. Where it is plain what was meant, a copy of the line is mended and
+    A parser stops at the first slip. Where it is plain what was meant, a copy of the line is fixed and
     the file is parsed again, so that the other mistakes are found in the same go.
     """
-    tally = tally or Tally()
+    tally = tally or SizeBudget()
     if not read_lines(path, files, document, tally):
         return None
     lines = list(document.lines)
@@ -45,8 +45,8 @@ def read(path: Path, files: Files, document: Document, tally: Tally | None = Non
             node, slip = None, diagnose(error, lines, composer.line)
             document.note_slip(slip.at, slip.message, slip.remedy)
             tally.reparsed += max(len(text), _MOST_REPARSED // 200)
-            if slip.mended is not None and tally.reparsed <= _MOST_REPARSED:
-                lines[slip.at.line - 1] = slip.mended
+            if slip.fixed is not None and tally.reparsed <= _MOST_REPARSED:
+                lines[slip.at.line - 1] = slip.fixed
                 continue
         tally.nodes, tally.characters = composer.nodes, composer.characters
         return node

@@ -7,7 +7,7 @@ from pathlib import Path
 from probant_core._plan.reading.files import Files
 from probant_core._plan.reading.mistakes import Document
 from probant_core._plan.reading.nodes import Span
-from probant_core._plan.reading.tally import MAX_BYTES, MAX_BYTES_IN_ALL, Tally
+from probant_core._plan.reading.size_budget import MAX_BYTES, MAX_BYTES_IN_ALL, SizeBudget
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"(?m)^[ \t]*+(//|/\*).*")
 _ESCAPE = re.compile(r"\\\\|(?P<pair>\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 
 
-def read_lines(path: Path, files: Files, document: Document, tally: Tally) -> bool:
+def read_lines(path: Path, files: Files, document: Document, tally: SizeBudget) -> bool:
     """Fills in the document's lines. False, with a mistake noted, if the file cannot be read as text."""
     try:
         data = files.read(path, MAX_BYTES + 1)

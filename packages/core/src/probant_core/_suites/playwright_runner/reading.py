@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from probant_core._schema.suite_facts import Case
 from probant_core._suites.journal import Entry
 from probant_core._suites.playwright_runner.shapes import Expectation, ReportedError, Result
 from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Secret, Warned
-from probant_core._verdict.suite_facts import Case
 
 BAD_FILTER = re.compile(
     r"Project\(s\) .* not found.*|No projects matched.*|(?<=^SyntaxError: )Invalid regular exp.*", re.M
@@ -21,13 +21,13 @@ _NO_FFMPEG = "There are no videos, since the project's Playwright lacks its ffmp
 class Reading:
     """One journal, as far as it has been read."""
 
-    def __init__(self, tell: Callable[[News], None]) -> None:
+    def __init__(self, emit: Callable[[News], None]) -> None:
         self.loaded = False
         """Whether the config was accepted."""
         self.finished = False
         self.version = ""
         self.bad_filter = ""
-        self._tell = tell
+        self._emit = emit
         self._cases: dict[str, Case] = {}
         self._origins: defaultdict[tuple[str, str, int], list[str]] = defaultdict(list)
 
@@ -36,20 +36,20 @@ class Reading:
             case "loaded":
                 self.loaded = True
             case "no-ffmpeg":
-                self._tell(Warned(_NO_FFMPEG))
+                self._emit(Warned(_NO_FFMPEG))
             case "planned":
                 self.version = entry["version"]
                 self._cases = {test["id"]: _case(test) for test in entry["tests"]}
                 complete = bool(self._cases) and not entry["focused"]
-                self._tell(Planned(tuple(self._cases.values()), complete, entry["workers"]))
+                self._emit(Planned(tuple(self._cases.values()), complete, entry["workers"]))
             case "began":
-                self._tell(Began(self._cases[entry["test"]]))
+                self._emit(Began(self._cases[entry["test"]]))
             case "visited" | "unanswered":
                 self._origins[entry["type"], entry["test"], entry["retry"]].append(entry["origin"])
             case "secret":
-                self._tell(Secret(entry["kind"], entry["value"]))
+                self._emit(Secret(entry["kind"], entry["value"]))
             case "ended":
-                self._tell(self._ended(entry))
+                self._emit(self._ended(entry))
             case "error":
                 self._error(ReportedError.model_validate(entry["error"]))
             case "finished":
@@ -69,7 +69,7 @@ class Reading:
         if error.location is None and (refusal := BAD_FILTER.search(error.message)):
             self.bad_filter = refusal[0]
         elif not _NO_MATCH.match(error.message):
-            self._tell(Broke(error.fact()))
+            self._emit(Broke(error.fact()))
 
 
 def _case(test: Entry) -> Case:

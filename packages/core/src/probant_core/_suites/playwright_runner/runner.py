@@ -10,6 +10,7 @@ from pathlib import Path
 from probant_core._errors import BlockedError, UsageError
 from probant_core._schema.base import shorten, tail
 from probant_core._schema.suite import RunnerName
+from probant_core._schema.suite_facts import Case, Error
 from probant_core._suites.journal import follow
 from probant_core._suites.playwright_runner.crashes import CrashReading
 from probant_core._suites.playwright_runner.project import find_project
@@ -17,7 +18,6 @@ from probant_core._suites.playwright_runner.reading import BAD_FILTER, Reading
 from probant_core._suites.playwright_runner.wrapper import wrapper_for
 from probant_core._suites.runner import Broke, Listing, News, Planned, Suite
 from probant_core._verdict.suite import OTHER_BROWSER, without_codes
-from probant_core._verdict.suite_facts import Case, Error
 
 _JS = Path(__file__).parent / "js"
 _OVERRIDING = ("PW_TEST_REPORTER", "PWTEST_WATCH", "TEST_WORKER_INDEX")
@@ -52,11 +52,11 @@ class PlaywrightRunner:
         cases = (case for item in news if isinstance(item, Planned) for case in item.cases)
         return Listing(tuple(cases), tuple(item.error for item in news if isinstance(item, Broke)))
 
-    async def run(self, only: Sequence[Case] | None, tell: Callable[[News], None]) -> None:
+    async def run(self, only: Sequence[Case] | None, emit: Callable[[News], None]) -> None:
         suite = self._suite
         flags = [*self._filters()] if only is None else [f"--grep=/{'|'.join(dict.fromkeys(map(_pattern, only)))}/"]
         flags += ["--headed"] * suite.headed + [f"--workers={suite.workers}"] * (suite.workers is not None)
-        await self._test(flags, self._new_folder(), suite.log, tell)
+        await self._test(flags, self._new_folder(), suite.log, emit)
 
     def _filters(self) -> Sequence[str]:
         grep = [f"--grep={self._suite.grep}"] if self._suite.grep else []
@@ -65,8 +65,8 @@ class PlaywrightRunner:
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._suite.scratch))
 
-    async def _test(self, flags: Sequence[str], folder: Path, log: Path, tell: Callable[[News], None]) -> None:
-        reading = CrashReading(tell)
+    async def _test(self, flags: Sequence[str], folder: Path, log: Path, emit: Callable[[News], None]) -> None:
+        reading = CrashReading(emit)
         try:
             with wrapper_for(self._project) as wrapper:
                 words = ["test", f"--config={wrapper}", f"--output={folder / 'output'}", *flags]
@@ -79,9 +79,9 @@ class PlaywrightRunner:
         if not reading.loaded and code >= 0:  # A signal is not the config's fault.
             config = self._project.config or "The default config"
             said = shorten(_FOREIGN_FRAME.sub("", output).replace(str(wrapper), str(config)).strip(), 2000)
-            raise UsageError(f"{config} does not load. Mend it until `playwright test --list` works.\n{said}")
+            raise UsageError(f"{config} does not load. Fix it until `playwright test --list` works.\n{said}")
         if not reading.finished:
-            tell(Broke(Error(f"Playwright ended early, with exit code {code}.\n{tail(output, 2000)}")))
+            emit(Broke(Error(f"Playwright ended early, with exit code {code}.\n{tail(output, 2000)}")))
 
     async def _start(self, words: Sequence[str], folder: Path, log: Path, reading: Reading) -> tuple[int, str]:
         """The exit code, and the end of the output."""

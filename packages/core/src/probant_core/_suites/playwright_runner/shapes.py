@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from probant_core._schema.base import Many
-from probant_core._verdict.suite_facts import Attachment, Attempt, Case, Error
+from probant_core._schema.suite_facts import Attachment, Attempt, Case, Error
 
 _Status = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
 

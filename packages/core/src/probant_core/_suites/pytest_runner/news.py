@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from probant_core._schema.suite_facts import Attachment, Attempt, Case, Error
 from probant_core._suites.journal import Entry
 from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Secret, Warned
-from probant_core._verdict.suite_facts import Attachment, Attempt, Case, Error
 
 _EVIDENCE = {
     "test-*.png": ("screenshot", "image/png"),

@@ -12,11 +12,11 @@ from typing import Any, Final
 from probant_core._errors import BlockedError, UsageError
 from probant_core._process import start
 from probant_core._schema.base import tail
+from probant_core._schema.suite_facts import Attempt, Case, Error
 from probant_core._suites.journal import Entry, follow
 from probant_core._suites.pytest_runner.news import news_of
 from probant_core._suites.pytest_runner.project import Python, find_python
 from probant_core._suites.runner import OTHER_BROWSER, Began, Broke, Ended, Listing, News, Planned, Suite, Warned
-from probant_core._verdict.suite_facts import Attempt, Case, Error
 
 _PLUGIN: Final = "probant_pytest"
 _BROWSERS: Final = ("chromium", "firefox", "webkit")
@@ -64,11 +64,11 @@ class PytestRunner:
         cases = tuple(case for news in told if isinstance(news, Planned) for case in news.cases)
         return Listing(cases, tuple(news.error for news in told if isinstance(news, Broke)))
 
-    async def run(self, only: Sequence[Case] | None, tell: Callable[[News], None]) -> None:
+    async def run(self, only: Sequence[Case] | None, emit: Callable[[News], None]) -> None:
         suite = self._suite
         video = suite.video and (await self._python()).has_ffmpeg(suite.environment)
         if suite.video and not video:
-            tell(Warned(_NO_VIDEO))
+            emit(Warned(_NO_VIDEO))
         options: dict[str, object] = {
             "screenshot": "on" if suite.keep_all else "only-on-failure",
             "tracing": "on" if suite.keep_all or suite.trace_all else "retain-on-failure",
@@ -76,14 +76,14 @@ class PytestRunner:
             "headed": suite.headed,
         }
         handles = None if only is None else [case.handle for case in only]
-        await self._pytest({"options": options, "only": handles, "workers": suite.workers}, tell, log=suite.log)
+        await self._pytest({"options": options, "only": handles, "workers": suite.workers}, emit, log=suite.log)
 
     async def _python(self) -> Python:
         async with self._finding:
             self._found = self._found or await find_python(self._suite.folder, self._suite.environment)
         return self._found
 
-    async def _pytest(self, changes: Mapping[str, Any], tell: Callable[[News], None], *, log: Path | None) -> None:
+    async def _pytest(self, changes: Mapping[str, Any], emit: Callable[[News], None], *, log: Path | None) -> None:
         """One run of pytest, with a folder of its own, since listing and running overlap."""
         suite, python = self._suite, await self._python()
         folder = Path(tempfile.mkdtemp(prefix="pytest-", dir=suite.scratch))
@@ -91,7 +91,7 @@ class PytestRunner:
         command = [str(python.program), "-m", "pytest", "-p", _PLUGIN, "-o", f"cache_dir={folder / 'cache'}"]
         command += ["-o", f"log_file={folder / 'logging'}", *(["-c", str(suite.config)] if suite.config else [])]
         environment = _prepare(folder, _settings(suite, folder, journal, changes), suite.environment)
-        listener = _Listener(tell)
+        listener = _Listener(emit)
         try:
             code = await follow(
                 command, cwd=suite.folder, env=environment, log=log, journal=journal, read=listener.read
@@ -101,17 +101,17 @@ class PytestRunner:
         if listener.broke:
             return
         if (not listener.planned and code >= 0) or code == _USAGE_ERROR:
-            raise UsageError(f"pytest could not start. Mend what it says, and run again:\n{_end(log)}")
+            raise UsageError(f"pytest could not start. Fix what it says, and run again:\n{_end(log)}")
         if not listener.finished or code not in _ORDINARY_EXITS:
-            tell(Broke(Error(f"pytest stopped early, with exit code {code}.\n{_end(log)}")))
+            emit(Broke(Error(f"pytest stopped early, with exit code {code}.\n{_end(log)}")))
 
 
 class _Listener:
     """Passes the journal on, and remembers what says how pytest ended."""
 
-    def __init__(self, tell: Callable[[News], None]) -> None:
+    def __init__(self, emit: Callable[[News], None]) -> None:
         self.planned = self.broke = self.finished = False
-        self._tell = tell
+        self._emit = emit
         self._running: set[Case] = set()
 
     def read(self, entry: Entry) -> None:
@@ -127,12 +127,12 @@ class _Listener:
                 self._running.add(case)
             case Ended(case):
                 self._running.discard(case)
-        self._tell(news)
+        self._emit(news)
 
     def close(self) -> None:
         """Ends the attempts whose process died before it could."""
         for case in self._running:
-            self._tell(Ended(case, Attempt(status="interrupted")))
+            self._emit(Ended(case, Attempt(status="interrupted")))
 
 
 def _settings(suite: Suite, folder: Path, journal: Path, changes: Mapping[str, Any]) -> dict[str, Any]:

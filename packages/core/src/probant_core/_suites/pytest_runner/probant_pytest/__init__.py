@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from . import browsers
-from .link import SETTINGS, tell
+from .link import SETTINGS, emit
 from .recorder import Recorder
 
 # The options by which pytest and its common plugins write reports, which would land in the project.
@@ -50,7 +50,7 @@ def _choose_workers(option: Any) -> None:
     if workers and hasattr(option, "numprocesses"):
         option.numprocesses = workers if workers > 1 else 0
     elif workers > 1:
-        tell("warned", text="The tests ran one at a time. Install pytest-xdist to run several at once.")
+        emit("warned", text="The tests ran one at a time. Install pytest-xdist to run several at once.")
 
 
 def pytest_configure(config: pytest.Config) -> None:

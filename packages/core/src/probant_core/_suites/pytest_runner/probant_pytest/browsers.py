@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from playwright import sync_api as api
 
 from . import crashes
-from .link import SETTINGS, tell
+from .link import SETTINGS, emit
 from .redirects import fetch_by_hops
 from .target import HEADERS, ORIGIN, QUERY, Visitor, origin_of, with_headers
 
@@ -227,4 +227,4 @@ def _note_authorization(headers: Mapping[str, str]) -> None:
 def _note_secret(kind: str, value: str) -> None:
     if value not in _secrets:
         _secrets.add(value)
-        tell("secret", kind=kind, value=value)
+        emit("secret", kind=kind, value=value)

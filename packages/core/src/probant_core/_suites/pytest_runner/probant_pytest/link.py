@@ -13,6 +13,6 @@ SETTINGS: dict[str, Any] = json.loads(Path(os.environ["PROBANT_PYTEST_SETTINGS"]
 _JOURNAL = Path(SETTINGS["journal"]).open("ab", buffering=0)  # noqa: SIM115
 
 
-def tell(news: str, **fields: object) -> None:
+def emit(news: str, **fields: object) -> None:
     """Adds an entry in one write, since xdist's workers share the file."""
     _JOURNAL.write(json.dumps({"news": news, **fields}).encode() + b"\n")

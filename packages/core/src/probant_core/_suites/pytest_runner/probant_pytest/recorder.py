@@ -13,7 +13,7 @@ import pytest
 
 from . import browsers, crashes
 from .errors import errors_of, loading_error
-from .link import SETTINGS, tell
+from .link import SETTINGS, emit
 
 _OUTPUT = 20_000
 
@@ -44,9 +44,9 @@ class _Attempt:
         elif report.when == "call" and not self.errors:  # Subtests report before the test that holds them.
             self.status, self.skip_reason = "passed", None
 
-    def tell(self, *, last: bool) -> None:
+    def emit(self, *, last: bool) -> None:
         sections = self.reports[-1].sections if self.reports else []
-        tell(
+        emit(
             "ended",
             case=case_of(self.item),
             last=last,
@@ -78,7 +78,7 @@ class Recorder:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed and self._collects:
-            tell("broke", error=loading_error(report, self._config.rootpath))
+            emit("broke", error=loading_error(report, self._config.rootpath))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -89,18 +89,18 @@ class Recorder:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self._collects:
-            tell("planned", cases=list(map(case_of, session.items)), workers=self._worker.get("workercount", 1))
+            emit("planned", cases=list(map(case_of, session.items)), workers=self._worker.get("workercount", 1))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
         if self._attempt:  # Some plugins retry a test without finishing it first.
             if self._attempt.status == "interrupted":
                 self._attempt.status = "failed"
-            self._attempt.tell(last=False)
+            self._attempt.emit(last=False)
         # pytest-playwright names folders by a slug, which two tests or two attempts can share.
         self._attempt = _Attempt(item, tempfile.mkdtemp(dir=SETTINGS["options"]["output"]))
         self._config.option.output = self._attempt.folder
-        tell("began", case=case_of(item))
+        emit("began", case=case_of(item))
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -113,19 +113,19 @@ class Recorder:
         """By now pytest-rerunfailures has marked the report that it will retry."""
         if attempt := self._attempt:
             self._attempt = None
-            attempt.tell(last=all(str(report.outcome) != "rerun" for report in attempt.reports))
+            attempt.emit(last=all(str(report.outcome) != "rerun" for report in attempt.reports))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, error: object) -> None:
         if error:
-            tell("broke", error={"message": f"A worker of pytest-xdist crashed: {error}"})
+            emit("broke", error={"message": f"A worker of pytest-xdist crashed: {error}"})
 
     def pytest_sessionfinish(self) -> None:
         if self._attempt:
-            self._attempt.tell(last=True)
+            self._attempt.emit(last=True)
             self._attempt = None
         if not self._worker:
-            tell("finished")
+            emit("finished")
 
 
 def case_of(item: pytest.Item) -> dict[str, Any]:

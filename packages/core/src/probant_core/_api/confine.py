@@ -1,0 +1,45 @@
+"""Keeps a project's files within a folder, for a caller that takes its paths from a model."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from probant_core._config.run_config import own_runs
+from probant_core._errors import PlanError, UsageError
+from probant_core._plan import find_plan, project_root
+from probant_core._plan.load import load_plan
+from probant_core._plan.reading.files import Disk
+
+
+def confine(root: Path, cwd: Path, plan: Path | None = None) -> None:
+    """Raises `UsageError` if the plan, a file or suite that it brings in, or its runs folder lies outside `root`.
+
+    Links are followed, and nothing outside is read. Mistakes in the plan are left for whoever reads it next.
+    """
+    files = _Within(root)
+    path = find_plan(cwd, plan)
+    project = project_root(cwd, path)
+    if path is not None:
+        files.admit(path, "The plan", "Write .probant/plan.yaml in it, or name a plan in it with --plan")
+        with suppress(PlanError):
+            if suite := load_plan(path, project, files).suite:
+                folder = project / (suite.folder or "")
+                for named in (folder, folder / (suite.config or "")):
+                    files.admit(named, "The plan's suite", "Move it inside")
+    files.admit(own_runs(project), "The folder of runs", "Make .probant/runs a real folder")
+
+
+class _Within(Disk):
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+
+    def admit(self, path: Path, what: str, remedy: str) -> None:
+        if not Path(os.path.realpath(path)).is_relative_to(self._root):
+            raise UsageError(
+                f"{what}, {os.path.normpath(path)}, is outside the root. {remedy}, or restart with a wider --root."
+            )
+
+    def read(self, path: Path, limit: int) -> bytes:
+        if path.exists():  # A checks file is looked for in two places.
+            self.admit(path, "A file that the plan brings in", "Move it inside")
+        return super().read(path, limit)

@@ -1,0 +1,9 @@
+"""Starts, reaches and identifies the app.
+
+Only what is light to import is named here. `http` (the client) and `target` (`open_target`) load httpx.
+"""
+
+from probant_core._app.address import Address, free_port
+from probant_core._app.logs import AppLog, tracebacks
+
+__all__ = ["Address", "AppLog", "free_port", "tracebacks"]

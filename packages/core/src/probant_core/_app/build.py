@@ -1,0 +1,68 @@
+"""Which commit the target runs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from probant_core._app.reply import Reply
+from probant_core._schema.manifest import Build
+
+PAGE_LIMIT = 512 * 1024
+
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
+# Comments and scripts are matched only to be passed over. One that never closes runs to the end, as in a browser.
+_MARKUP = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|textarea)\b.*?(?:</\1|\Z)|<meta[\s/](?P<attributes>[^<>]{0,2000})>",
+    re.IGNORECASE | re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""([^\s=/"']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]*)))?""")
+
+
+@dataclass(frozen=True)
+class Reported:
+    """A commit that the target is said to run, and what says so."""
+
+    commit: str
+    source: Literal["header", "meta", "flag"]
+
+
+def as_commit(text: str) -> str | None:
+    """The text in lower case, if it is seven or more hex digits."""
+    text = text.strip().lower()
+    return text if _COMMIT.fullmatch(text) else None
+
+
+def same_commit(one: str, other: str) -> bool:
+    """Whether two ids, of which either may be shortened, agree."""
+    return one.startswith(other) or other.startswith(one)
+
+
+def reported_commit(replies: Sequence[Reply]) -> Reported | None:
+    """The commit in a header of any hop, the last first, or else in a meta tag of the last."""
+    for reply in reversed(replies):
+        for value in reply.headers.get_list("x-commit-sha", split_commas=True):
+            if commit := as_commit(value):
+                return Reported(commit, "header")
+    for value in _meta_contents(replies[-1].text[:PAGE_LIMIT], "commit-sha"):
+        if commit := as_commit(value):
+            return Reported(commit, "meta")
+    return None
+
+
+def judge_build(reported: Reported | None, expected: str | None) -> Build:
+    """A build is unknown unless there are two commits to compare."""
+    if reported is None:
+        return Build(status="unknown", expected=expected)
+    status: Literal["confirmed", "mismatched", "unknown"] = "unknown"
+    if expected:
+        status = "confirmed" if same_commit(reported.commit, expected.lower()) else "mismatched"
+    return Build(status=status, commit=reported.commit, source=reported.source, expected=expected)
+
+
+def _meta_contents(page: str, name: str) -> Iterator[str]:
+    for match in _MARKUP.finditer(page):
+        pairs = _ATTRIBUTE.findall(match["attributes"] or "")
+        attributes = {key.lower(): "".join(values) for key, *values in pairs}
+        if attributes.get("name", "").lower() == name:
+            yield attributes.get("content", "")

@@ -1,0 +1,68 @@
+"""Requests the base URL to learn whether the app is there, and which build it is."""
+
+import time
+from dataclasses import dataclass
+
+import httpx
+
+from probant_core._app.address import Address
+from probant_core._app.build import PAGE_LIMIT, Reported, reported_commit
+from probant_core._app.http import MAX_REDIRECTS, REDIRECTS, Client, NoAnswer, Reply
+from probant_core._app.interstitials import find_wall
+from probant_core._errors import BlockedError
+
+# Hosts choose between a login page and JSON by this header, and apps between a page and a 404.
+_AS_A_BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+_BODY_TIMEOUT = 3.0
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one preflight found. With no obstacle, the app answered."""
+
+    obstacle: BlockedError | None = None
+    reported: Reported | None = None
+
+
+async def look(client: Client, address: Address, timeout: float) -> Sighting:
+    """Judges every hop. A redirect to another origin that is no known wall is the app's own, and is not followed."""
+    deadline = time.monotonic() + timeout
+    url: str | None = address.with_query(address.join(""))
+    jar = httpx.Cookies()
+    replies: list[Reply] = []
+    while url and len(replies) <= MAX_REDIRECTS:
+        try:
+            reply = await client.send(
+                "GET",
+                url,
+                headers=_AS_A_BROWSER,
+                cookies=jar,
+                follow=(),
+                timeout=max(round(deadline - time.monotonic(), 1), 0.1),
+                body_limit=PAGE_LIMIT,
+                body_timeout=_BODY_TIMEOUT,
+            )
+        except NoAnswer as silence:
+            remedy = "Check the URL, and start the app or give the plan a `start:` command."
+            return Sighting(BlockedError("unreachable", f"{address.base} did not answer: {silence}.", remedy))
+        if wall := find_wall(reply):
+            reason = f"{address.base} answered {reply.status}, which is {wall.what}."
+            return Sighting(BlockedError(wall.cause, reason, wall.remedy))
+        replies.append(reply)
+        url = _next_hop(reply, address)
+    return Sighting(reported=reported_commit(replies))
+
+
+def pause_after(waited: float, longest: float) -> float:
+    """How long to rest between tries: so little that a quick app is seen at once, and more as the wait grows."""
+    return min(max(waited / 40, longest / 25), longest)
+
+
+def _next_hop(reply: Reply, address: Address) -> str | None:
+    if reply.status not in REDIRECTS or "location" not in reply.headers:
+        return None
+    try:
+        url = str(httpx.URL(reply.url).join(reply.headers.get_list("location")[0]))
+    except (httpx.InvalidURL, ValueError):
+        return None
+    return url if address.owns(url) else None

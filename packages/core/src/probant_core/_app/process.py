@@ -1,0 +1,132 @@
+"""The app that probant starts: waiting for it, and noticing its death."""
+
+import asyncio
+import signal
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from probant_core import _process
+from probant_core._app.address import Address, endpoints, is_loopback
+from probant_core._app.http import Client
+from probant_core._app.logs import AppLog
+from probant_core._app.preflight import Sighting, look, pause_after
+from probant_core._errors import BlockedError
+
+_QUOTED = 2_000
+_KNOCK_TIMEOUT = 1.0
+_LOOK_TIMEOUT = 5.0
+
+
+class App:
+    """A `start:` command. Exit 0 hands over to a daemon, unless the app was up and has gone with the command."""
+
+    def __init__(self, child: _process.Child, address: Address, client: Client, log: AppLog) -> None:
+        self._child = child
+        self._address = address
+        self._client = client
+        self._log = log
+        self._was_up = False
+        self._gone = asyncio.Event()
+
+    async def watch(self) -> None:
+        """Waits for the command's exit, and settles what it means."""
+        code = await self._child.wait()
+        if code == 0 and (not self._was_up or await answers(self._address, self._client)):
+            self._child.release()
+        else:
+            self._gone.set()
+
+    async def ready(self, timeout: float) -> Sighting:
+        """Waits until the app answers. Raises BlockedError if it never does."""
+        polling, gone = asyncio.create_task(self._poll(timeout)), asyncio.create_task(self._gone.wait())
+        try:
+            await asyncio.wait((polling, gone), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            polling.cancel()
+            gone.cancel()
+            await asyncio.gather(polling, gone, return_exceptions=True)
+        if self._gone.is_set():
+            reason = f"The start command {self._ending()} before {self._address.base} answered."
+            raise self.with_log("start_failed", reason, "Fix what its log shows, or the plan's `start:`.")
+        sighting = polling.result()
+        if obstacle := sighting.obstacle:
+            state = "was still running" if self._child.returncode is None else "had exited with code 0"
+            reason = f"The app was not ready after {timeout:g} s, and its start command {state}. {obstacle.reason}"
+            remedy = (
+                "Check that it listens on the host and port of that URL: `start:` must hand ${PROBANT_PORT} to the app "
+                "if `base_url` uses it. If it is only slow, raise `start_timeout`."
+            )
+            raise self.with_log("start_timeout", reason, remedy)
+        self._was_up = True
+        return sighting
+
+    def death(self) -> BlockedError | None:
+        if not self._gone.is_set():
+            return None
+        reason = f"The app {self._ending()} during the run."
+        return self.with_log("app_died", reason, "Fix what the end of its log shows, and run again.")
+
+    async def died(self) -> BlockedError:
+        while (death := self.death()) is None:
+            await self._gone.wait()
+        return death
+
+    def with_log(self, cause: str, reason: str, remedy: str) -> BlockedError:
+        """An error that quotes the end of the log."""
+        return BlockedError(cause, reason, remedy, log=self._log.since(0, _QUOTED).rstrip())
+
+    async def _poll(self, timeout: float) -> Sighting:
+        """The first sighting of the app, or the last of its absence. A slow first page may take all the time left."""
+        began = time.monotonic()
+        while True:
+            sighting = await look(self._client, self._address, max(began + timeout - time.monotonic(), 1))
+            waited = time.monotonic() - began
+            if sighting.obstacle is None or waited >= timeout:
+                return sighting
+            await asyncio.sleep(pause_after(waited, longest=0.25))
+
+    def _ending(self) -> str:
+        code = self._child.returncode or 0
+        with suppress(ValueError):
+            return f"was ended by {signal.Signals(-code).name}"
+        return f"exited with code {code}"
+
+
+@asynccontextmanager
+async def run_app(
+    command: str, address: Address, client: Client, log: AppLog, *, cwd: Path, env: Mapping[str, str]
+) -> AsyncIterator[App]:
+    """Starts the command, and on leaving stops it with all its children unless it has handed over."""
+    try:
+        # Python holds back what it prints to a pipe, and a failure quotes the lines of its own moment.
+        child = await _process.start(command, cwd=cwd, env={"PYTHONUNBUFFERED": "1", **env}, output=log.write)
+    except (OSError, ValueError) as error:
+        reason = f"The start command could not be run: {error}."
+        raise BlockedError("start_failed", reason, "Check the plan's `start:` and the project's folder.") from error
+    log.catch_up = child.flush
+    app = App(child, address, client, log)
+    watching = asyncio.create_task(app.watch())
+    try:
+        yield app
+    finally:
+        watching.cancel()
+        await child.stop()
+
+
+async def answers(address: Address, client: Client) -> bool:
+    """Whether something is there. On this machine any listener counts; elsewhere a proxy may listen for the app."""
+    if is_loopback(address.host):
+        return any(await asyncio.gather(*(_accepts(host, address.port) for host in endpoints(address.host))))
+    return (await look(client, address, _LOOK_TIMEOUT)).obstacle is None
+
+
+async def _accepts(host: str, port: int) -> bool:
+    try:
+        async with asyncio.timeout(_KNOCK_TIMEOUT):
+            transport, _ = await asyncio.get_running_loop().create_connection(asyncio.Protocol, host, port)
+    except OSError:
+        return False
+    transport.close()
+    return True

@@ -1,0 +1,118 @@
+"""Gets one request onto the wire: straight to this machine, or by the environment's proxy to any other."""
+
+import socket
+import ssl
+import urllib.request
+from functools import cache
+
+import httpx
+
+from probant_core._app.address import endpoints, is_loopback
+from probant_core._app.reply import NoAnswer
+
+# A server may close an idle connection just as a request leaves on it, and sending again could save twice.
+_NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+
+
+class Routes:
+    """The transports of one client, each made when it is first needed."""
+
+    def __init__(self, *, insecure: bool = False) -> None:
+        self._insecure = insecure
+        self._transports: dict[tuple[bool, str | None], httpx.AsyncHTTPTransport] = {}
+        self._last_reached: dict[tuple[str, int | None], str] = {}
+
+    async def send(self, method: str, url: httpx.URL, headers: httpx.Headers, content: bytes | None) -> httpx.Response:
+        """The response, with its body unread."""
+        transport, host = self._transport(url), url.raw_host.decode("ascii")
+        headers = httpx.Headers([(b"Host", url.netloc), *headers.raw]) if "host" not in headers else headers
+
+        async def attempt(endpoint: str) -> httpx.Response:
+            extensions = {"sni_hostname": host} if endpoint != host else {}
+            target = url.copy_with(host=endpoint)
+            request = httpx.Request(method, target, headers=headers, content=content, extensions=extensions)
+            response = await transport.handle_async_request(request)
+            self._last_reached[host, url.port] = endpoint
+            return response
+
+        # Windows takes seconds to refuse a connection, so what worked last is tried first.
+        *others, last = sorted(endpoints(host), key=lambda each: each != self._last_reached.get((host, url.port)))
+        for endpoint in others:
+            try:
+                return await attempt(endpoint)
+            except httpx.ConnectError as error:
+                if _find(error, ssl.SSLError):
+                    raise
+        return await attempt(last)
+
+    async def close(self) -> None:
+        for transport in self._transports.values():
+            await transport.aclose()
+
+    def _transport(self, url: httpx.URL) -> httpx.AsyncHTTPTransport:
+        key = secure, proxy = url.scheme == "https", _proxy_for(url)
+        if key not in self._transports:
+            # Loading certificates takes tens of milliseconds, which plain HTTP is spared.
+            context = _trusting_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            try:
+                self._transports[key] = httpx.AsyncHTTPTransport(
+                    verify=False if self._insecure else context, proxy=proxy, limits=_NO_REUSE
+                )
+            except (ImportError, ValueError, httpx.InvalidURL):
+                raise NoAnswer(
+                    f"the environment's proxy cannot be used (name an http:// proxy, or add {url.host} to NO_PROXY)"
+                ) from None
+        return self._transports[key]
+
+
+def in_plain_words(error: Exception) -> str:
+    """Why a request failed. No value of a header is quoted."""
+    if refusal := _find(error, ssl.SSLCertVerificationError):
+        why = getattr(refusal, "verify_message", "unverified")
+        remedy = "SSL_CERT_FILE can name one to trust, or the plan can set `browser.ignore_https_errors`"
+        return f"its TLS certificate is not trusted ({why}; {remedy})"
+    if _find(error, ssl.SSLError):
+        return "the TLS connection failed (does it speak plain http?)"
+    if _find(error, socket.gaierror):
+        return "the host name was not found"
+    if _find(error, ConnectionRefusedError):
+        return "the connection was refused"
+    match error:
+        case httpx.ConnectError():
+            return "no connection could be made"
+        case httpx.ProxyError():
+            return f"the proxy refused it ({error})"
+        case httpx.LocalProtocolError():
+            return "the request cannot be sent, as its method or one of its headers is not valid"
+        case httpx.RemoteProtocolError() if not any(word in str(error) for word in ("disconnected", "closed")):
+            return "the reply was not valid HTTP"
+    return "the connection was closed before the reply was complete"
+
+
+def _find(error: BaseException | None, kind: type[BaseException]) -> BaseException | None:
+    """The first error of this kind among those that led to this one."""
+    if error is None or isinstance(error, kind):
+        return error
+    inner = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
+    return _find(inner, kind)
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    if is_loopback(url.host):
+        return None
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(url.netloc.decode("ascii")):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _trusting_context() -> ssl.SSLContext:
+    """Trusts the system's certificates too, as the browser does: a company's own, or a developer's."""
+    try:
+        context = httpx.create_ssl_context()
+    except OSError:
+        raise NoAnswer("the certificates that SSL_CERT_FILE or SSL_CERT_DIR names cannot be read") from None
+    context.load_default_certs()
+    return context

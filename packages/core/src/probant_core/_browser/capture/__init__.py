@@ -1,0 +1,1 @@
+"""Pictures, video frames and outlines of a page."""

@@ -1,0 +1,1 @@
+"""Starting and driving Chromium. Every DevTools call is made here."""

@@ -1,0 +1,52 @@
+"""Keeps the pages of some contexts on the app's origin."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from playwright import async_api as pw
+
+from probant_core._browser.chromium.browser import Chromium
+
+
+class OriginGuard:
+    """Stops a link, redirect, form or pop-up before its request leaves. Frames within a page may be from anywhere."""
+
+    def __init__(self, cdp: pw.CDPSession, allows: Callable[[str], bool]) -> None:
+        self.crossings: dict[str, str | None] = {}
+        """The ids of the contexts to keep in, each with the first address that it was kept from."""
+        self._cdp = cdp
+        self._allows = allows
+
+    async def decide(self, event: dict[str, Any]) -> None:
+        """Lets a request for a document through, or calls it off."""
+        url, request = event["request"]["url"], {"requestId": event["requestId"]}
+        context_id = None if self._allows(url) else await self._context_of_page(event["frameId"])
+        with suppress(pw.Error):
+            if context_id is not None and context_id in self.crossings:
+                self.crossings[context_id] = self.crossings[context_id] or url
+                await self._cdp.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
+            else:
+                await self._cdp.send("Fetch.continueRequest", request)
+
+    async def _context_of_page(self, frame_id: str) -> str | None:
+        with suppress(pw.Error):  # A frame within a page is no target, or not a page.
+            info = (await self._cdp.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"]
+            return str(info.get("browserContextId")) if info["type"] == "page" else None
+        return None
+
+
+@asynccontextmanager
+async def guard_origin(chromium: Chromium, allows: Callable[[str], bool]) -> AsyncIterator[OriginGuard]:
+    """A fence that stands until the block ends."""
+    cdp = await chromium.browser.new_browser_cdp_session()
+    fence = OriginGuard(cdp, allows)
+    cdp.on("Fetch.requestPaused", fence.decide)
+    try:
+        await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "http*", "resourceType": "Document"}]})
+        yield fence
+    finally:
+        with suppress(Exception):  # The browser may be gone.
+            async with asyncio.timeout(2):
+                await cdp.detach()

@@ -1,0 +1,1 @@
+"""Finding elements and reading the page."""

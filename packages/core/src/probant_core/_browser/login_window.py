@@ -1,0 +1,51 @@
+"""A window for a person to use. Nothing in it is watched, filmed or answered for them."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, cast
+
+from playwright import async_api as pw
+
+from probant_core._browser.chromium.browser import Chromium
+from probant_core._browser.chromium.interceptor import Rules
+from probant_core._browser.errors import plain_error
+from probant_core._errors import BlockedError
+from probant_core._schema.browser import BrowserSettings
+from probant_core._schema.sign_in import SignIn, context_options
+
+_LOOK_EVERY = 0.25
+
+
+async def attended_window(
+    chromium: Chromium,
+    url: str,
+    origin: str,
+    headers: Mapping[str, str],
+    settings: BrowserSettings,
+    done: asyncio.Event,
+) -> SignIn:
+    """Opens the address, and gives what the context holds once its last tab has closed or `done` is set."""
+    try:
+        context = await chromium.browser.new_context(no_viewport=True, **context_options(settings))
+        context.on("dialog", lambda _: None)  # With no listener, Playwright would dismiss them.
+        await chromium.interceptor.join(Rules("", lambda _: True, [], origin, headers), will_mock=False)
+        page = await context.new_page()
+        await page.goto(url, wait_until="commit")
+        last_page, session = url, {}
+        while context.pages and not done.is_set():
+            # Session storage goes with its tab, so it has to be read while that is open.
+            for each in context.pages:
+                with suppress(pw.Error, TimeoutError):
+                    if each.url.startswith(f"{origin}/"):
+                        last_page = each.url
+                        session = await asyncio.wait_for(each.evaluate("({ ...sessionStorage })"), 1)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), _LOOK_EVERY)
+        state = cast("Any", await context.storage_state(indexed_db=True))
+    except pw.Error as error:
+        reason = f"Nothing was saved: {plain_error(error)}."
+        raise BlockedError(
+            "no_window", reason, "Close the window when you are done, but do not quit the browser."
+        ) from None
+    return SignIn(state["cookies"], state["origins"], {origin: session} if session else {}, last_page.partition("?")[0])

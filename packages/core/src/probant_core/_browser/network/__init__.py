@@ -1,0 +1,1 @@
+"""Recording a page's requests and errors."""

@@ -1,0 +1,1 @@
+"""Collectors, which gather evidence while a claim runs."""

@@ -1,0 +1,70 @@
+"""Checks a project's plan, alone or against its base."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from probant_core._errors import PlanError
+from probant_core._git import merge_base
+from probant_core._guard.change import PLAN, Change
+from probant_core._guard.compare import changes_between, first_line, with_waivers
+from probant_core._guard.review import Review
+from probant_core._plan.history import plan_at, read_at
+from probant_core._plan.model import Plan
+from probant_core._plan.read import plan_or_defaults, read_plan
+from probant_core._plan.reading.files import Files
+from probant_core._plan.reading.mistakes import Mistakes
+from probant_core._plan.reading.nodes import Fields, Scalar
+from probant_core._plan.reading.reader import read
+from probant_core._schema.base import Source
+
+
+def validate_plan(cwd: Path, plan: Path | None = None) -> Review:
+    """Finds the mistakes in the named plan, or the nearest one. Raises `UsageError` if there is none."""
+    try:
+        return Review(read_plan(cwd, plan))
+    except PlanError as error:
+        return Review(mistakes=error.problems)
+
+
+async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = None) -> Review:
+    """Validates the plan and, given a git ref, compares it with the plan at the merge base of that ref and HEAD.
+
+    Raises `UsageError` if there is no such commit, or no plan on either side.
+    """
+    if base is None:
+        return validate_plan(cwd, plan)
+    try:
+        new = plan_or_defaults(cwd, plan)
+    except PlanError as error:
+        return Review(mistakes=error.problems)
+    commit = await merge_base(new.root, base)
+    try:
+        old = await plan_at(commit, new)
+    except PlanError as error:
+        first = error.problems[0]
+        what = f"the plan at the base does not load, so nothing can be compared: {first.message}"
+        changes = [Change(PLAN, Source(file=first.file, line=first.line), what, at_base=True)]
+        spent = await read_at(commit, new, _waivers_in) or {}
+    else:
+        if old is None:
+            return replace(Review(new) if new.path else validate_plan(cwd, plan), base=commit, is_new=True)
+        changes, spent = changes_between(old, new) if new.path else _deletion(old), old.waivers
+    return Review(new, base=commit, changes=tuple(with_waivers(changes, spent, new.waivers)))
+
+
+def _deletion(old: Plan) -> list[Change]:
+    """No plan is left to hold a waiver, so the way to retire one is to empty it first."""
+    checked_something = old.claims or old.checks or old.suite
+    return [Change(PLAN, first_line(old), "the plan was deleted", at_base=True)] if checked_something else []
+
+
+def _waivers_in(path: Path, _root: Path, files: Files) -> Mapping[str, str]:
+    """Those that can still be made out in a plan that does not load."""
+    try:
+        top = read(path, files, Mistakes().document(path.name))
+    except PlanError:
+        return {}
+    waivers = top.values.get("waivers") if isinstance(top, Fields) else None
+    written = waivers.values if isinstance(waivers, Fields) else {}
+    return {name: reason.text for name, reason in written.items() if isinstance(reason, Scalar)}

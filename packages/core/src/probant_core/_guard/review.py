@@ -1,0 +1,96 @@
+"""The outcome of checking a plan, and its wording."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from probant_core._errors import Problem
+from probant_core._guard.change import Change
+from probant_core._plan.editing.writing import flow
+from probant_core._plan.model import Plan
+from probant_core._plan.reading.mistakes import MAX_MISTAKES
+from probant_core._schema.base import shorten
+
+_MAX_CHANGES = 40
+_MAX_LINE = 500
+
+
+@dataclass(frozen=True)
+class Review:
+    """Whether a plan is sound and, if it was compared with a base, no weaker than it was there."""
+
+    plan: Plan | None = None
+    """None if it has mistakes."""
+    mistakes: tuple[Problem, ...] = ()
+    base: str | None = None
+    """The commit that it was compared with."""
+    is_new: bool = False
+    """Whether that commit had no plan."""
+    changes: tuple[Change, ...] = ()
+
+    @property
+    def problems(self) -> tuple[Problem | Change, ...]:
+        """The mistakes in the plan, or else the changes that have no waiver."""
+        return self.mistakes or self._unwaived
+
+    @property
+    def waived(self) -> tuple[Change, ...]:
+        """The changes that a waiver lets through."""
+        return tuple(change for change in self.changes if change.waiver)
+
+    @property
+    def ok(self) -> bool:
+        """Whether there are no problems."""
+        return not self.problems
+
+    def report(self) -> str:
+        """All of it in words: of bounded length. Pass it through `plain` to show it."""
+        lines = self._mistakes() if self.plan is None else self._verdict(self.plan)
+        return "\n".join(shorten(" ".join(line.splitlines()), _MAX_LINE) for line in lines)
+
+    @property
+    def _unwaived(self) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if not change.waiver)
+
+    def _mistakes(self) -> Iterator[str]:
+        for mistake in self.mistakes:
+            yield from str(mistake).split("\n")
+        count = len(self.mistakes)
+        yield f"The plan has {'at least ' * (count >= MAX_MISTAKES)}{_count(count, 'mistake')}."
+
+    def _verdict(self, plan: Plan) -> Iterator[str]:
+        base = f"the base ({self.base[:7]})" if self.base else None
+        if unwaived := self._unwaived:
+            yield f"{_count(len(unwaived), 'change')} since {base} may weaken the plan:"
+            yield from _listed(unwaived)
+            yield from _remedy(unwaived[:_MAX_CHANGES], plan)
+        else:
+            untested = sum(not claim.steps for claim in plan.claims)
+            detail = f", {untested} with no steps" if untested else ""
+            yield f"The plan is sound: {_count(len(plan.claims), 'claim')}{detail}."
+            if base and not self.waived:
+                yield f"There was no plan at {base}." if self.is_new else f"Nothing was weakened since {base}."
+        if self.waived:
+            yield f"{_count(len(self.waived), 'change')} since {base} waived:"
+            yield from _listed(self.waived)
+
+
+def _listed(changes: Sequence[Change]) -> Iterator[str]:
+    for change, following in zip(changes, [*changes[1:_MAX_CHANGES], None], strict=False):
+        yield f"  {change}"
+        if change.waiver and (following is None or following.id != change.id):
+            yield f"    because: {' '.join(change.waiver.split())}"
+    if len(changes) > _MAX_CHANGES:
+        yield f"  and {len(changes) - _MAX_CHANGES} more"
+
+
+def _remedy(changes: Sequence[Change], plan: Plan) -> Iterator[str]:
+    yield "Undo each, or if it is meant, say why in the plan:"
+    yield "  waivers:"
+    spent = {name.lower() for name in plan.waivers}
+    for name in dict.fromkeys(change.id for change in changes):
+        note = "  # reword it: the one there now was at the base too" if name.lower() in spent else ""
+        yield f"    {name if name.startswith('_') else flow(name)}: <the reason>{note}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

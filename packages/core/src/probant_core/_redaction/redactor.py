@@ -1,0 +1,258 @@
+"""The one door for text: it learns a run's secrets and hides them in whatever is stored or shown."""
+
+import base64
+import html
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Final
+from urllib.parse import quote, quote_plus, unquote, unquote_plus
+
+from probant_core._redaction.escapes import GAPS, PERCENT, Reading, Span, readings
+from probant_core._redaction.fragments import Fragments, random_words
+from probant_core._redaction.multi_search import SHORTEST, Needles
+from probant_core._redaction.records import M, map_prose, well_formed
+from probant_core._redaction.short_values import ShortValues
+
+MASK: Final = "***"
+
+_TOKEN_LENGTH: Final = 12
+"""A cookie or query value this long is taken for a token. Shorter ones are mostly settings, such as `dark`."""
+
+_LINE_LENGTH: Final = 8
+"""A line of a secret that is this long is one by itself, since logs and diffs put a prefix before each."""
+
+_NO_TOKEN: Final = frozenset({"undefined", "null", "none", "false", "bearer", "basic", "token", "[object object]"})
+"""What a page sends when it has no token. Hiding `undefined` would garble the very error that explains it."""
+
+_CHUNK: Final = 1 << 19
+_USERINFO: Final = re.compile(r"(?:[^/?#]*//)?([^/?#:]*):([^/?#]*)@")
+_BASE64_END: Final = re.compile(rb"[\w+/-]?={0,2}")
+
+
+class Redactor:
+    """Hides secrets however they are escaped. Give it each secret before the text that may hold it."""
+
+    def __init__(self) -> None:
+        self._known: set[str] = set()
+        self._plain = Needles()
+        self._spaced = Needles()
+        self._base64: set[bytes] = set()
+        self._fragments = Fragments()
+        self._short = ShortValues()
+
+    def __bool__(self) -> bool:
+        """Whether there is anything to hide."""
+        return bool(self._known or self._short)
+
+    def add(self, value: str) -> None:
+        """Hides a value everywhere or, if it has under four characters, where it stands in a URL."""
+        if value in self._known or not value.strip():
+            return
+        self._known.add(value)
+        if len(value) < SHORTEST:
+            self._short.add(well_formed(value).encode())
+            return
+        for spelling in _spellings(value):
+            self._plain.add(spelling)
+        if len(value.split()) > 1:
+            for form in _as_shown(well_formed(value)):
+                self._spaced.add(GAPS.decode(form).strip())
+        words = random_words(well_formed(value).encode())
+        for word in words:
+            self._fragments.add(word)
+        for core in _base64_cores({*_escaped(value), *words}):
+            self._plain.add(core)
+            self._base64.add(core)
+        self.add(value.strip())
+
+    def add_header(self, name: str, value: str) -> None:
+        """Hides the credentials and cookies in a header of a request or a response. Other headers teach nothing."""
+        match name.lower():
+            case "authorization" | "proxy-authorization":
+                self.add_authorization(value)
+            case "cookie":
+                for pair in value.split(";"):
+                    self.add_cookie(pair.partition("=")[2].strip())
+            case "set-cookie":
+                for line in value.splitlines():
+                    self.add_header("cookie", line.partition(";")[0])
+
+    def add_authorization(self, header_value: str) -> None:
+        """Hides the token of an `Authorization` header, and the password inside a Basic one."""
+        words = header_value.split(None, 1)
+        if not words or (token := words[-1].strip()).lower() in _NO_TOKEN:
+            return
+        self.add(token)
+        if words[0].lower() == "basic":
+            with suppress(ValueError):
+                raw = base64.b64decode(token + "==")
+                try:
+                    pair = raw.decode()
+                except UnicodeDecodeError:
+                    pair = raw.decode("latin-1")
+                if ":" in pair:
+                    self._add_login(*pair.split(":", 1))
+
+    def add_cookie(self, value: str) -> None:
+        """Hides a cookie's value if it is long enough to be a token."""
+        if len(value) >= _TOKEN_LENGTH:
+            self.add(value)
+            self.add(value.strip('"'))
+
+    def add_url(self, url: str) -> None:
+        """Hides a URL's password and query values. A short value is hidden only as that parameter."""
+        if login := _USERINFO.match(url):
+            self._add_login(unquote(login[1]), unquote(login[2]))
+        for parameter in well_formed(url).partition("#")[0].partition("?")[2].split("&"):
+            name, equals, written = parameter.partition("=")
+            if not equals and len(name) >= _TOKEN_LENGTH:
+                self.add(name)
+            for value in {written, unquote(written), unquote_plus(written)} - {""}:
+                if len(value) >= _TOKEN_LENGTH:
+                    self.add(value)
+                else:
+                    self._short.add_parameter(unquote_plus(name).encode(), value.encode())
+
+    def add_service_url(self, url: str) -> None:
+        """As `add_url`, and a token in the path too, where remote browsers and model gateways keep theirs."""
+        self.add_url(url)
+        for segment in url.partition("?")[0].split("/")[3:]:
+            if random_words(well_formed(segment).encode()):
+                self.add(segment)
+
+    def learn_from_trace(self, path: Path) -> None:
+        """Hides the credentials and cookies that a Playwright trace recorded. Any other file teaches nothing."""
+        from probant_core._redaction.traces import learn_secrets
+
+        learn_secrets(path, self)
+
+    def _add_login(self, user: str, password: str) -> None:
+        self.add(password or user)  # Some APIs take their key as the user's name, with no password.
+        if len(password) < SHORTEST:
+            self.add(f"{user}:{password}")
+
+    def text(self, text: str) -> str:
+        """The text with each secret replaced by `***`, and without lone surrogates."""
+        text = well_formed(text)
+        return self.data(text.encode()).decode("utf-8", "replace") if self else text
+
+    def record(self, model: M) -> M:
+        """The record with its `Prose` fields redacted."""
+        return map_prose(model, cache(self.text))
+
+    def data(self, data: bytes) -> bytes:
+        """As `text`, for bytes that need not be UTF-8."""
+        if len(data) <= _CHUNK:
+            return _masked(data, self._spans(data), 0, len(data))
+        return b"".join(self.stream(data[at : at + _CHUNK] for at in range(0, len(data), _CHUNK)))
+
+    def stream(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """As `data`, in bounded memory. A secret may lie across chunks."""
+        # Room for the longest secret with every byte escaped several times over.
+        reach = max(1 << 14, min(64 * self._plain.longest, _CHUNK), 8 * self._plain.longest)
+        window, done = b"", 0
+        for chunk in chunks:
+            window += chunk
+            if len(window) - done >= 4 * reach:
+                end = len(window) - reach
+                yield _masked(window, self._spans(window), done, end)
+                window, done = window[end - reach :], reach
+        yield _masked(window, self._spans(window), done, len(window))
+
+    def _spans(self, data: bytes) -> list[Span]:
+        if not self:
+            return []
+        whole = (span for reading in readings(data) for span in self._spans_in(reading))
+        return _merged([*whole, *self._fragments.find(data)])
+
+    def _spans_in(self, reading: Reading) -> Iterable[Span]:
+        data = reading.data
+        spans = [
+            (start, _base64_end(data, end) if data[start:end] in self._base64 else end)
+            for start, end in self._plain.find(data)
+        ]
+        if self._short:
+            spans += self._short.find(data)
+        yield from reading.locate(_merged(spans))
+        if self._spaced:
+            folded = reading.undo(GAPS)
+            yield from folded.locate(self._spaced.find(folded.data))
+
+
+def _spellings(value: str) -> set[bytes]:
+    """The forms of a value that decoding the text around it would not turn back into the value."""
+    text = well_formed(value)
+    quoted = (text.replace("'", written) for written in ("'", "''", "'\"'\"'", "'\\''"))  # YAML, SQL and shells
+    forms = {form.encode() for form in (*quoted, text.replace('"', '""'), text.replace(" ", "+"))}
+    forms |= _as_shown(text)
+    # A browser escapes part of a URL and leaves a `%41` that was already there, so decoding overshoots.
+    forms.add(PERCENT.decode(text.encode()))
+    if not value.isascii():
+        forms.add(text.encode().decode("latin-1").encode())
+        for encoding in ("utf-8", "latin-1"):
+            with suppress(UnicodeEncodeError):
+                forms.add(value.encode(encoding, "surrogateescape"))
+    return forms
+
+
+def _as_shown(text: str) -> set[bytes]:
+    """Whole and line by line, with each accent joined to its letter as we quote a page, and in either case."""
+    parts = {text, *(line.strip() for line in text.splitlines() if len(line.strip()) >= _LINE_LENGTH)}
+    forms = parts | {unicodedata.normalize("NFC", part) for part in parts}
+    if len(text) < _TOKEN_LENGTH and text.isalpha():  # In another case, a short word is most often just a word.
+        return {form.encode() for form in forms}
+    # Where the case was changed after escaping, only ASCII has changed.
+    cased = {case(form).encode() for form in forms for case in (str, str.upper, str.lower)}
+    return cased | {text.encode().upper(), text.encode().lower()}
+
+
+def _escaped(value: str) -> set[bytes]:
+    """The usual forms of a value on its way into base64."""
+    text = well_formed(value)
+    in_urls = (quote(text, safe=""), quote(text, safe="!*'()"), quote_plus(text))
+    in_json = (json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
+    forms = {form.encode() for form in (text, *in_urls, *in_json, html.escape(text), html.escape(text, quote=False))}
+    with suppress(UnicodeEncodeError):
+        forms.add(text.encode("latin-1"))
+    return forms
+
+
+def _base64_cores(forms: Iterable[bytes]) -> Iterator[bytes]:
+    """The characters of base64 that depend on each form alone, at each of its three alignments."""
+    for form in forms:
+        for shift, skip in enumerate((0, 2, 3)):
+            for encode in (base64.b64encode, base64.urlsafe_b64encode):
+                yield encode(bytes(shift) + form)[skip : (shift + len(form)) * 4 // 3]
+
+
+def _base64_end(data: bytes, end: int) -> int:
+    """Takes in the next character, which holds the value's last bits, and the padding."""
+    rest = _BASE64_END.match(data, end)
+    return rest.end() if rest else end
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _masked(data: bytes, spans: list[Span], start: int, end: int) -> bytes:
+    """`data[start:end]` with the spans masked. One that began before `start` already has its mask."""
+    pieces, at = [], start
+    for first, last in spans:
+        if first >= end:
+            break
+        if first >= start:
+            pieces += [data[at:first], MASK.encode()]
+        at = max(at, last)
+    return b"".join([*pieces, data[at:end]])

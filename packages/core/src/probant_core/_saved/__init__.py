@@ -1,0 +1,1 @@
+"""Writing a finished run to its folder, and reading it back."""

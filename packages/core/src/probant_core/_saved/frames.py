@@ -1,0 +1,121 @@
+"""Which check a caller means, and which of its frames tell the story."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path, PurePosixPath
+
+from probant_core._errors import UsageError
+from probant_core._render.claim import step_name
+from probant_core._render.escape import clip
+from probant_core._render.explain import has_own_id, label
+from probant_core._render.suite import attempt_word, telling_attempt
+from probant_core._render.summary import worst_first
+from probant_core._schema.agent import AgentDetail
+from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest, StepResult
+from probant_core._schema.suite import SuiteDetail
+
+_Frame = tuple[str, str]
+"""A caption, and a path from the run folder."""
+_Choice = tuple[dict[int, _Frame], list[_Frame]]
+"""The frames that can be asked for by number, and those to give unasked."""
+
+_LISTED = 20
+
+
+def find_check(manifest: Manifest, name: str | None) -> CheckResult:
+    """The check with this id or, since reports call tests by name, this name. With none, the one that did worst."""
+    by_id = {check.id: check for check in (*worst_first(manifest), *manifest.checks)}
+    ordered = list(by_id.values())
+    wanted = (name or "").lower()
+    exact = [check for check in ordered if wanted in (check.id.lower(), label(check, 1000).lower())]
+    found = exact or [
+        check for check in ordered if not name or (not has_own_id(check) and wanted in check.name.lower())
+    ]
+    if len(found) == 1 or (found and not name):
+        return found[0]
+    if not ordered:
+        raise UsageError(f"The run {manifest.run_id} has no checks. Its short report says why.")
+    said = f'"{clip(name or "", 100)}"'
+    if found:
+        raise UsageError(f"{said} fits {len(found)} checks. Give one of their ids: {_ids([c.id for c in found])}.")
+    guesses = get_close_matches(wanted, by_id, 1)
+    remedy = f"Did you mean {guesses[0]}?" if guesses else f"The ids are: {_ids(list(by_id))}."
+    raise UsageError(f"The run {manifest.run_id} has no check {said}. {remedy}")
+
+
+def frames_of(check: CheckResult, numbers: Sequence[int], folder: Path) -> list[tuple[str, Path]]:
+    """Captions and files. `numbers` count a claim's steps, a test's attempts or an agent check's assertions."""
+    match check.detail:
+        case ClaimDetail() as detail:
+            noun, (kept, usual) = "step", _of_claim(detail)
+        case SuiteDetail() as detail:
+            noun, (kept, usual) = "attempt", _of_test(detail)
+        case AgentDetail() as detail:
+            noun, (kept, usual) = "assertion", _of_agent(detail)
+        case _:
+            noun, kept, usual = "step", {}, []
+    if missing := [number for number in numbers if number not in kept]:
+        remedy = f"Ask for {_ids([str(number) for number in kept])}" if kept else "Ask for no number"
+        raise UsageError(
+            f"{label(check)} has no frame of {noun} {missing[0]}. "
+            f"{remedy}, or run it again with keep_evidence to keep every frame."
+        )
+    last = [("at the end", check.frame)] if check.frame else []
+    if (visual := check.visual) and not usual:
+        usual = [("before", visual.before), ("after", visual.after), ("what differs", visual.diff)]
+    chosen = [kept[number] for number in dict.fromkeys(numbers)] or usual or last
+    return [(f"{label(check)}, {clip(caption, 240)}", _file(folder, path)) for caption, path in chosen]
+
+
+def _of_claim(detail: ClaimDetail) -> _Choice:
+    """The step at which it first went wrong, and the last frame before that."""
+    numbered = {step.number: frame for step in detail.steps if step.phase == "claim" and (frame := _of_step(step))}
+    wrong = [index for index, step in enumerate(detail.steps) if step.status == "failed"]
+    wrong = wrong or [event.step for event in detail.events if event.fault and event.step is not None]
+    until = detail.steps[: wrong[0] + 1] if wrong else ()
+    return numbered, [frame for step in until if (frame := _of_step(step))][-2:]
+
+
+def _of_step(step: StepResult) -> _Frame | None:
+    return (f"{step_name(step)} ({step.status}): {step.text}", step.frame) if step.frame else None
+
+
+def _of_test(detail: SuiteDetail) -> _Choice:
+    """The attempt that went wrong, with any picture in which Playwright shows how a screenshot differs."""
+    numbered: dict[int, _Frame] = {}
+    usual: list[_Frame] = []
+    for number, attempt in enumerate(detail.attempts, 1):
+        if attempt.screenshot:
+            numbered[number] = (f"attempt {number} ({attempt_word(attempt)})", attempt.screenshot)
+        if attempt is telling_attempt(detail):
+            usual += [numbered[number]] if number in numbered else []
+            usual += [(PurePosixPath(path).name, path) for path in attempt.attachments if path.endswith("-diff.png")]
+    return numbered, usual
+
+
+def _of_agent(detail: AgentDetail) -> _Choice:
+    """The assertions that failed, or else those that the verdict cites."""
+    numbered = {
+        number: (f"{each.id} ({'passed' if each.passed else 'failed'}): {each.text}", each.frame)
+        for number, each in enumerate(detail.assertions, 1)
+        if each.frame
+    }
+    cited = [number for number in numbered if detail.assertions[number - 1].cited]
+    failed = [number for number in numbered if not detail.assertions[number - 1].passed]
+    telling = cited if detail.verdict == "pass" and cited else failed or cited
+    return numbered, [numbered[number] for number in telling[-2:]]
+
+
+def _file(folder: Path, path: str) -> Path:
+    """A manifest may come from anywhere, so its paths are not trusted."""
+    try:
+        if (file := (folder / path).resolve()).is_relative_to(folder.resolve()):
+            return file
+    except (OSError, ValueError, RuntimeError):
+        pass
+    raise UsageError(f"The manifest names a frame outside its run folder, {clip(path, 200)}. Name another run.")
+
+
+def _ids(ids: list[str]) -> str:
+    more = f" and {len(ids) - _LISTED:,} more" if len(ids) > _LISTED else ""
+    return ", ".join(ids[:_LISTED]) + more

@@ -1,0 +1,91 @@
+"""What the browser saw during a claim. Watchers fill these in; the rules read them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(eq=False)
+class Request:
+    """A request made anywhere in a claim's browser context."""
+
+    method: str = "GET"
+    url: str = ""
+    kind: str = "fetch"
+    """Chromium's resource type in lower case, such as `document`, `script` or `xhr`."""
+    status: int | None = None
+    failure: str | None = None
+    """Chromium's error, such as `net::ERR_CONNECTION_REFUSED`."""
+    mocked: bool = False
+    """A mock answered or failed it."""
+    expected: bool = False
+    """An `expect_status` step declared its status."""
+    redirected: bool = False
+    """A redirect led to it."""
+    sent: str = ""
+    received: str = ""
+    step: int | None = None
+    at: float = 0.0
+
+    @property
+    def carries_data(self) -> bool:
+        """Whether it is the app talking to its server, as opposed to an asset."""
+        return self.kind in ("document", "fetch", "xhr", "ping")
+
+
+@dataclass(frozen=True)
+class PageEvent:
+    """An uncaught error, a console error or a dialog."""
+
+    kind: Literal["page_error", "console", "dialog"]
+    text: str
+    detail: str = ""
+    url: str = ""
+    step: int | None = None
+    at: float = 0.0
+
+
+@dataclass(eq=False)
+class Document:
+    """How the page in a tab came to be there."""
+
+    request: Request
+    submitted: bool = False
+    """It is the direct answer to a form."""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A file that the page saved."""
+
+    name: str
+    problem: str | None = None
+    text: str = ""
+
+
+@dataclass(eq=False)
+class ActiveMock:
+    """A mock in force. With neither a status nor `fail`, it only delays the real request."""
+
+    pattern: str
+    method: str | None = None
+    status: int | None = None
+    body: str = ""
+    is_json: bool = False
+    fail: bool = False
+    delay: float = 0.0
+    optional: bool = False
+    hits: int = 0
+
+    @property
+    def replaces(self) -> bool:
+        """Whether the real request is never sent."""
+        return self.fail or self.status is not None
+
+
+@dataclass(eq=False)
+class DialogPlan:
+    """What to do with a dialog and, once one has come, what it said."""
+
+    accept: bool = True
+    answer: str | None = None
+    message: str | None = None

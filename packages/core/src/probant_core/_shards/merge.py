@@ -1,0 +1,112 @@
+"""Joins the folders of shards into one run, and judges the whole."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from pathlib import Path, PurePosixPath
+
+from probant_core._config.command_line import shown
+from probant_core._config.run_config import own_runs
+from probant_core._errors import ProbantError, UsageError
+from probant_core._evidence import MANIFEST, Spool, new_run_id, read_manifest, verify_run
+from probant_core._evidence.layout import SUMS
+from probant_core._plan import find_plan, project_root
+from probant_core._redaction import Redactor
+from probant_core._saved.read import find_run
+from probant_core._saved.write import Run, store
+from probant_core._schema.manifest import Artifact, Blocker, Manifest
+from probant_core._verdict.change import proof_blocker
+from probant_core._verdict.outcome import outcome_of, run_blocker
+from probant_core._verdict.shards import one_of_each, sort_out
+
+
+def merge_runs(
+    runs: Sequence[str | Path],
+    *,
+    cwd: Path | None = None,
+    out: Path | None = None,
+    strict: bool = False,
+    require_proof: bool = False,
+) -> Run:
+    """Each of `runs` is a run's id or folder, or a folder with runs at any depth. Nothing is pruned.
+
+    A shard that is missing, repeated, damaged or of another run blocks the merged run, and is named.
+    """
+    cwd = cwd or Path.cwd()
+    folders = [folder for run in runs for folder in _folders(run, cwd)]
+    readable, damage = _read(folders)
+    shards, problems = sort_out({name: manifest for name, (_, manifest) in readable.items()})
+    manifest = _merged(list(shards.values()), [*damage, *problems], cwd, strict, require_proof)
+    with Spool() as spool:
+        kept = set(map(id, manifest.checks))
+        for name, shard in shards.items():
+            folder = readable[name][0]
+            _copy(shard.evidence, None, f"shard-{shard.shard and shard.shard.index}-", folder, spool)
+            for check in shard.checks:
+                _copy(check.evidence if id(check) in kept else (), check.id, "", folder, spool)
+        home = cwd / out if out else own_runs(project_root(cwd, find_plan(cwd, None)))
+        return store(manifest, spool, Redactor(), runs=home, keep=None if out else len(folders) + 1_000)
+
+
+def _folders(run: str | Path, cwd: Path) -> list[Path]:
+    """A folder that has lost its manifest is still found, by its sums, so that it can be named as damaged."""
+    if not (path := cwd / run).is_dir():
+        return [find_run(str(run), cwd=cwd)]
+    found = sorted({file.parent for name in (MANIFEST, SUMS) for file in path.rglob(name)})
+    if not found:
+        raise UsageError(f"There is no run in {path}. Name the folders that the shards wrote.")
+    return [folder for folder in found if not any(parent in found for parent in folder.parents)]
+
+
+def _read(folders: Iterable[Path]) -> tuple[dict[str, tuple[Path, Manifest]], list[str]]:
+    readable: dict[str, tuple[Path, Manifest]] = {}
+    damage = []
+    for folder in folders:
+        name = shown(folder)
+        try:
+            manifest = read_manifest(folder)
+            if faults := verify_run(folder):
+                raise UsageError(faults[0])
+        except ProbantError as error:
+            damage.append(f"{name} is damaged: {str(error).rstrip('.')}.")
+        else:
+            readable[f"{name} again" if name in readable else name] = (folder, manifest)
+    return readable, damage
+
+
+def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool, require_proof: bool) -> Manifest:
+    checks = one_of_each(check for shard in shards for check in shard.checks)
+    if problems:
+        remedy = "Run each shard once, from the same commit and with the same flags, and merge those folders."
+        blocker: Blocker | None = Blocker(cause="bad_shards", reason=" ".join(problems), remedy=remedy)
+    else:
+        blocker = next((shard.blocker for shard in shards if shard.blocker), None)
+    blocker = blocker or run_blocker(checks, None, strict=strict)
+    if require_proof and not blocker:
+        blocker = proof_blocker(
+            checks, next((s.against.blocker for s in shards if s.against and s.against.blocker), None)
+        )
+    began = min((shard.started_at for shard in shards), default=datetime.now(UTC))
+    ended = max((shard.started_at + timedelta(milliseconds=shard.duration_ms) for shard in shards), default=began)
+    # An empty shard never reached the app, and so knows less about it.
+    fullest = max(shards, key=lambda shard: len(shard.versions) + bool(shard.checks), default=None)
+    whole = {
+        "run_id": new_run_id(),
+        "outcome": outcome_of(checks, blocker),
+        "blocker": blocker,
+        "started_at": began,
+        "duration_ms": round((ended - began).total_seconds() * 1000),
+        "shard": None,
+        "warnings": tuple(dict.fromkeys(warning for shard in shards if shard.checks for warning in shard.warnings)),
+        "checks": tuple(checks),
+    }
+    return fullest.model_copy(update=whole) if fullest else Manifest.model_validate(whole | {"project": cwd.name})
+
+
+def _copy(artifacts: Iterable[Artifact], check_id: str | None, prefix: str, folder: Path, spool: Spool) -> None:
+    for artifact in artifacts:
+        file, _ = spool.reserve(check_id, prefix + PurePosixPath(artifact.path).name, artifact.kind)
+        try:
+            shutil.copyfile(folder / artifact.path, file)
+        except OSError as error:
+            spool.error = spool.error or error

@@ -1,0 +1,104 @@
+"""Steps that move between pages, tabs and users."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, Field
+
+from probant_core._schema.fields import Milliseconds, Text
+from probant_core._steps.base import Action, BrowserlessStep, StepContext
+
+NAVIGATION_TIMEOUT = 30.0
+
+
+def _only_true(value: bool) -> bool:
+    if not value:
+        raise ValueError("takes only true; remove the step to leave it out")
+    return value
+
+
+Yes = Annotated[bool, AfterValidator(_only_true), Field(description="Always true.")]
+
+
+class Navigation(Action):
+    """An action that ends when another document is ready."""
+
+    own_timeout: ClassVar[float | None] = NAVIGATION_TIMEOUT
+    navigates: ClassVar[bool] = True
+
+
+class Goto(Navigation):
+    """Opens a page."""
+
+    key = "goto"
+    example = "goto: /notes"
+    main = "path"
+
+    path: Text = Field(description="Appended to `base_url`, unless it is a whole URL.")
+
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.visit(self.path, timeout)
+
+
+class Reload(Navigation):
+    """Loads the page again."""
+
+    key = "reload"
+    example = "reload: true"
+    main = "now"
+
+    now: Yes = True
+
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.reload(timeout)
+
+
+class Back(Navigation):
+    """Goes back one page."""
+
+    key = "back"
+    example = "back: true"
+    main = "now"
+
+    now: Yes = True
+
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.back(timeout)
+
+
+class CloseTab(Action):
+    """Closes the tab; the one that opened it is the page again."""
+
+    key = "close_tab"
+    example = "close_tab: true"
+    main = "now"
+
+    now: Yes = True
+
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.session.close()
+
+
+class As(BrowserlessStep):
+    """Switches to the browser context of one of the plan's `users`, where that user last was."""
+
+    key = "as"
+    example = "as: admin"
+    main = "user"
+
+    user: Text = Field(description="A name under `users`.")
+
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.become(self.user)
+
+
+class Wait(BrowserlessStep):
+    """Sleeps. A check is better, as it waits only as long as it must."""
+
+    key = "wait"
+    example = "wait: 500"
+    main = "ms"
+
+    ms: Milliseconds = Field(description="Milliseconds.")
+
+    async def perform(self, context: StepContext, timeout: float) -> None:
+        await context.pause(self.ms / 1000)

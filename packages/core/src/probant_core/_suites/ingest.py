@@ -1,0 +1,126 @@
+"""Makes a run folder from the JSON report of a Playwright run that has already happened."""
+
+import errno
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from probant_core._app import Address
+from probant_core._config.run_config import own_runs
+from probant_core._errors import UsageError
+from probant_core._evidence import Spool, new_run_id
+from probant_core._plan import plan_or_defaults
+from probant_core._redaction import Redactor
+from probant_core._saved.write import Run, save
+from probant_core._schema.base import shorten
+from probant_core._schema.bounded import read_json_text
+from probant_core._schema.manifest import Manifest, TargetInfo
+from probant_core._schema.suite_facts import Attachment, Attempt, Case
+from probant_core._suites.attempt_evidence import AttemptEvidence
+from probant_core._suites.ledger import Ledger
+from probant_core._suites.playwright_runner.shapes import Report
+from probant_core._verdict.outcome import outcome_of, run_blocker
+from probant_core._version import __version__
+
+_MOST_MEGABYTES = 50
+_MOST_VALUES = 2_000_000
+_MOST_TESTS = 10_000
+_MOST_ATTEMPTS = 30_000
+_REMEDY = "Write one with `PLAYWRIGHT_JSON_OUTPUT_FILE=report.json playwright test --reporter=json`."
+_TOO_LARGE = "Split the suite with --shard, and attach large files by path."
+_UNSEEN = (
+    "This run was made from a report, which shows neither the commit that was tested, nor the origins that the "
+    "tests visited, nor the tests that a filter or `.only` left out."
+)
+
+
+def ingest_playwright_report(
+    report: Path, *, cwd: Path | None = None, out: Path | None = None, url: str | None = None
+) -> Run:
+    """Judges a report as a run would be judged, and writes its run folder. Raises `UsageError` for a bad report.
+
+    `cwd` is the project, at which relative paths start. With `url`, a test that could not reach that origin is blocked
+    and not failed. Attachments are taken only from output folders inside the project or beside the report.
+    """
+    cwd = Path(cwd or Path.cwd()).resolve()
+    plan, address, path = plan_or_defaults(cwd, None), Address.parse(url) if url else None, cwd / report
+    parsed, redactor = _read(path), Redactor()
+    redactor.add_url(url or "")
+    folders = _output_folders(parsed, (plan.root, path.resolve().parent))
+    with Spool() as spool:
+        ledger = Ledger("playwright", AttemptEvidence(spool, redactor, plan.root), address.owns if address else None)
+        ledger.broke(error.fact() for error in parsed.errors)
+        refused = 0
+        for case, attempts in _tests(parsed, path).items():
+            ledger.add([case], selected=True)
+            for attempt in attempts:
+                allowed = tuple(attachment for attachment in attempt.attachments if _may_take(attachment, folders))
+                refused += len(attempt.attachments) - len(allowed)
+                ledger.record(case, replace(attempt, attachments=allowed))
+        checks = tuple(ledger.results())
+        blocker = ledger.blocker() or run_blocker(checks, None, strict=False)
+        left_out = f"Attachments that are missing or lie outside the project's output folders were left out: {refused}."
+        manifest = Manifest(
+            run_id=new_run_id(),
+            outcome=outcome_of(checks, blocker),
+            blocker=blocker,
+            started_at=datetime.now(UTC),
+            duration_ms=max(round(parsed.stats.duration), 0),
+            project=plan.root.name,
+            command="probant run --suite",
+            target=TargetInfo(url=address.base, started=False) if address else None,
+            versions={"probant": __version__},
+            warnings=(_UNSEEN, left_out) if refused else (_UNSEEN,),
+            checks=checks,
+        )
+        runs, keep = (cwd / out, None) if out else (own_runs(plan.root), plan.keep_runs)
+        return save(manifest, spool, redactor, runs=runs, keep=keep, everything=False)
+
+
+def _read(path: Path) -> Report:
+    try:
+        # Pydantic's own parser refuses half a character, which Playwright writes where it has cut a text.
+        return Report.model_validate(json.loads(read_json_text(path, _MOST_MEGABYTES, _MOST_VALUES)))
+    except OSError as error:
+        remedy = _TOO_LARGE if error.errno == errno.EFBIG else _REMEDY
+        raise UsageError(f"The report {path} cannot be read: {error.strerror}. {remedy}") from None
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        flaw = f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg'].removeprefix('Value error, ')}"
+    except (ValueError, RecursionError) as error:
+        flaw = f"it is not JSON: {error}"
+    raise UsageError(f"{path} is not a Playwright JSON report ({shorten(flaw, 300)}). {_REMEDY}")
+
+
+def _tests(report: Report, path: Path) -> dict[Case, list[Attempt]]:
+    tests = report.tests()
+    attempts = sum(map(len, tests.values()))
+    for count, limit, what in ((len(tests), _MOST_TESTS, "tests"), (attempts, _MOST_ATTEMPTS, "attempts")):
+        if count > limit:
+            raise UsageError(f"The report {path} has {count:,} {what}, over the limit of {limit:,}. {_TOO_LARGE}")
+    return tests
+
+
+def _output_folders(report: Report, homes: tuple[Path, ...]) -> list[Path]:
+    """A report can name any path, so its word is taken only for folders strictly inside ones that the caller chose."""
+    named = filter(None, (_real(project.output_dir) for project in report.config.projects))
+    return [folder for folder in named if any(home in folder.parents for home in homes)]
+
+
+def _may_take(attachment: Attachment, folders: list[Path]) -> bool:
+    if isinstance(attachment.content, bytes):
+        return True
+    file = _real(attachment.content)
+    return file is not None and os.path.isfile(file) and any(map(file.is_relative_to, folders))  # noqa: PTH113
+
+
+def _real(path: str | Path) -> Path | None:
+    """With its links followed. Playwright writes only absolute paths."""
+    with suppress(OSError, ValueError, RuntimeError):
+        return Path(path).resolve() if Path(path).is_absolute() else None
+    return None

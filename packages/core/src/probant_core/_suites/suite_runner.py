@@ -1,0 +1,212 @@
+"""The project's own tests, as a part of a run."""
+
+from __future__ import annotations
+
+import asyncio
+import shutil
+import tempfile
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from probant_core._browser.chromium.find import browser_endpoint, find_browser
+from probant_core._config.run_config import RunConfig
+from probant_core._errors import BlockedError, UsageError
+from probant_core._evidence import Spool
+from probant_core._process import remove_on_death
+from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._schema.progress import CheckFinished, ChecksFound, Listener, Notice
+from probant_core._shards.split import dealt
+from probant_core._suites.attempt_evidence import AttemptEvidence
+from probant_core._suites.choose import runner_for
+from probant_core._suites.ledger import Ledger
+from probant_core._suites.live import Live
+from probant_core._suites.playwright_runner.project import config_in
+from probant_core._suites.pytest_runner import uses_pytest
+from probant_core._suites.runner import Listing, Runner, Suite
+
+if TYPE_CHECKING:
+    from probant_core._claims.run_context import RunContext
+
+
+class SuiteRunner:
+    """See `Part`. A listing costs about a second, so one is made only if the run itself will not tell enough."""
+
+    _runner: Runner
+    _filtered: bool
+
+    def __init__(self, config: RunConfig, spool: Spool, emit: Listener) -> None:
+        assert config.plan.suite is not None
+        assert config.address is not None
+        self._config, self._keys, self._address = config, config.plan.suite, config.address
+        self._spool = spool
+        self._emit = emit
+        self._keeper = AttemptEvidence(
+            spool, config.redactor, config.plan.root, config.options.keep_evidence, config.options.trace
+        )
+        self._ledger = Ledger("playwright", self._keeper, self._address.owns)
+        self._warnings: list[str] = []
+        self._obstacle: Blocker | None = None
+        self._elsewhere: set[str] = set()
+        self._listed = self._over = self._selected_anywhere = False
+
+    @property
+    def idle(self) -> bool:
+        return self._over
+
+    @property
+    def _picks_tests(self) -> bool:
+        return bool(self._config.options.only or self._config.options.shard)
+
+    @property
+    def blocker(self) -> Blocker | None:
+        if self._obstacle and not self._ledger.selected:
+            return self._obstacle
+        found = self._ledger.blocker(self._obstacle) if self._over else None
+        # The tests that were selected may all be in other shards.
+        return None if found and found.cause == "nothing_ran" and self._selected_anywhere else found
+
+    async def prepare(self, stack: AsyncExitStack) -> None:
+        config = self._config
+        suite = self._suite(_scratch(stack))
+        try:
+            self._runner = runner_for(suite, self._keys.runner)
+        except UsageError as error:
+            if config.plan.path or config.options.suite_alone or config_in(suite.folder):
+                raise
+            raise UsageError(f"There is no plan: write .probant/plan.yaml to check claims. {error}") from None
+        self._filtered = bool(suite.grep or suite.projects)
+        self._ledger = Ledger(self._runner.name, self._keeper, self._address.owns)
+        if config.options.install_browsers:
+            await self._install_browsers()
+        if config.plan.claims or self._picks_tests:
+            await self._list()
+            self._over = not self._ledger.selected
+
+    def ids(self) -> list[str]:
+        """A test that `--only` names may be in a file that does not load, and that error is the one to show."""
+        return [*(row.id for row in self._ledger.rows), *(self._config.options.only if self._ledger.errors else ())]
+
+    async def block(self, blocker: Blocker) -> None:
+        if self._over:
+            return
+        if not self._listed:
+            await self._list()
+        self._obstacle, self._over = blocker, True
+        for row in self._ledger.selected:
+            self._emit(CheckFinished(row.id, "blocked", 0))
+
+    async def run(self, venue: RunContext) -> None:
+        ledger, runner = self._ledger, self._runner
+        venue.warnings += self._warnings
+        live = Live(ledger, venue.target, venue.redactor, venue.warnings, self._emit)
+        everything = asyncio.create_task(self._everything())
+        try:
+            await live.run(runner, [row.case for row in ledger.selected] if self._picks_tests else None)
+            if not (live.planned and live.planned.complete):
+                ledger.focused = bool(live.planned and live.planned.cases)
+                if not self._listed:
+                    ledger.add((await runner.list(filtered=True)).cases, selected=True)
+            await everything
+            self._over = True
+        finally:
+            venue.versions.update(runner.versions)
+            everything.cancel()
+            (listing,) = await asyncio.gather(everything, return_exceptions=True)
+            if isinstance(listing, Listing):
+                ledger.add(listing.cases, selected=False)
+
+    def results(self, stopped: Blocker) -> list[CheckResult]:
+        results = self._ledger.results(self._obstacle if self._over else stopped)
+        return [result for result in results if result.selected or result.id not in self._elsewhere]
+
+    async def _list(self) -> None:
+        listings = await asyncio.gather(self._runner.list(filtered=True), self._everything(), return_exceptions=True)
+        for listing, filtered in zip(listings, (True, False), strict=True):
+            if isinstance(listing, BaseException):
+                raise listing
+            self._ledger.broke(listing.errors if filtered else ())
+            for row in map(self._ledger.row, listing.cases):
+                row.selected |= filtered and self._config.options.selects(row.id)
+        self._deal()
+        self._listed = True
+        self._emit(ChecksFound(len(self._ledger.selected)))
+
+    def _deal(self) -> None:
+        """Shards take whole files, since the tests of one may rest on each other."""
+        rows = self._ledger.rows
+        self._selected_anywhere = bool(self._ledger.selected)
+        rows.sort(key=lambda row: (not row.selected, row.case.file, row.case.project))
+        own = dealt(((row.case.file, row.case.project) for row in rows), self._config.options)
+        for row in rows:
+            if (row.case.file, row.case.project) not in own:
+                row.selected = False
+                self._elsewhere.add(row.id)
+
+    async def _everything(self) -> Listing:
+        """The tests with those that the filters leave out, unless they are known or there are none."""
+        return await self._runner.list(filtered=False) if self._filtered and not self._listed else Listing(())
+
+    async def _install_browsers(self) -> None:
+        """The tests still get their chance if it fails, since the browsers that they need may be there."""
+        self._emit(Notice("Running the project's `playwright install`"))
+        try:
+            await self._runner.install_browsers()
+        except BlockedError as error:
+            self._warnings.append(f"The browsers could not be installed. {error}")
+
+    def _suite(self, scratch: Path) -> Suite:
+        config, options, keys, base = self._config, self._config.options, self._keys, self._address.base
+        folder = self._folder()
+        config_file = options.cwd / options.config if options.config else folder / keys.config if keys.config else None
+        return Suite(
+            folder=folder,
+            config=config_file and config_file.resolve(),
+            grep=keys.grep if options.grep is None else options.grep,
+            projects=options.projects or tuple(keys.projects),
+            address=self._address,
+            headers={name.lower(): value for name, value in (self._address.auth_headers | {**config.headers}).items()},
+            environment={**config.environment, "PROBANT_BASE_URL": base, "KATALEPSIS_BASE_URL": base} | _remote(),
+            scratch=scratch,
+            log=self._spool.reserve(None, "playwright.log", "log")[0],
+            browser=_chosen_browser() if config.environment.get("PROBANT_BROWSER") else None,
+            headed=options.headed,
+            workers=options.parallel,
+            video=not options.no_video,
+            trace_all=options.trace or options.keep_evidence,
+            keep_all=options.keep_evidence,
+        )
+
+    def _folder(self) -> Path:
+        """In a monorepo, a suite that is run alone is that of the package in which the command was given."""
+        root, options = self._config.plan.root, self._config.options
+        if self._keys.folder:
+            if not (folder := (root / self._keys.folder).resolve()).is_dir():
+                raise UsageError(f"The plan's `suite.folder` is {folder}, which is not a folder. Check the path.")
+            return folder
+        here = options.suite_alone and not self._keys.config and (options.config or _has_suite(options.cwd))
+        return options.cwd.resolve() if here else root
+
+
+def _has_suite(folder: Path) -> bool:
+    return bool(config_in(folder)) or uses_pytest(folder)
+
+
+def _scratch(stack: AsyncExitStack) -> Path:
+    folder = Path(tempfile.mkdtemp(prefix="probant-suite-")).resolve()
+    stack.callback(remove_on_death(folder))
+    stack.callback(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def _chosen_browser() -> Path:
+    try:
+        return find_browser()
+    except BlockedError as error:
+        raise UsageError(str(error)) from None
+
+
+def _remote() -> dict[str, str]:
+    """How Playwright Test is told to use a browser elsewhere."""
+    remote = browser_endpoint()
+    return {"PW_TEST_CONNECT_WS_ENDPOINT": remote, "PW_TEST_CONNECT_EXPOSE_NETWORK": "<loopback>"} if remote else {}

@@ -1,9 +1,0 @@
-"""Starts, reaches and identifies the app.
-
-Only what is light to import is named here. `http` (the client) and `target` (`open_target`) load httpx.
-"""
-
-from probant_core._target.address import Address, free_port
-from probant_core._target.logs import AppLog, tracebacks
-
-__all__ = ["Address", "AppLog", "free_port", "tracebacks"]

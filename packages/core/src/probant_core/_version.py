@@ -1,0 +1,3 @@
+"""The version of probant-core."""
+
+__version__ = "0.1.0"

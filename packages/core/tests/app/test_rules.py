@@ -1,0 +1,81 @@
+import httpx
+import pytest
+
+from probant_core._app.build import PAGE_LIMIT, Reported, judge_build, reported_commit
+from probant_core._app.http import Reply
+from probant_core._app.interstitials import find_wall
+
+
+def reply(status=200, body="", **headers):
+    named = {name.replace("_", "-"): value for name, value in headers.items()}
+    return Reply(status, "", "https://app.test/", httpx.Headers(named), body.encode())
+
+
+STAND_IN = "https://instant-preview-site.vercel.app"
+ACCESS = "https://team.cloudflareaccess.com/cdn-cgi/access/login/app.test?kid=1"
+WALLS = {
+    "Vercel's login, by redirect": (reply(302, location="https://vercel.com/sso-api?url=x&nonce=y"), "access_wall"),
+    "Vercel's login, by 401": (reply(401, set_cookie="_vercel_sso_nonce=1; Path=/"), "access_wall"),
+    "Vercel's password": (reply(401, '<input name="_vercel_password">', server="Vercel"), "access_wall"),
+    "Vercel's stand-in": (reply(200, STAND_IN, content_security_policy=f"frame-src {STAND_IN}"), "not_deployed"),
+    "no Vercel deployment": (reply(404, x_vercel_error="DEPLOYMENT_NOT_FOUND"), "not_deployed"),
+    "Netlify's login": (reply(401, "https://app.netlify.com/edge-access?x", server="Netlify"), "access_wall"),
+    "Netlify's password": (reply(401, "<title>Password Protection</title>", server="Netlify"), "access_wall"),
+    "Netlify's Basic-Auth": (reply(401, server="Netlify", www_authenticate='Basic realm="x"'), "access_wall"),
+    "Cloudflare Access": (reply(302, location=ACCESS), "access_wall"),
+    "a refused token": (reply(403, "<title>Error ・ Cloudflare Access</title>", server="cloudflare"), "access_wall"),
+    "a bot challenge": (reply(403, cf_mitigated="challenge"), "access_wall"),
+    "nothing on Render": (reply(404, x_render_routing="no-server"), "not_deployed"),
+    "502": (reply(502), "unavailable"),
+    "503": (reply(503), "unavailable"),
+    "504": (reply(504), "unavailable"),
+    "Cloudflare cannot reach the app": (reply(522, server="cloudflare"), "unavailable"),
+    "the app's 500": (reply(500), None),
+    "the app's 401 on Vercel": (reply(401, "Sign in", server="Vercel"), None),
+    "the app's 401 on Netlify": (reply(401, '<form><input type="password">', server="Netlify"), None),
+    "the app's 403 behind Cloudflare": (reply(403, server="cloudflare"), None),
+    "the app's Basic-Auth": (reply(401, www_authenticate="Basic"), None),
+    "the app's 404 on Vercel": (reply(404, server="Vercel", x_vercel_error="NOT_FOUND"), None),
+    "the app's login": (reply(302, location="/login?next=https://vercel.com/sso-api"), None),
+    "the app signs in with Vercel": (reply(302, location="https://vercel.com/oauth/authorize"), None),
+    "a page about walls": (reply(200, f"{STAND_IN} app.netlify.com/edge-access _vercel_password"), None),
+}
+
+
+@pytest.mark.parametrize(("seen", "cause"), WALLS.values(), ids=WALLS)
+def test_which_replies_are_not_the_app(seen, cause):
+    assert getattr(find_wall(seen), "cause", None) == cause
+
+
+META = '<meta name="commit-sha" content="bbbbbbb">'
+IN_META = Reported("bbbbbbb", "meta")
+COMMITS = {
+    "the header comes first": (reply(200, META, x_commit_sha="AAAAAAA"), Reported("aaaaaaa", "header")),
+    "six digits are too few": (reply(200, META, x_commit_sha="aaaaaa"), IN_META),
+    "a word is no commit": (reply(200, x_commit_sha="undefined"), None),
+    "any order, case and quotes": (reply(200, "<META\ncontent='bbbbbbb' data-x NAME=commit-sha />"), IN_META),
+    "another name": (reply(200, '<meta data-name="commit-sha" name="x" content="bbbbbbb">'), None),
+    "in a comment": (reply(200, f"<!-- {META} -->"), None),
+    "in a script": (reply(200, f"<script>'{META}'</script>"), None),
+    "late in the page": (reply(200, f"<script>{' ' * 500_000}</script>{META}"), IN_META),
+    "too late": (reply(200, " " * PAGE_LIMIT + META), None),
+    "tags that never close": (reply(200, "<meta " * 80_000), None),
+}
+
+
+@pytest.mark.parametrize(("seen", "reported"), COMMITS.values(), ids=COMMITS)
+def test_which_commit_is_reported(seen, reported):
+    assert reported_commit([seen]) == reported
+
+
+@pytest.mark.parametrize(
+    ("commit", "expected", "status"),
+    [
+        ("abcdef1", "abcdef1234", "confirmed"),
+        ("abcdef19", "abcdef1234", "mismatched"),
+        ("abcdef1", None, "unknown"),
+        (None, "abcdef1234", "unknown"),
+    ],
+)
+def test_how_a_build_is_judged(commit, expected, status):
+    assert judge_build(commit and Reported(commit, "header"), expected).status == status

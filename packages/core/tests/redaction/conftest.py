@@ -1,0 +1,1 @@
+from support.chromium import chromium  # noqa: F401 - a fixture

@@ -1,0 +1,80 @@
+"""What the tools share: the root, one warm session, and the check that is open."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import probant_core
+from probant_core import ProbantError, members
+from probant_mcp.root import Root
+
+T = TypeVar("T")
+
+
+class ServerState:
+    """One job has the app at a time, since two might want the same port, database or plan file."""
+
+    def __init__(self, root: Root) -> None:
+        self.root = root
+        self.check: members.OpenCheck | None = None
+        self.last_project: Path | None = None
+        """That of the latest run, where the tools that read runs look unless told otherwise."""
+        self._session: members.Engine | None = None
+        self._stack = AsyncExitStack()
+        self._turn = asyncio.Lock()
+        self._jobs: set[asyncio.Task[Any]] = set()
+
+    async def in_turn(self, job: Callable[[members.Engine], Awaitable[T]]) -> T:
+        """Does the job after those before it. If cancelled, it keeps its turn until it has cleaned up.
+
+        The job is a task of its own, and so is cancelled once. The SDK cancels its own tasks again at every await.
+        """
+        task = asyncio.create_task(self._do(job))
+        self._jobs.add(task)
+        task.add_done_callback(self._jobs.discard)
+        try:
+            return await asyncio.shield(task)
+        except asyncio.CancelledError:
+            _cancel_once(task)
+            raise
+
+    async def _do(self, job: Callable[[members.Engine], Awaitable[T]]) -> T:
+        async with self._turn:
+            self._session = self._session or await self._stack.enter_async_context(members.Engine())
+            try:
+                return await job(self._session)
+            except asyncio.CancelledError:
+                await self._abandon_check()
+                raise
+
+    def note(self, run: probant_core.Run) -> probant_core.Run:
+        """Remembers whose run it is."""
+        if run.folder is not None:
+            self.last_project = run.folder.parents[2]  # Above .probant/runs/.
+        return run
+
+    async def end_check(self) -> probant_core.Run | None:
+        """The run of the open check, if there is one, which is cancelled unless it is over."""
+        check, self.check = self.check, None
+        return self.note(await check.close()) if check else None
+
+    async def _abandon_check(self) -> None:
+        with suppress(ProbantError):
+            await self.end_check()
+
+    async def close(self) -> None:
+        """Stops what is running, which writes its report, and then the browser."""
+        async with self._stack:
+            for task in self._jobs:
+                _cancel_once(task)
+            await asyncio.gather(*self._jobs, return_exceptions=True)
+            await self._abandon_check()
+
+
+def _cancel_once(task: asyncio.Task[Any]) -> None:
+    if not task.cancelling():
+        task.cancel()
