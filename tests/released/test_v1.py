@@ -152,3 +152,15 @@ def test_a_later_sign_in_asks_for_an_upgrade(notes):
     rewrite(notes.sign_in, lambda stored: stored["probant"].update(version=99))
     run = notes.run(only=("form",))
     assert (run.exit_code, "Upgrade probant" in run.render()) == (2, True)
+
+
+def test_an_old_run_gets_the_kind_of_each_step_and_its_setup_checks(tmp_path):
+    folder = shutil.copytree(V1 / "runs" / "claims", tmp_path / "run")
+
+    def add_setup_checks(stored):
+        stored["checks"] += [stored["checks"][-1] | {"id": name} for name in ("_setup", "_user-ada")]
+
+    rewrite(folder / "manifest.json", add_setup_checks)
+    checks = {check.id: check for check in read_run(folder).manifest.checks}
+    assert [checks[name].setup for name in ("box", "_setup", "_user-ada")] == [None, "plan", "user"]
+    assert {"goto", "expect_visible"} <= {step.kind for step in checks["box"].detail.steps}

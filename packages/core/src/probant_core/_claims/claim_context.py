@@ -18,7 +18,7 @@ from probant_core._claims.run_context import RunContext
 from probant_core._schema.facts import ActiveMock
 from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._schema.sign_in import Cookie, SignIn
-from probant_core._steps.base import Answer
+from probant_core._steps.base import HttpResponse
 from probant_core._steps.network import Mock
 from probant_core._verdict.claim import has_fault
 from probant_core._verdict.mismatch import StepFailedError
@@ -45,7 +45,7 @@ class ClaimContext:
     def __init__(self, script: PreparedClaim, venue: RunContext) -> None:
         self.root = venue.head_root or venue.plan.root
         self.last_output: str | None = None
-        self.last_answer: Answer | None = None
+        self.last_response: HttpResponse | None = None
         self.frames = FrameBuffer()
         self.captured = dict(script.captured)
         self.step: int | None = None
@@ -158,7 +158,7 @@ class ClaimContext:
             url, self._user.has_visited = address.with_query(url), True
         await self.session.goto(url, timeout)
 
-    async def become(self, user: str) -> None:
+    async def switch_user(self, user: str) -> None:
         await self.settle()
         sign_in = self._script.users[user]
         self._user = self._users.setdefault(user, _User(sign_in, sign_in.cookies))
@@ -178,7 +178,7 @@ class ClaimContext:
         body: bytes | None,
         follow: Container[int],
         timeout: float,
-    ) -> Answer:
+    ) -> HttpResponse:
         await self.settle()
         venue, user = self._venue, self._user
         for name, value in headers.items():
@@ -202,9 +202,11 @@ class ClaimContext:
             venue.redactor.add_cookie(cookie["value"])
             if user.session:
                 await user.session.set_cookie(cookie)
-        return Answer(reply.status, reply.reason, dict(reply.headers), reply.text, reply.cut)
+        return HttpResponse(reply.status, reply.reason, dict(reply.headers), reply.text, reply.cut)
 
-    async def shell(self, run: str, stdin: str | None, timeout: float, read: Callable[[bytes], None]) -> int | None:
+    async def run_command(
+        self, run: str, stdin: str | None, timeout: float, read: Callable[[bytes], None]
+    ) -> int | None:
         await self.settle()
         data = None if stdin is None else stdin.encode("utf-8", "replace")
         try:
@@ -227,15 +229,15 @@ class ClaimContext:
             self._venue.redactor.add_cookie(cookie["value"])
         return cookies
 
-    def remember(self, name: str, value: str, *, secret: bool) -> None:
+    def set_variable(self, name: str, value: str, *, secret: bool) -> None:
         self.captured[name] = value
         if secret:
             self._venue.redactor.add(value)
 
-    def transcribe(self, transcript: Transcript) -> None:
+    def record_transcript(self, transcript: Transcript) -> None:
         self.transcripts[self.step] = transcript
 
-    def at_end(self, judge: Callable[[], Mismatch | None]) -> None:
+    def check_at_end(self, judge: Callable[[], Mismatch | None]) -> None:
         self.last_words.append((self.step, judge))
 
     async def sign_in(self) -> SignIn:

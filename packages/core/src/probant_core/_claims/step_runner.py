@@ -11,7 +11,7 @@ from probant_core._claims.claim_context import ClaimContext
 from probant_core._claims.prepared_claim import PreparedClaim
 from probant_core._schema.manifest import Mismatch
 from probant_core._steps.actions import Click
-from probant_core._steps.base import Action, Check, Command, Step
+from probant_core._steps.base import Action, Check, Operation, Step
 from probant_core._steps.variables import expand
 from probant_core._verdict.faults import error_page
 from probant_core._verdict.mismatch import StepFailedError
@@ -61,7 +61,7 @@ class StepRunner:
             await (self._rule_out(index, step, timeout) if step.negative else self._confirm(step, timeout))
         elif isinstance(step, Action):
             await self._act(index, step, timeout)
-        elif isinstance(step, Command):
+        elif isinstance(step, Operation):
             await step.perform(self._context, timeout)
 
     async def finish(self) -> None:
@@ -151,8 +151,8 @@ class StepRunner:
                 _SHORTEST_PAUSE if await recorder.news_within(max(pause, least)) else min(pause * 1.5, _LONGEST_PAUSE)
             )
             if pause == _LONGEST_PAUSE:
-                await check.missed(self._context)
-        check.held(self._context)
+                await check.before_retry(self._context)
+        check.on_pass(self._context)
         self._seen_since.append(check.subject)
 
     async def _rule_out(self, index: int, check: Check[Any], timeout: float) -> None:
@@ -222,5 +222,5 @@ class StepRunner:
     async def _failure(self, check: Check[Any], mismatch: Mismatch) -> StepFailedError:
         if check.negative or self._error_page(check):
             return StepFailedError(mismatch)
-        near = await check.near(self._context)
+        near = await check.near_matches(self._context)
         return StepFailedError(mismatch.model_copy(update={"near": near or mismatch.near}))

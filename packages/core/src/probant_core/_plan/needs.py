@@ -6,10 +6,7 @@ from dataclasses import dataclass
 
 from probant_core._plan import Claim, Plan
 from probant_core._schema.base import Source
-from probant_core._steps.base import BrowserlessStep, PlacedStep, Step
-from probant_core._steps.capture import Capture
-from probant_core._steps.navigation import As
-from probant_core._steps.shell import Cmd
+from probant_core._steps.base import PlacedStep, Step
 from probant_core._steps.variables import names_used
 
 _OWN_NAMES = ("PROBANT_PORT", "PROBANT_UNIQUE")
@@ -30,7 +27,7 @@ class Needs:
 def needs_of(plan: Plan, claims: Sequence[Claim]) -> Needs:
     """Fresh claims skip the set-up's sign-in, but may rest on what its commands and calls put in place."""
     claims = [claim for claim in claims if claim.steps]
-    seeds = any(isinstance(placed.step, BrowserlessStep) and placed.step.is_check for placed in plan.setup)
+    seeds = any(placed.step.is_check and not placed.step.uses_page for placed in plan.setup)
     setup = plan.setup if any(not claim.fresh for claim in claims) or (claims and seeds) else ()
     users = {user: plan.users[user] for claim in claims for user in users_of(plan, claim)}
     variables: dict[str, Source] = {}
@@ -46,18 +43,18 @@ def needs_of(plan: Plan, claims: Sequence[Claim]) -> Needs:
 
 def users_of(plan: Plan, claim: Claim) -> list[str]:
     """The named users that the claim switches to."""
-    return list(dict.fromkeys(p.step.user for p in plan.before_each + claim.steps if isinstance(p.step, As)))
+    return list(dict.fromkeys(p.step.switches_to for p in plan.before_each + claim.steps if p.step.switches_to))
 
 
 def needs_url(step: Step) -> bool:
     """Whether the step names a path of the app, as opposed to a whole URL."""
-    path = getattr(step, "path", None)
+    path = step.app_path
     return path is not None and not re.match(r"https?://|\*\*|\$\{", path, re.IGNORECASE)
 
 
 def needs_app(steps: Iterable[PlacedStep]) -> bool:
     """Whether the steps can say anything while the app does not answer."""
-    return any(not isinstance(p.step, Cmd | Capture) and (p.step.uses_page or p.step.is_check) for p in steps)
+    return any(placed.step.needs_app for placed in steps)
 
 
 def _note_variables(steps: Iterable[PlacedStep], known: set[str], variables: dict[str, Source]) -> set[str]:
@@ -67,6 +64,6 @@ def _note_variables(steps: Iterable[PlacedStep], known: set[str], variables: dic
         for name in names_used(placed.step):
             if name not in known:
                 variables.setdefault(name, placed.source)
-        if isinstance(placed.step, Capture):
-            known.add(placed.step.variable)
+        if placed.step.captures:
+            known.add(placed.step.captures)
     return known

@@ -5,7 +5,7 @@ milliseconds from its start.
 """
 
 from datetime import datetime
-from typing import Annotated, Final, Literal
+from typing import Annotated, Any, Final, Literal
 
 from pydantic import Field
 
@@ -19,6 +19,7 @@ SCHEMA_VERSION: Final = 1
 Status = Literal["passed", "failed", "blocked", "not_tested"]
 Outcome = Literal["passed", "failed", "blocked"]
 Change = Literal["proves", "holds", "regressed", "still_failing", "unknown"]
+SetupKind = Literal["plan", "user"]
 ArtifactKind = Literal["frame", "video", "trace", "outline", "log", "attachment"]
 
 
@@ -58,12 +59,18 @@ class Transcript(Record):
     result: Prose = Field(description="Such as `exit 0`, `timed out` or `404 Not Found`.")
 
 
+def _kind_in_old_run(step: dict[str, Any]) -> str:
+    """`StepResult.kind` in a run that was saved before that field was: the first word of the step's text."""
+    return str(step.get("text", "")).partition(" ")[0]
+
+
 class StepResult(Record):
     """One step of a claim."""
 
     number: int = Field(description="From 1, within its phase.")
     phase: Literal["before_each", "claim"] = "claim"
     text: Prose = Field(description="The step on one line, such as `click {role: button, name: Add}`.")
+    kind: str = Field(default_factory=_kind_in_old_run, description="The step's key in a plan, such as `click`.")
     source: Source
     status: Literal["passed", "failed", "not_run"]
     started_ms: int = 0
@@ -75,7 +82,8 @@ class StepResult(Record):
     @property
     def file_name(self) -> str:
         """The name of its picture, without the suffix."""
-        return f"{'before-' * (self.phase == 'before_each')}step-{self.number:02}"
+        prefix = "before-" if self.phase == "before_each" else ""
+        return f"{prefix}step-{self.number:02}"
 
 
 class ClaimDetail(Record):
@@ -120,11 +128,24 @@ class Against(Record):
     blocker: Blocker | None = Field(None, description="Why the base could not be built or reached.")
 
 
+def _setup_in_old_run(check: dict[str, Any]) -> SetupKind | None:
+    """`CheckResult.setup` in a run that was saved before that field was, where only the id tells."""
+    check_id = check.get("id", "")
+    if check_id == "_setup":
+        return "plan"
+    return "user" if check_id.startswith("_user-") else None
+
+
 class CheckResult(Record):
     """The verdict on one check, and what it rests on."""
 
     id: str
     kind: Literal["claim", "test", "agent"]
+    setup: SetupKind | None = Field(
+        default_factory=_setup_in_old_run,
+        exclude_if=lambda setup: setup is None,
+        description="Set if this is the plan's `setup` or a user's sign-in, which are listed only when they fail.",
+    )
     name: Prose
     status: Status
     reason: Prose | None = Field(None, description="One line that says why it did not pass.")

@@ -8,7 +8,7 @@ from probant_core._schema.facts import DialogPlan
 from probant_core._schema.fields import Text, Texts
 from probant_core._schema.locator import Locator
 from probant_core._schema.manifest import Mismatch
-from probant_core._steps.base import Action, Command, StepContext
+from probant_core._steps.base import Action, Operation, StepContext
 from probant_core._verdict.mismatch import StepFailedError, quote
 from probant_core._verdict.text import squeeze
 
@@ -160,7 +160,7 @@ class Drag(Action, Locator):
         await context.session.actions.drag(self, self.to, timeout)
 
 
-class Dialog(Command):
+class Dialog(Operation):
     """Says what to do with the next alert, confirm or prompt. Without it, dialogs are accepted."""
 
     key = "dialog"
@@ -180,7 +180,7 @@ class Dialog(Command):
     async def perform(self, context: StepContext, timeout: float) -> None:
         plan = DialogPlan(accept=self.action == "accept", answer=self.answer)
         context.session.dialogs.append(plan)
-        context.at_end(lambda: self.judge(plan.message))
+        context.check_at_end(lambda: self.judge(plan.message))
 
     def judge(self, message: str | None) -> Mismatch | None:
         """How the dialog that came, if any did, falls short of `text`."""

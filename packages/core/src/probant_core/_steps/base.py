@@ -1,7 +1,8 @@
-"""What a step is, and what it may ask of the runner.
+"""The base classes of steps, and the context that a running step works with.
 
-A step is defined once: validation, the JSON Schema and the reference all read its class. Settling,
-retries, frames and redaction belong to the runner.
+A step is defined once: validation, the JSON Schema, the guard and the reference all read its class. Waiting,
+retries, frames and redaction belong to the runner. The rest of probant asks a step about its traits, such as
+`runs_command`, and does not test for particular classes.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ Seen = TypeVar("Seen")
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     """The response to an `http` step. Header names are in lower case."""
 
     status: int
@@ -41,19 +42,19 @@ class StepContext(Protocol):
 
     root: Path
     last_output: str | None
-    last_answer: Answer | None
+    last_response: HttpResponse | None
 
     @property
     def session(self) -> UserSession:
-        """The current user's current page."""
+        """The current user's browser context."""
 
     def url(self, path: str) -> str:
         """The address of a path of the app."""
 
     async def visit(self, path: str, timeout: float) -> None:
-        """Opens a path of the app in the tab."""
+        """Opens a path of the app in the current page."""
 
-    async def become(self, user: str) -> None:
+    async def switch_user(self, user: str) -> None:
         """Switches to a named user's own browser context."""
 
     async def send(
@@ -64,33 +65,35 @@ class StepContext(Protocol):
         body: bytes | None,
         follow: Container[int],
         timeout: float,
-    ) -> Answer:
+    ) -> HttpResponse:
         """Makes a request with the current user's cookies, following the redirects that have these statuses."""
 
-    def at_end(self, judge: Callable[[], Mismatch | None]) -> None:
-        """Leaves a part of the running step's verdict until the page has settled for the last time."""
+    def check_at_end(self, judge: Callable[[], Mismatch | None]) -> None:
+        """Registers a check of the running step that is made after the claim's last step."""
 
     async def pause(self, seconds: float) -> None:
-        """Sleeps. Steps leave that to the scene, so that reading a plan need not import asyncio."""
+        """Sleeps. It is here so that reading a plan need not import asyncio."""
 
     async def settle(self) -> None:
         """Waits for what the last action set off, if there is a page."""
 
-    async def shell(self, run: str, stdin: str | None, timeout: float, read: Callable[[bytes], None]) -> int | None:
+    async def run_command(
+        self, run: str, stdin: str | None, timeout: float, read: Callable[[bytes], None]
+    ) -> int | None:
         """Runs a command and gives its exit code, or None if it outlasts the time-out."""
 
     async def cookies(self) -> dict[str, str]:
         """The current user's cookies, by name."""
 
-    def remember(self, name: str, value: str, *, secret: bool) -> None:
+    def set_variable(self, name: str, value: str, *, secret: bool) -> None:
         """Makes `${name}` stand for the value in later steps."""
 
-    def transcribe(self, transcript: Transcript) -> None:
-        """Keeps what the running step sent and got back."""
+    def record_transcript(self, transcript: Transcript) -> None:
+        """Records what the running step sent and got back."""
 
 
 class Step(Written):
-    """One line of a claim."""
+    """The base of every step. Its fields are what a plan may write under its key."""
 
     key: ClassVar[str]
     example: ClassVar[str]
@@ -98,6 +101,11 @@ class Step(Written):
     main: ClassVar[str | None] = None
     """The field that a lone scalar or list fills."""
     is_check: ClassVar[bool] = False
+    """Whether it asserts something about the app."""
+    runs_command: ClassVar[bool] = False
+    """Whether it runs a shell command, which may change anything."""
+    mocks_requests: ClassVar[bool] = False
+    """Whether it answers, fails or delays requests of the page."""
     own_timeout: ClassVar[float | None] = None
     """Seconds for a step that the plan's and the claim's `timeout` do not shorten."""
 
@@ -107,6 +115,36 @@ class Step(Written):
     def uses_page(self) -> bool:
         """Whether it needs a browser."""
         return True
+
+    @property
+    def needs_app(self) -> bool:
+        """Whether it can show nothing while the app does not answer."""
+        return self.uses_page or self.is_check
+
+    @property
+    def negative(self) -> bool:
+        """Whether it is a check that holds when something is absent, and so must not look too early."""
+        return False
+
+    @property
+    def app_path(self) -> str | None:
+        """The path or URL that it names, if any."""
+        return getattr(self, "path", None)
+
+    @property
+    def request_method(self) -> str | None:
+        """The method with which the step itself requests `app_path`, if it does."""
+        return None
+
+    @property
+    def switches_to(self) -> str | None:
+        """The user that it makes the current one, if any."""
+        return None
+
+    @property
+    def captures(self) -> str | None:
+        """The variable that it sets, if any."""
+        return None
 
     def describe(self) -> str:
         """The step on one line, with `${NAME}` as written."""
@@ -118,75 +156,72 @@ class Step(Written):
         return shorten(f"{self.key} {_flow(given)}", 200)
 
 
-class Command(Step):
-    """A step that is done once."""
+class Operation(Step):
+    """A step that does something once, as opposed to a `Check`, which the runner retries."""
 
     async def perform(self, context: StepContext, timeout: float) -> None:
         """Does it, or raises `StepFailedError`."""
         raise NotImplementedError
 
 
-class BrowserlessStep(Command):
-    """A deed that needs no browser."""
+class BrowserlessStep(Operation):
+    """An operation that needs no browser."""
 
     @property
     def uses_page(self) -> bool:
         return False
 
 
-class Action(Command):
-    """A deed of the user's, which first waits for the page to settle."""
+class Action(Operation):
+    """An operation that a user performs on a page. The runner first waits for the page to settle."""
 
     types: ClassVar[bool] = False
     """Whether it enters text, which pages often save after a pause."""
     navigates: ClassVar[bool] = False
+    """Whether it always loads another document."""
 
 
 class Check(Step, Generic[Seen]):
-    """A step that looks at the page until it is satisfied or out of time."""
+    """An assertion about the page. The runner repeats `observe` and `judge` until it holds or time is up."""
 
     is_check: ClassVar[bool] = True
     reads_page: ClassVar[bool] = True
     """Whether an error page makes it meaningless."""
 
     @property
-    def negative(self) -> bool:
-        """Whether it holds when something is absent, and so must not look too early."""
-        return False
-
-    @property
     def subject(self) -> object:
-        """Equal for a positive and a negative check about the same thing."""
+        """What it is about. This is equal for a positive and a negative check of the same thing."""
         return None
 
     async def observe(self, context: StepContext) -> Seen:
-        """Takes one look."""
+        """Reads what it needs from the page, once."""
         raise NotImplementedError
 
     def judge(self, seen: Seen) -> Mismatch | None:
-        """What is wrong with that look, if anything."""
+        """What is wrong with what was observed, if anything. It is a pure function."""
         raise NotImplementedError
 
-    async def missed(self, context: StepContext) -> None:
-        """Called between looks."""
+    async def before_retry(self, context: StepContext) -> None:
+        """Called between tries, once the check has been failing for a while."""
 
-    def held(self, context: StepContext) -> None:
-        """Called once it is satisfied."""
+    def on_pass(self, context: StepContext) -> None:
+        """Called once the check holds."""
 
-    async def near(self, context: StepContext) -> tuple[str, ...]:
-        """After a failure: what on the page comes close."""
+    async def near_matches(self, context: StepContext) -> tuple[str, ...]:
+        """What on the page comes close, for the report of a failure."""
         return ()
 
 
 @dataclass(frozen=True)
 class PlacedStep:
-    """A step and the line that holds it."""
+    """A step, and where the plan has it."""
 
     step: Step
     source: Source
 
 
 def _flow(value: Any, *, alone: bool = False) -> str:
+    """A value in YAML's one-line style. `alone` is for the only value of a step."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

@@ -9,13 +9,13 @@ from pydantic import Field, field_validator, model_validator
 
 from probant_core._schema.fields import Text
 from probant_core._schema.locator import Locator
-from probant_core._steps.base import Command, StepContext
+from probant_core._steps.base import Operation, StepContext
 from probant_core._verdict.bodies import json_at
 from probant_core._verdict.elements import only_one
-from probant_core._verdict.mismatch import StepFailedError, quote
+from probant_core._verdict.mismatch import StepFailedError, explained, quote
 
 
-class Capture(Command, Locator):
+class Capture(Operation, Locator):
     """Names a value, so that later steps can say `${name}`. With a locator, it is a field's value or a text."""
 
     key = "capture"
@@ -56,17 +56,25 @@ class Capture(Command, Locator):
     def uses_page(self) -> bool:
         return self.way is not None or self.origin == "url"
 
+    @property
+    def needs_app(self) -> bool:
+        return False
+
+    @property
+    def captures(self) -> str:
+        return self.variable
+
     async def perform(self, context: StepContext, timeout: float) -> None:
         deadline = time.monotonic() + timeout
         if self.uses_page or self.cookie:
             await context.settle()
         while True:
             try:
-                context.remember(self.variable, self._narrow(await self._read(context)), secret=self.secret)
+                context.set_variable(self.variable, self._narrow(await self._read(context)), secret=self.secret)
             except StepFailedError as error:
                 if not self.uses_page or time.monotonic() > deadline:
                     near = error.mismatch.near or (await context.session.reader.near(self) if self.way else ())
-                    raise StepFailedError(error.mismatch.model_copy(update={"near": near})) from None
+                    raise StepFailedError(explained(error.mismatch, near=near)) from None
                 await context.pause(0.05)
             else:
                 return
@@ -93,7 +101,7 @@ class Capture(Command, Locator):
             return _named(await context.cookies(), self.cookie, "cookie")
         if self.header is not None:
             return _named(
-                dict(context.last_answer.headers) if context.last_answer else {}, self.header.lower(), "header"
+                dict(context.last_response.headers) if context.last_response else {}, self.header.lower(), "header"
             )
         if context.last_output is None:
             raise StepFailedError.saying("no http or cmd step comes before it")

@@ -36,7 +36,7 @@ class ElementCheck(Check[list[Element]], Locator):
     async def observe(self, context: StepContext) -> list[Element]:
         return await context.session.reader.visible(self)
 
-    async def near(self, context: StepContext) -> tuple[str, ...]:
+    async def near_matches(self, context: StepContext) -> tuple[str, ...]:
         return await context.session.reader.near(self)
 
 
@@ -47,7 +47,7 @@ class ExpectVisible(ElementCheck):
     example = "expect_visible: { role: heading, name: Admin }"
     main = "text"
 
-    async def missed(self, context: StepContext) -> None:
+    async def before_retry(self, context: StepContext) -> None:
         if words := self.text or self.name or self.has_text:
             await context.session.reader.scroll_to_text(words)
 

@@ -35,6 +35,10 @@ class Goto(Navigation):
 
     path: Text = Field(description="Appended to `base_url`, unless it is a whole URL.")
 
+    @property
+    def request_method(self) -> str:
+        return "GET"
+
     async def perform(self, context: StepContext, timeout: float) -> None:
         await context.visit(self.path, timeout)
 
@@ -87,8 +91,12 @@ class As(BrowserlessStep):
 
     user: Text = Field(description="A name under `users`.")
 
+    @property
+    def switches_to(self) -> str:
+        return self.user
+
     async def perform(self, context: StepContext, timeout: float) -> None:
-        await context.become(self.user)
+        await context.switch_user(self.user)
 
 
 class Wait(BrowserlessStep):

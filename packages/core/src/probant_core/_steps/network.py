@@ -10,15 +10,15 @@ from probant_core._schema.base import Written, shorten
 from probant_core._schema.facts import ActiveMock
 from probant_core._schema.fields import Headers, HttpStatus, Json, Method, Milliseconds, Text
 from probant_core._schema.manifest import Mismatch, Transcript
-from probant_core._steps.base import Answer, Command, StepContext
+from probant_core._steps.base import HttpResponse, Operation, StepContext
 from probant_core._steps.retry import RetryableCheck
 from probant_core._verdict.bodies import body_contains, gist, json_difference
 from probant_core._verdict.faults import unused_mock
-from probant_core._verdict.mismatch import quote
+from probant_core._verdict.mismatch import explained, quote
 from probant_core._verdict.text import around
 
 
-def _given(model: Written, *fields: str) -> list[str]:
+def _fields_set(model: Written, *fields: str) -> list[str]:
     return [field.rstrip("_") for field in fields if field in model.model_fields_set]
 
 
@@ -43,65 +43,70 @@ class Http(RetryableCheck):
 
     @model_validator(mode="after")
     def _one_body(self) -> Self:
-        if len(bodies := _given(self, "json_", "form", "body")) > 1:
+        if len(bodies := _fields_set(self, "json_", "form", "body")) > 1:
             raise ValueError(f"has both {bodies[0]} and {bodies[1]}; keep one")
         return self
+
+    @property
+    def request_method(self) -> str:
+        return self.method
 
     @property
     def command(self) -> str:
         return f"{self.method} {self.path}"
 
-    async def ask(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
-        kind, body = self._content()
+    async def attempt(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
+        kind, body = self._request_body()
         headers = {"content-type": kind} if kind else {}
         headers |= {name.lower(): value for name, value in self.headers.items()}
         follow = {301, 302, 303, 307, 308} if self.follow else {301, 308} - {self.expect_status}
-        answer = await context.send(self.method, context.url(self.path), headers, body, follow, timeout)
-        context.last_answer, context.last_output = answer, answer.text
-        output, result = shorten(gist(answer.text), 1500), f"{answer.status} {answer.reason}".strip()
-        return Transcript(command=self.command, output=output, result=result), self.judge(answer)
+        response = await context.send(self.method, context.url(self.path), headers, body, follow, timeout)
+        context.last_response, context.last_output = response, response.text
+        output, result = shorten(gist(response.text), 1500), f"{response.status} {response.reason}".strip()
+        return Transcript(command=self.command, output=output, result=result), self.judge(response)
 
-    def judge(self, answer: Answer) -> Mismatch | None:
+    def judge(self, response: HttpResponse) -> Mismatch | None:
         """The first expectation that the answer does not meet."""
-        problem = self._status_problem(answer) or self._header_problem(answer) or self._body_problem(answer)
-        if problem and not self.follow and "location" in answer.headers and 300 <= answer.status < 400:
+        problem = self._status_problem(response) or self._header_problem(response) or self._body_problem(response)
+        if problem and not self.follow and "location" in response.headers and 300 <= response.status < 400:
             hint = "Rule 7: http judges the first response. Add `follow: true` to judge the page it leads to."
-            return problem.model_copy(update={"message": f"redirected to {answer.headers['location']}", "hint": hint})
+            return explained(problem, message=f"redirected to {response.headers['location']}", hint=hint)
         return problem
 
-    def _status_problem(self, answer: Answer) -> Mismatch | None:
-        if answer.status == self.expect_status or (self.expect_status is None and answer.status < 400):
+    def _status_problem(self, response: HttpResponse) -> Mismatch | None:
+        if response.status == self.expect_status or (self.expect_status is None and response.status < 400):
             return None
-        return Mismatch(expected=f"status {self.expect_status or '2xx or 3xx'}", actual=str(answer.status))
+        return Mismatch(expected=f"status {self.expect_status or '2xx or 3xx'}", actual=str(response.status))
 
-    def _header_problem(self, answer: Answer) -> Mismatch | None:
+    def _header_problem(self, response: HttpResponse) -> Mismatch | None:
         for name, wanted in self.expect_headers.items():
-            value = answer.headers.get(name.lower())
+            value = response.headers.get(name.lower())
             if value is None or wanted not in value:
                 actual = "no such header" if value is None else quote(value)
                 return Mismatch(expected=f"{name} with {quote(wanted)}", actual=actual)
         return None
 
-    def _body_problem(self, answer: Answer) -> Mismatch | None:
-        if self.expect_body is not None and not body_contains(answer.text, self.expect_body):
-            message = "the body was too long or too slow, and only its start was searched" if answer.cut else ""
-            actual = quote(around(self.expect_body, gist(answer.text), 60))  # The transcript has more.
+    def _body_problem(self, response: HttpResponse) -> Mismatch | None:
+        if self.expect_body is not None and not body_contains(response.text, self.expect_body):
+            message = "the body was too long or too slow, and only its start was searched" if response.cut else ""
+            actual = quote(around(self.expect_body, gist(response.text), 60))  # The transcript has more.
             return Mismatch(message=message, expected=quote(self.expect_body), actual=actual)
-        return json_difference(self.expect_json, answer.text) if _given(self, "expect_json") else None
+        return json_difference(self.expect_json, response.text) if _fields_set(self, "expect_json") else None
 
-    def _content(self) -> tuple[str | None, bytes | None]:
-        if _given(self, "json_"):
+    def _request_body(self) -> tuple[str | None, bytes | None]:
+        if _fields_set(self, "json_"):
             return "application/json", json.dumps(self.json_).encode()
         if self.form is not None:
             return "application/x-www-form-urlencoded", urlencode(self.form).encode()
         return None, None if self.body is None else self.body.encode()
 
 
-class Mock(Command):
+class Mock(Operation):
     """Answers, fails or delays the page's own requests, for the rest of the claim."""
 
     key = "mock"
     example = "mock: { path: /api/notes, method: POST, status: 500 }"
+    mocks_requests = True
 
     path: Text = Field(description="A path or a whole URL, query included. `*` stays within a segment; `**` does not.")
     method: Method | None = Field(None, description="Any, if left out.")
@@ -114,7 +119,7 @@ class Mock(Command):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        answer = _given(self, "status", "body", "json_")
+        answer = _fields_set(self, "status", "body", "json_")
         if "body" in answer and "json" in answer:
             raise ValueError("has both body and json; keep one")
         if self.fail and answer:
@@ -124,7 +129,7 @@ class Mock(Command):
         return self
 
     async def perform(self, context: StepContext, timeout: float) -> None:
-        is_json = bool(_given(self, "json_"))
+        is_json = bool(_fields_set(self, "json_"))
         body = json.dumps(self.json_) if is_json else self.body
         mock = ActiveMock(
             pattern=context.url(self.path),
@@ -138,4 +143,4 @@ class Mock(Command):
         )
         session = context.session
         await session.mock(mock)
-        context.at_end(lambda: unused_mock(mock, session.recorder.recent))
+        context.check_at_end(lambda: unused_mock(mock, session.recorder.recent))

@@ -45,7 +45,7 @@ class ExpectStatus(Check[int | None]):
         document = context.session.document or context.session.current.document
         return document.request.status if document else None
 
-    def held(self, context: StepContext) -> None:
+    def on_pass(self, context: StepContext) -> None:
         if document := context.session.document or context.session.current.document:
             document.request.expected = True
 

@@ -14,12 +14,12 @@ _LONGEST_PAUSE = 2.0
 
 
 def pause_after(elapsed: float, limit: float) -> float:
-    """A tenth of the time so far, so that a job is seen to end at most that much late. The last try is at the limit."""
+    """The pause before the next try: a tenth of the time so far, within bounds. The last try is at the limit."""
     return min(max(elapsed / 10, _SHORTEST_PAUSE), _LONGEST_PAUSE, limit - elapsed)
 
 
 class RetryableCheck(BrowserlessStep):
-    """An errand that is a check."""
+    """A check that makes a call and judges its result. With `retry` it repeats the call."""
 
     is_check = True
 
@@ -30,30 +30,30 @@ class RetryableCheck(BrowserlessStep):
         """What a transcript says was sent."""
         raise NotImplementedError
 
-    async def ask(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
-        """One try, and what is wrong with its answer. Raises `StepFailedError` if none came."""
+    async def attempt(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
+        """Makes the call once, and says what is wrong with its result. Raises `StepFailedError` if none came."""
         raise NotImplementedError
 
     async def perform(self, context: StepContext, timeout: float) -> None:
         if self.retry is None:
-            transcript, mismatch = await self.ask(context, timeout)
-            context.transcribe(transcript)
+            transcript, mismatch = await self.attempt(context, timeout)
+            context.record_transcript(transcript)
         else:
-            mismatch = await self._persist(context, timeout, self.retry)
+            mismatch = await self._retry(context, timeout, self.retry)
         if mismatch:
             raise StepFailedError(mismatch)
 
-    async def _persist(self, context: StepContext, timeout: float, limit: float) -> Mismatch | None:
+    async def _retry(self, context: StepContext, timeout: float, limit: float) -> Mismatch | None:
         await context.settle()
         began, tries = time.monotonic(), 0
         while True:
             try:
-                transcript, mismatch = await self.ask(context, timeout)
-            except StepFailedError as silence:
-                transcript, mismatch = Transcript(command=self.command, output="", result="no answer"), silence.mismatch
+                transcript, mismatch = await self.attempt(context, timeout)
+            except StepFailedError as failure:
+                transcript, mismatch = Transcript(command=self.command, output="", result="no answer"), failure.mismatch
             elapsed, tries = time.monotonic() - began, tries + 1
             result = f"{transcript.result}, after {tries} {'try' if tries == 1 else 'tries'} in {elapsed:.1f} s"
-            context.transcribe(transcript.model_copy(update={"result": result}))
+            context.record_transcript(Transcript(command=transcript.command, output=transcript.output, result=result))
             if mismatch is None or elapsed >= limit:
                 return mismatch
             await context.pause(pause_after(elapsed, limit))

@@ -18,6 +18,7 @@ class Cmd(RetryableCheck):
     example = "cmd: { run: notes add milk, expect_output: Added }"
     main = "run"
     own_timeout = 30.0
+    runs_command = True
 
     run: Text = Field(description="The command. The shell expands `${NAME}`, captured values included.")
     timeout: Seconds | None = Field(None, description="Seconds until it is stopped; 30 if left out.")
@@ -26,14 +27,18 @@ class Cmd(RetryableCheck):
     expect_output: Text | None = Field(None, description="Text anywhere in its output or error output.")
 
     @property
+    def needs_app(self) -> bool:
+        return False
+
+    @property
     def command(self) -> str:
         return self.run
 
-    async def ask(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
+    async def attempt(self, context: StepContext, timeout: float) -> tuple[Transcript, Mismatch | None]:
         output = Output(self.expect_output)
-        code = await context.shell(self.run, self.stdin, timeout, output.feed)
+        code = await context.run_command(self.run, self.stdin, timeout, output.feed)
         output.close()
-        context.last_answer, context.last_output = None, output.end
+        context.last_response, context.last_output = None, output.end
         result = "timed out" if code is None else f"exit {code}"
         transcript = Transcript(command=self.command, output=tail(output.end, 2000), result=result)
         return transcript, self.judge(code, output, timeout)

@@ -41,10 +41,10 @@ class ExpectText(TextCheck):
             return None
         return Mismatch(expected=quote(self.text), actual=quote(seen.excerpt(self.text)), near=seen.near(self.text))
 
-    async def missed(self, context: StepContext) -> None:
+    async def before_retry(self, context: StepContext) -> None:
         await context.session.reader.scroll_to_text(self.text)
 
-    async def near(self, context: StepContext) -> tuple[str, ...]:
+    async def near_matches(self, context: StepContext) -> tuple[str, ...]:
         return await context.session.reader.near_text(self, self.text)
 
 

@@ -19,6 +19,17 @@ class StepFailedError(Exception):
         return cls(Mismatch(message=message, near=near, hint=hint))
 
 
+def explained(mismatch: Mismatch, *, message: str = "", near: tuple[str, ...] = (), hint: str = "") -> Mismatch:
+    """A mismatch with the same expected and actual, and with the explanations that are given in place of its own."""
+    return Mismatch(
+        message=message or mismatch.message,
+        expected=mismatch.expected,
+        actual=mismatch.actual,
+        near=near or mismatch.near,
+        hint=hint or mismatch.hint,
+    )
+
+
 def quote(text: str, limit: int = 200) -> str:
     """The text in quotes and on one line, cut if it is long."""
     return '"' + shorten(text, limit).replace("\r", "\\r").replace("\n", "\\n") + '"'

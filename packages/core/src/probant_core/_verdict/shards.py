@@ -49,6 +49,6 @@ def one_of_each(checks: Iterable[CheckResult]) -> list[CheckResult]:
 
     def place(check: CheckResult) -> tuple[bool, int, str, int, str]:
         file, line = (check.source.file, check.source.line) if check.source else ("", 0)
-        return not check.id.startswith("_"), _KINDS.index(check.kind), file, line, check.id
+        return check.setup is None, _KINDS.index(check.kind), file, line, check.id
 
     return sorted(chosen.values(), key=place)
