@@ -39,7 +39,7 @@ async def _browser() -> Finding:
     try:
         chromium = await launcher.get(headed=False, notify=lambda _: None, download=False)
         place = "PROBANT_BROWSER_ENDPOINT" if browser_endpoint() else find_browser()
-        return Finding("browser", True, f"{place} ({chromium.browser.version})")
+        return Finding("browser", True, f"{place} ({chromium.version})")
     except BlockedError as error:
         return Finding("browser", False, " ".join([error.reason, *error.log.splitlines()[:1]]), error.remedy)
     finally:

@@ -6,6 +6,7 @@ import pytest
 
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.playwright_internals import release_request
+from probant_core._browser.session_options import ClaimState
 from probant_core._verdict.claim import has_fault
 from support.cases import Case, button
 
@@ -32,7 +33,7 @@ ALLOW = ("/noise/*", "/api?noise")
 
 @pytest.fixture
 def watch():
-    return EventRecorder([], step=lambda: 0, has_fault=lambda: False, on_authorization=print, allow=ALLOW)
+    return EventRecorder(ClaimState(current_step=lambda: 0, has_fault=lambda: False, on_header=print, allow=ALLOW))
 
 
 @pytest.mark.parametrize("noise", ["/noise/{}", "/api?noise"])

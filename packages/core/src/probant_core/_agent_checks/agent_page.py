@@ -54,8 +54,8 @@ class BrowserAgentPage:
         """Opens the start page in both contexts."""
         for context in (self._twin.context, self._context):
             session = await context.ensure_session()
-            self._fence.crossings[session.rules.context_id] = None
-            await session.browser_context.add_init_script(scripts.typing_script())
+            self._fence.confine(session.context_id)
+            await session.add_init_script(scripts.typing_script())
         if mismatch := await self._attempt(start):
             raise BlockedError("no_start_page", f"The start page did not open: {one_line(mismatch)}.", "Check `path`.")
 
@@ -75,7 +75,7 @@ class BrowserAgentPage:
         mismatch = await self._take.attempt(check)
         self._stay_in()
         self._assertions += 1
-        picture = await self._context.session.capture.picture()
+        picture = await self._context.session.capture.screenshot()
         frame = picture and self._venue.spool.put(self._check.id, f"a{self._assertions}.jpg", "frame", picture)
         text = self._hide(check.describe())
         if mismatch:
@@ -89,7 +89,7 @@ class BrowserAgentPage:
         session = self._context.session
         tree = await session.capture.outline() or "(the page shows nothing, or does not answer)"
         await self._context.cookies()  # So that they are known as secrets.
-        return self._hide(f"{session.current.page.url if session.pages else 'no page is open'}\n{tree}")
+        return self._hide(f"{session.url or 'no page is open'}\n{tree}")
 
     def faults(self) -> list[str]:
         return [self._hide(event.text) for event in self._take.events() if event.fault]
@@ -125,7 +125,7 @@ class BrowserAgentPage:
         return mismatch
 
     def _stay_in(self) -> None:
-        if url := self._fence.crossings[self._context.session.rules.context_id]:
+        if url := self._fence.blocked_url(self._context.session.context_id):
             raise self._left(url)
 
     def _left(self, url: str) -> BlockedError:
@@ -139,7 +139,7 @@ class BrowserAgentPage:
     async def _is_select(self, fill: Fill) -> bool:
         with suppress(StepFailedError):
             reader, target = self._context.session.reader, expand(fill, self._context.values)
-            return bool(await reader.best(target, "select")) and not await reader.best(target, "fill")
+            return bool(await reader.best_matches(target, "select")) and not await reader.best_matches(target, "fill")
         return False
 
     async def _explain(self, mismatch: Mismatch) -> str:

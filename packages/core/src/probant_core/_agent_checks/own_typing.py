@@ -36,5 +36,4 @@ async def is_own_typing(check: Check[Any], session: UserSession, twin: UserSessi
 
 async def _ask(session: UserSession, function: str, words: str) -> bool:
     """Whether any frame says yes."""
-    question = scripts.call(function, words)
-    return any([await frame.evaluate(question) for frame in session.current.page.frames if frame.url])
+    return any(await session.reader.evaluate_in_frames(scripts.call(function, words)))

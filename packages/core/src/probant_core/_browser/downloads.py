@@ -29,13 +29,13 @@ class Downloads:
                 self._problems[download] = failure and f"failed: {failure}"
 
         self._problems[download] = "has not finished"
-        self._recorder.spawn(follow())
+        self._recorder.tasks.start(follow())
 
     def clear(self) -> None:
         """Forgets those so far."""
         self._problems.clear()
 
-    async def look(self, *, with_text: bool) -> list[Download]:
+    async def read(self, *, with_text: bool) -> list[Download]:
         """How they stand."""
         return [
             Download(file.suggested_filename, problem, await _text(file) if with_text and not problem else "")

@@ -10,14 +10,15 @@ from playwright import async_api as pw
 from probant_core._browser.chromium.browser import Chromium
 from probant_core._browser.chromium.interceptor import Rules
 from probant_core._browser.errors import plain_error
+from probant_core._browser.session_options import context_arguments
 from probant_core._errors import BlockedError
 from probant_core._schema.browser import BrowserSettings
-from probant_core._schema.sign_in import SignIn, context_options
+from probant_core._schema.sign_in import SignIn
 
 _LOOK_EVERY = 0.25
 
 
-async def attended_window(
+async def open_login_window(
     chromium: Chromium,
     url: str,
     origin: str,
@@ -27,7 +28,7 @@ async def attended_window(
 ) -> SignIn:
     """Opens the address, and gives what the context holds once its last tab has closed or `done` is set."""
     try:
-        context = await chromium.browser.new_context(no_viewport=True, **context_options(settings))
+        context = await chromium.browser.new_context(no_viewport=True, **context_arguments(settings))
         context.on("dialog", lambda _: None)  # With no listener, Playwright would dismiss them.
         await chromium.interceptor.join(Rules("", lambda _: True, [], origin, headers), will_mock=False)
         page = await context.new_page()

@@ -31,7 +31,9 @@ async def navigate(session: UserSession, move: Callable[..., Awaitable[object]],
         near = tuple(f"still waiting for {url}" for url in waiting[:3])
         raise StepFailedError.saying(f"the page was not ready within {timeout:g} s", near=near) from None
     except pw.Error as error:
-        stays = any(request.kind == "document" and request.status in _STAY_HERE for request in session.requests())
+        stays = any(
+            request.kind == "document" and request.status in _STAY_HERE for request in session.requests_since_action()
+        )
         if not (stays or _ANSWERED.search(error.message)):
             raise StepFailedError.saying(f"the page did not open: {plain_error(error)}") from None
-    await session.land()
+    await session.wait_for_navigation()

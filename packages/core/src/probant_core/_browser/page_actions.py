@@ -123,7 +123,9 @@ class PageActions:
             await (await self._related(matches, target, "tickTarget")).click(timeout=self._left_ms, no_wait_after=True)
         # The click may take the box away, as in a list of what is left to do.
         same = (target.summary, target.context)
-        while stuck := [e for e in await self._session.reader.best(locator, "check") if (e.summary, e.context) == same]:
+        while stuck := [
+            e for e in await self._session.reader.best_matches(locator, "check") if (e.summary, e.context) == same
+        ]:
             if wanted in stuck[0].states:
                 return
             if not await self._wait():
@@ -198,7 +200,7 @@ class PageActions:
 
     async def _explain(self, locator: Locator, need: Need, found: list[Element]) -> Mismatch:
         if not any(element.rendered for element in found):
-            return Mismatch(message="no visible element matches", near=await self._session.reader.near(locator))
+            return Mismatch(message="no visible element matches", near=await self._session.reader.near_misses(locator))
         if not found[0].usable and need in _WRONG_KIND:
             return Mismatch(message=f"{found[0].summary} {_WRONG_KIND[need]}")
         return only_one(found, "element") or Mismatch(message=f"{found[0].summary} is disabled")
@@ -232,7 +234,7 @@ class PageActions:
             # The input itself may close the page or replace its document.
             if not (page.is_closed() or page_moved(error)):
                 raise StepFailedError.saying(plain_error(error)) from None
-        await session.land()
+        await session.wait_for_navigation()
 
 
 def _option(options: list[tuple[str, str, bool]], wanted: str) -> int | None:

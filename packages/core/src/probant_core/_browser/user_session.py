@@ -2,17 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, cast
 
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
-from probant_core._browser.capture.frame_buffer import FrameBuffer
 from probant_core._browser.capture.page_capture import PageCapture
+from probant_core._browser.capture.stable_screenshot import StableScreenshots
 from probant_core._browser.chromium.browser import Chromium
 from probant_core._browser.chromium.interceptor import Rules
 from probant_core._browser.chromium.page import TrackedPage
@@ -22,13 +21,14 @@ from probant_core._browser.errors import page_moved, plain_error
 from probant_core._browser.locate.page_reader import PageReader
 from probant_core._browser.navigation import navigate
 from probant_core._browser.network.event_recorder import EventRecorder
+from probant_core._browser.network.secret_headers import report_headers
 from probant_core._browser.page_actions import PageActions
+from probant_core._browser.session_options import ClaimState, ContextOptions, context_arguments
+from probant_core._browser.storage import session_storage_script, storage_state
 from probant_core._browser.waiting.settler import Settler
 from probant_core._process.load import load_factor
-from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.facts import ActiveMock, DialogPlan, Document, Request
-from probant_core._schema.sign_in import Cookie, SignIn, context_options
-from probant_core._schema.viewport import Screen
+from probant_core._schema.sign_in import Cookie, SignIn
 from probant_core._verdict.mismatch import StepFailedError
 
 T = TypeVar("T")
@@ -37,43 +37,26 @@ _NAVIGATION = 30.0
 _POPUP_APPEARS = 2.0
 
 
-@dataclass(frozen=True)
-class ContextOptions:
-    """What a context starts with."""
-
-    screen: Screen
-    settings: BrowserSettings
-    sign_in: SignIn
-    origin: str | None
-    headers: Mapping[str, str]
-    will_mock: bool
-    trace: bool
-
-
 class UserSession:
     """Steps see one tab. A tab that opens becomes it, and when that closes, the one before is it again."""
 
     def __init__(
-        self,
-        chromium: Chromium,
-        context: pw.BrowserContext,
-        options: ContextOptions,
-        recorder: EventRecorder,
-        frames: FrameBuffer,
-        crashed: asyncio.Event,
+        self, chromium: Chromium, context: pw.BrowserContext, options: ContextOptions, claim: ClaimState
     ) -> None:
         self.chromium = chromium
         self.browser_context = context
-        self.recorder = recorder
+        self.recorder = recorder = EventRecorder(claim)
+        self.claim = claim
         self.reader = PageReader(self)
         self.actions = PageActions(self)
         self.settler = Settler(self)
-        self.capture = PageCapture(self, frames)
+        self.capture = PageCapture(self, claim.frames)
+        self.stable_screenshots = StableScreenshots(self)
         self.downloads = Downloads(recorder)
         self.dialogs: list[DialogPlan] = []
-        self.crashed = crashed
+        self.crashed = claim.crashed
         self.frozen = False
-        self.patience = 5.0
+        self.timeout = 5.0
         """Seconds that the page may stay silent. The runner sets it for each step."""
         self.rules = Rules("", self._has_frame, recorder.mocks, options.origin, options.headers)
         self._options = options
@@ -84,28 +67,21 @@ class UserSession:
         self._restore_script: str | None = None
 
     @classmethod
-    async def open(
-        cls,
-        chromium: Chromium,
-        options: ContextOptions,
-        recorder: EventRecorder,
-        frames: FrameBuffer,
-        crashed: asyncio.Event,
-    ) -> "UserSession":
+    async def open(cls, chromium: Chromium, options: ContextOptions, claim: ClaimState) -> "UserSession":
         """A new context with one blank page."""
         screen = options.screen
         context = await chromium.browser.new_context(
             viewport={"width": screen.width, "height": screen.height},
             is_mobile=screen.phone,
             has_touch=screen.phone,
-            storage_state=cast("Any", options.sign_in.for_playwright()),
-            **context_options(options.settings),
+            storage_state=storage_state(options.sign_in),
+            **context_arguments(options.settings),
         )
-        session = cls(chromium, context, options, recorder, frames, crashed)
+        session = cls(chromium, context, options, claim)
         try:
             await session._start()
         except BaseException:
-            await session.shut()
+            await session.close()
             raise
         return session
 
@@ -113,7 +89,7 @@ class UserSession:
         self.recorder.listen(self.browser_context)
         self.chromium.on_death.add(self._on_crash)
         self.browser_context.on(
-            "dialog", lambda dialog: self.recorder.spawn(answer(dialog, self.dialogs, self.recorder))
+            "dialog", lambda dialog: self.recorder.tasks.start(answer(dialog, self.dialogs, self.recorder))
         )
         await self.browser_context.add_init_script(scripts.page_script())
         if self._options.trace:
@@ -125,13 +101,15 @@ class UserSession:
         self.rules.context_id = first.context_id
         self.chromium.workers.join(first.context_id, self.recorder)
         await self.chromium.interceptor.join(self.rules, will_mock=self._options.will_mock)
-        if source := self._options.sign_in.session_script():
+        report_headers(self.browser_context, self.claim.on_header, self.recorder.tasks)
+        if self._options.sign_in.session:
+            source = session_storage_script(self._options.sign_in)
             added = await first.cdp.send("Page.addScriptToEvaluateOnNewDocument", {"source": source})
             self._restore_script = added["identifier"]
 
-    async def shut(self) -> None:
+    async def close(self) -> None:
         """Closes the context, and with it any page that has frozen."""
-        self.recorder.stop()
+        self.recorder.tasks.cancel()
         self.chromium.on_death.discard(self._on_crash)
         for tracked in self._pages:
             tracked.page.remove_listener("crash", self._on_crash)
@@ -141,11 +119,11 @@ class UserSession:
                 await self.browser_context.close()
         self.chromium.interceptor.leave(self.rules)
 
-    async def sound_out(self) -> None:
+    async def check_for_crash(self) -> None:
         """Returns once the page has answered, or its crash is known. News of a crash can be slow to come."""
         tasks = [asyncio.ensure_future(wait) for wait in (self.current.evaluate("0"), self.crashed.wait())]
         try:
-            await next(asyncio.as_completed(tasks, timeout=self.patience))
+            await next(asyncio.as_completed(tasks, timeout=self.timeout))
         except (pw.Error, TimeoutError):
             self.crashed.set()
         finally:
@@ -179,7 +157,7 @@ class UserSession:
         self._popups_due = [due for due in self._popups_due if time.monotonic() - due < patience]
         return bool(self._popups_due or self._adopting or (self.pages and self.current.leaving))
 
-    def acted(self) -> None:
+    def begin_action(self) -> None:
         """Marks the start of an action."""
         self._acted_at = time.monotonic()
         self.recorder.traffic.acted()
@@ -187,11 +165,11 @@ class UserSession:
         for tracked in self.pages:
             tracked.was_acted_on = True
 
-    def requests(self) -> list[Request]:
+    def requests_since_action(self) -> list[Request]:
         """Those made since the last action began."""
         return [request for request in self.recorder.recent if request.at >= self._acted_at]
 
-    async def mock(self, mock: ActiveMock) -> None:
+    async def add_mock(self, mock: ActiveMock) -> None:
         """Puts a mock in force, in every context of the claim."""
         self.recorder.mocks.append(mock)
         await self.chromium.interceptor.refresh()
@@ -208,20 +186,20 @@ class UserSession:
         """Loads the page again."""
         await navigate(self, self.current.page.reload, timeout)
 
-    async def back(self, timeout: float) -> None:
+    async def go_back(self, timeout: float) -> None:
         """Goes back in the page's history."""
         history = await self.current.cdp.send("Page.getNavigationHistory")
         if all(entry["url"] == "about:blank" for entry in history["entries"][: history["currentIndex"]]):
             raise StepFailedError.saying("there is no earlier page to go back to")
         await navigate(self, self.current.page.go_back, timeout)
 
-    async def close(self) -> None:
+    async def close_tab(self) -> None:
         """Closes the current page."""
         if len(self.pages) < 2:
             raise StepFailedError.saying("only one tab is open")
         await self.current.page.close()
 
-    async def land(self) -> None:
+    async def wait_for_navigation(self) -> None:
         """Waits until a navigation or a new tab that was just set off has a document that is ready."""
         deadline = time.monotonic() + _NAVIGATION
         while self.pages:
@@ -242,7 +220,7 @@ class UserSession:
         On an overloaded machine a page that works can be that silent, so there it gets longer.
         """
         loop = asyncio.get_running_loop()
-        began, patience = loop.time(), max(seconds or 0, self.patience)
+        began, patience = loop.time(), max(seconds or 0, self.timeout)
         timer: asyncio.TimerHandle
 
         def look() -> None:
@@ -267,7 +245,7 @@ class UserSession:
         """Takes a look at the page, again if the page is replaced meanwhile."""
         for _ in range(100):
             if self.moving:
-                await self.land()
+                await self.wait_for_navigation()
             try:
                 async with self.patiently():
                     return await look()
@@ -282,7 +260,7 @@ class UserSession:
         with suppress(pw.Error):
             await self.browser_context.add_cookies([cast("Any", cookie)])
 
-    async def sign_in(self) -> SignIn:
+    async def read_sign_in(self) -> SignIn:
         """The cookies and storage that the context has now."""
         state = await self.browser_context.storage_state(indexed_db=True)
         session_storage, page = {}, None
@@ -291,6 +269,49 @@ class UserSession:
             origin, items = await self.steadily(lambda: self.current.evaluate("[origin, { ...sessionStorage }]"))
             session_storage = {origin: items} if items else {}
         return SignIn(cast("Any", state["cookies"]), cast("Any", state["origins"]), session_storage, page)
+
+    async def cookies(self) -> list[Cookie]:
+        """The context's cookies."""
+        return cast("list[Cookie]", await self.browser_context.cookies())
+
+    async def local_storage(self) -> tuple[str, dict[str, str]] | None:
+        """The current page's origin and local storage, if it shows a web page."""
+        if not (self.url or "").startswith("http"):
+            return None
+        origin, items = await self.current.evaluate("[origin, { ...localStorage }]")
+        return origin, items
+
+    async def add_init_script(self, source: str) -> None:
+        """Runs a script at the start of every later document."""
+        await self.browser_context.add_init_script(source)
+
+    def add_dialog_plan(self, plan: DialogPlan) -> None:
+        """Says how to answer a later dialog."""
+        self.dialogs.append(plan)
+
+    def set_timeout(self, seconds: float) -> None:
+        """Sets how long the page may stay silent before it counts as frozen."""
+        self.timeout = seconds
+
+    @property
+    def context_id(self) -> str:
+        """The browser's id for this context."""
+        return self.rules.context_id
+
+    @property
+    def url(self) -> str | None:
+        """The current page's address, or None if no page is open."""
+        return self.current.page.url if self.pages else None
+
+    @property
+    def last_document(self) -> Document | None:
+        """Like `document`, but still given after a single-page app has changed its route."""
+        return self.document or self.current.document
+
+    @property
+    def was_acted_on(self) -> bool:
+        """Whether an action has been taken on the very document that is shown."""
+        return self.current.was_acted_on
 
     def _has_frame(self, frame_id: str) -> bool:
         return any(frame_id in tracked.frame_ids for tracked in self._pages)
@@ -303,7 +324,7 @@ class UserSession:
         cdp = await self.browser_context.new_cdp_session(page)
         tracked = TrackedPage(page, cdp, self.recorder, lambda: self._popups_due.append(time.monotonic()))
         self._pages.append(tracked)
-        async with asyncio.timeout(self.patience if popup else None):
+        async with asyncio.timeout(self.timeout if popup else None):
             await tracked.start(popup=popup)
             await self.capture.roll(tracked)
         return tracked
@@ -320,7 +341,7 @@ class UserSession:
             return
         self._adopting += 1
         self.recorder.traffic.loaded()
-        self.recorder.spawn(adopt())
+        self.recorder.tasks.start(adopt())
 
     def _on_download(self, download: pw.Download) -> None:
         self._popups_due.clear()

@@ -6,16 +6,14 @@ import asyncio
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from probant_core import _process
 from probant_core._app.reply import NoAnswer
-from probant_core._browser.capture.frame_buffer import FrameBuffer
+from probant_core._browser.session_options import ClaimState, ContextOptions
 from probant_core._claims.cookies import changes, from_jar, to_jar
-from probant_core._claims.credentials import learn_cookies
 from probant_core._claims.prepared_claim import PreparedClaim
 from probant_core._claims.run_context import RunContext
-from probant_core._schema.facts import ActiveMock
 from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._schema.sign_in import Cookie, SignIn
 from probant_core._steps.base import HttpResponse
@@ -46,20 +44,20 @@ class ClaimContext:
         self.root = venue.head_root or venue.plan.root
         self.last_output: str | None = None
         self.last_response: HttpResponse | None = None
-        self.frames = FrameBuffer()
+        self._state = ClaimState(lambda: self.step, self.has_fault, venue.redactor.add_header, script.allow)
+        self.frames = self._state.frames
         self.captured = dict(script.captured)
         self.step: int | None = None
         """The index of the step that is running, or ran last."""
         self.transcripts: dict[int | None, Transcript] = {}
         self.last_words: list[tuple[int | None, Callable[[], Mismatch | None]]] = []
-        self.crashed = asyncio.Event()
+        self.crashed = self._state.crashed
         self._statuses: list[int | None] = []
         """Of the `http` steps."""
         self._chromium: Chromium | None = None
         self._script = script
         self._venue = venue
         self._unique = venue.unique()
-        self._mocks: list[ActiveMock] = []
         self._children: list[_process.Child] = []
         self._user = _User(script.sign_in, script.sign_in.cookies)
         self._users: dict[str | None, _User] = {None: self._user}
@@ -97,8 +95,7 @@ class ClaimContext:
         """Opens the current user's context, unless it is open."""
         venue, user = self._venue, self._user
         if user.session is None:
-            from probant_core._browser.network.event_recorder import EventRecorder
-            from probant_core._browser.user_session import ContextOptions, UserSession
+            from probant_core._browser.user_session import UserSession
 
             options = ContextOptions(
                 screen=self._script.screen,
@@ -109,16 +106,8 @@ class ClaimContext:
                 will_mock=any(isinstance(line.step, Mock) for line in self._script.lines),
                 trace=self._script.trace,
             )
-            recorder = EventRecorder(
-                self._mocks,
-                step=lambda: self.step,
-                has_fault=self.has_fault,
-                allow=self._script.allow,
-                on_authorization=venue.redactor.add_authorization,
-            )
             self._chromium = await venue.browser()
-            user.session = await UserSession.open(self._chromium, options, recorder, self.frames, self.crashed)
-            learn_cookies(user.session, venue.redactor)
+            user.session = await UserSession.open(self._chromium, options, self._state)
         return user.session
 
     def has_fault(self) -> bool:
@@ -139,11 +128,11 @@ class ClaimContext:
 
     async def browser_is_alive(self) -> bool:
         """False only if the claim used a browser and that no longer answers."""
-        return self._chromium is None or await self._chromium.alive()
+        return self._chromium is None or await self._chromium.is_alive()
 
     async def drop_crashed_tab(self) -> None:
         """Starts over if the tab that was opened ahead of the claim has since been lost."""
-        if self.crashed.is_set() or (self._chromium and self._chromium.dead):
+        if self.crashed.is_set() or (self._chromium and self._chromium.is_dead):
             await self.close()
             self._user.session = self._chromium = None
             self.crashed.clear()
@@ -168,7 +157,7 @@ class ClaimContext:
 
     async def settle(self) -> None:
         if session := self.open_session:
-            await session.settler.settle(Settling(slow_saves=session.patience))
+            await session.settler.settle(Settling(slow_saves=session.timeout))
 
     async def send(
         self,
@@ -224,7 +213,7 @@ class ClaimContext:
         return {cookie["name"]: cookie["value"] for cookie in await self._cookies(self._user)}
 
     async def _cookies(self, user: _User) -> list[Cookie]:
-        cookies = cast("list[Any]", await user.session.browser_context.cookies()) if user.session else user.cookies
+        cookies = await user.session.cookies() if user.session else user.cookies
         for cookie in cookies:
             self._venue.redactor.add_cookie(cookie["value"])
         return cookies
@@ -243,7 +232,7 @@ class ClaimContext:
     async def sign_in(self) -> SignIn:
         """What the steps have left the first user with."""
         user = self._users[None]
-        return await user.session.sign_in() if user.session else replace(user.sign_in, cookies=user.cookies)
+        return await user.session.read_sign_in() if user.session else replace(user.sign_in, cookies=user.cookies)
 
     @property
     def has_commands(self) -> bool:
@@ -262,4 +251,4 @@ class ClaimContext:
                 with suppress(Exception):  # The browser may be gone.
                     async with asyncio.timeout(2):
                         await self._cookies(user)
-                await user.session.shut()
+                await user.session.close()

@@ -130,7 +130,7 @@ class ClaimRun:
             with suppress(Exception):  # The first step that needs a page meets the same error, if it lasts.
                 await asyncio.shield(self._warming)
                 if self.venue.had_crash:
-                    await self.context.session.sound_out()
+                    await self.context.session.check_for_crash()
             await self.context.drop_crashed_tab()
 
     async def judge(self) -> CheckResult:
@@ -140,7 +140,8 @@ class ClaimRun:
             await self.context.stop_commands()
         if self._mismatches or self.context.has_fault():
             await asyncio.gather(
-                asyncio.sleep(_LOG_LAG), *(session.recorder.catch_up() for session in self.context.sessions)
+                asyncio.sleep(_LOG_LAG),
+                *(session.recorder.collect_error_details() for session in self.context.sessions),
             )
             await self._ask_whether_the_app_is_there()
         detail = self._detail()
@@ -227,7 +228,7 @@ class ClaimRun:
         events, left_out = list_events(
             (request for recorder in watches for request in recorder.bad_requests),
             (page_event for recorder in watches for page_event in recorder.page_events),
-            (request for recorder in watches for request in (*recorder.abandoned, *recorder.traffic.unanswered())),
+            (request for recorder in watches for request in recorder.unanswered()),
             allow=self.script.allow,
             origin=address.origin if address else None,
             began=self._began,
@@ -237,7 +238,7 @@ class ClaimRun:
             steps=tuple(map(self._step_result, range(len(self.script.lines)))),
             events=events,
             events_left_out=left_out + sum(recorder.left_out for recorder in watches),
-            url=tail(session.current.page.url, 500) if session and session.pages else None,
+            url=tail(session.url, 500) if session and session.url is not None else None,
         )
 
     def _step_result(self, index: int) -> StepResult:

@@ -33,8 +33,8 @@ async def doubt_about(
         requests += [
             f"{r.method} {path_of(r.url).partition('?')[0]}" for r in session.recorder.recent if r.carries_data
         ]
-    if session is not None and began.origins and session.pages and session.current.page.url.startswith("http"):
-        origin, stored = await session.current.evaluate("[origin, { ...localStorage }]")
+    if session is not None and began.origins and (storage := await session.local_storage()):
+        origin, stored = storage
         for each in began.origins:
             if each["origin"] == origin:
                 before |= {item["name"]: item["value"] for item in each.get("localStorage", [])}

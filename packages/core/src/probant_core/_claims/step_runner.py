@@ -56,7 +56,7 @@ class StepRunner:
         if step.uses_page:
             await self._context.ensure_session()
         if session := self._context.open_session:
-            session.patience = max(step.timeout or self._script.timeout, _LEAST_PATIENCE)
+            session.set_timeout(max(step.timeout or self._script.timeout, _LEAST_PATIENCE))
         if isinstance(step, Check):
             await (self._rule_out(index, step, timeout) if step.negative else self._confirm(step, timeout))
         elif isinstance(step, Action):
@@ -76,8 +76,8 @@ class StepRunner:
         async def policy() -> WaitPolicy:
             nonlocal hurry
             assert isinstance(action, Click)
-            found, last = await session.reader.best(action, "point"), self._last_action
-            same_page = last is not None and not last.navigates and session.current.was_acted_on
+            found, last = await session.reader.best_matches(action, "point"), self._last_action
+            same_page = last is not None and not last.navigates and session.was_acted_on
             appeared = same_page and index not in self._there_before
             hurry = wait_policy_for(
                 found[0] if len(found) == 1 else None,
@@ -89,9 +89,9 @@ class StepRunner:
 
         if self._last_action is not None:
             await session.settler.settle(
-                Settling(session.patience, meanwhile=policy if isinstance(action, Click) else None)
+                Settling(session.timeout, meanwhile=policy if isinstance(action, Click) else None)
             )
-            if session.settler.lingering and hurry is WaitPolicy.NONE and await self._leaves(action):
+            if session.settler.has_background_work and hurry is WaitPolicy.NONE and await self._leaves(action):
                 await session.settler.settle(Settling(to_the_end=True))
             if self._at_rest and hurry is WaitPolicy.NONE:
                 await self._at_rest(index)
@@ -100,14 +100,14 @@ class StepRunner:
         }
         self._last_action, self._seen_since = action, []
         self.action_times.append(time.monotonic())
-        session.acted()
-        session.patience = max(session.patience, timeout)  # A large app keeps its page busy for long as it starts.
+        session.begin_action()
+        session.set_timeout(max(session.timeout, timeout))  # A large app keeps its page busy for long as it starts.
         await action.perform(self._context, timeout)
 
     async def _leaves(self, action: Action) -> bool:
         """Whether it ends the page, and with it a loop that may be a save's retries."""
         if isinstance(action, Click):
-            return any(target.leaves for target in await self._context.session.reader.best(action, "point"))
+            return any(target.leaves for target in await self._context.session.reader.best_matches(action, "point"))
         return action.navigates
 
     def _until_next_action(self, index: int) -> Iterator[tuple[int, Step]]:
@@ -124,7 +124,7 @@ class StepRunner:
             if isinstance(later, Check) and later.timeout is None and self._last_action is not None:
                 return later.judge(await later.observe(self._context)) is not None
             if isinstance(later, Click) and not (action.types or action.navigates):
-                return bool(await self._context.session.reader.visible(later))
+                return bool(await self._context.session.reader.visible_matches(later))
         return False
 
     async def _look(self, check: Check[Any]) -> Mismatch | None:
@@ -146,9 +146,11 @@ class StepRunner:
                 continue
             recorder = self._context.session.recorder
             # An answer ends the pause, and is what most likely helps.
-            least = _PAUSE_FOR_ANSWER if recorder.traffic.awaited(time.monotonic()) else 0
+            least = _PAUSE_FOR_ANSWER if recorder.has_pending_requests() else 0
             pause = (
-                _SHORTEST_PAUSE if await recorder.news_within(max(pause, least)) else min(pause * 1.5, _LONGEST_PAUSE)
+                _SHORTEST_PAUSE
+                if await recorder.wait_for_traffic(max(pause, least))
+                else min(pause * 1.5, _LONGEST_PAUSE)
             )
             if pause == _LONGEST_PAUSE:
                 await check.before_retry(self._context)
@@ -181,8 +183,8 @@ class StepRunner:
                 await meanwhile()
                 return
         # A spinner may stay while its job is asked after. Beside a mere countdown it is as likely a toast.
-        spins = not (may_wait or self._error_page(check)) and is_polling(self._context.session.requests())
-        if settler.lingering and (mismatch is None or spins):
+        spins = not (may_wait or self._error_page(check)) and is_polling(self._context.session.requests_since_action())
+        if settler.has_background_work and (mismatch is None or spins):
             await meanwhile(polling=True)
             await settler.settle(Settling(to_the_end=True, meanwhile=partial(meanwhile, polling=True)))
             await meanwhile(polling=True)
@@ -215,7 +217,7 @@ class StepRunner:
         with suppress(StepFailedError):  # The check's own look says so, in its turn.
             seen = check.judge(await check.observe(self._context))
             gone = sightings.went_by_itself(
-                seen, time.monotonic(), None if polling else session.recorder.traffic.changes
+                seen, time.monotonic(), None if polling else session.recorder.traffic_changes
             )
             sightings.outwaited |= gone and await session.settler.long_timer_fired()
 

@@ -190,7 +190,7 @@ class Execution:
         except BlockedError as error:
             self._no_browser = error
             raise
-        self._versions["chromium"] = chromium.browser.version
+        self._versions["chromium"] = chromium.version
         return chromium
 
     def _notify(self, text: str) -> None:

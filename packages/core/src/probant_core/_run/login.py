@@ -40,7 +40,7 @@ async def _sign_in(
     from probant_core._app.http import Client
     from probant_core._app.target import TargetSpec, open_target
     from probant_core._browser.chromium.launch import Launcher
-    from probant_core._browser.login_window import attended_window
+    from probant_core._browser.login_window import open_login_window
 
     plan, address = config.plan, config.address
     assert address is not None
@@ -56,7 +56,7 @@ async def _sign_in(
     chromium = await launcher.get(headed=True, notify=notify)
     notify("Sign in in the window, and then close it or press Enter here.")
     headers = {**address.auth_headers, **config.headers}
-    sign_in = await attended_window(
+    sign_in = await open_login_window(
         chromium, address.with_query(address.join("")), address.origin, headers, plan.browser, done
     )
     if not (sign_in.cookies or sign_in.origins or sign_in.session):

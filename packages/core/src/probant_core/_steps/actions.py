@@ -179,7 +179,7 @@ class Dialog(Operation):
 
     async def perform(self, context: StepContext, timeout: float) -> None:
         plan = DialogPlan(accept=self.action == "accept", answer=self.answer)
-        context.session.dialogs.append(plan)
+        context.session.add_dialog_plan(plan)
         context.check_at_end(lambda: self.judge(plan.message))
 
     def judge(self, message: str | None) -> Mismatch | None:

@@ -73,7 +73,7 @@ class Capture(Operation, Locator):
                 context.set_variable(self.variable, self._narrow(await self._read(context)), secret=self.secret)
             except StepFailedError as error:
                 if not self.uses_page or time.monotonic() > deadline:
-                    near = error.mismatch.near or (await context.session.reader.near(self) if self.way else ())
+                    near = error.mismatch.near or (await context.session.reader.near_misses(self) if self.way else ())
                     raise StepFailedError(explained(error.mismatch, near=near)) from None
                 await context.pause(0.05)
             else:
@@ -91,7 +91,7 @@ class Capture(Operation, Locator):
 
     async def _read(self, context: StepContext) -> str:
         if self.way is not None:
-            found = await context.session.reader.best(self, "read", attribute=self.attribute)
+            found = await context.session.reader.best_matches(self, "read", attribute=self.attribute)
             if problem := only_one(found, "element"):
                 raise StepFailedError(problem)
             return found[0].content

@@ -34,10 +34,10 @@ class ElementCheck(Check[list[Element]], Locator):
         return self.text or tuple(getattr(self, field) for field in Locator.model_fields)
 
     async def observe(self, context: StepContext) -> list[Element]:
-        return await context.session.reader.visible(self)
+        return await context.session.reader.visible_matches(self)
 
     async def near_matches(self, context: StepContext) -> tuple[str, ...]:
-        return await context.session.reader.near(self)
+        return await context.session.reader.near_misses(self)
 
 
 class ExpectVisible(ElementCheck):
@@ -97,7 +97,7 @@ class ExpectValue(ElementCheck):
     value: str = Field(description="The whole value.")
 
     async def observe(self, context: StepContext) -> list[Element]:
-        return await context.session.reader.best(self, "value")
+        return await context.session.reader.best_matches(self, "value")
 
     def judge(self, seen: list[Element]) -> Mismatch | None:
         if problem := only_one(seen, "field"):
@@ -117,7 +117,7 @@ class ExpectState(ElementCheck):
     state: State = Field(description="The state.")
 
     async def observe(self, context: StepContext) -> list[Element]:
-        return await context.session.reader.best(self, "state")
+        return await context.session.reader.best_matches(self, "state")
 
     def judge(self, seen: list[Element]) -> Mismatch | None:
         if problem := only_one(seen, "element"):

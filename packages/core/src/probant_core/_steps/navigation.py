@@ -66,7 +66,7 @@ class Back(Navigation):
     now: Yes = True
 
     async def perform(self, context: StepContext, timeout: float) -> None:
-        await context.session.back(timeout)
+        await context.session.go_back(timeout)
 
 
 class CloseTab(Action):
@@ -79,7 +79,7 @@ class CloseTab(Action):
     now: Yes = True
 
     async def perform(self, context: StepContext, timeout: float) -> None:
-        await context.session.close()
+        await context.session.close_tab()
 
 
 class As(BrowserlessStep):

@@ -142,5 +142,5 @@ class Mock(Operation):
             optional=self.optional,
         )
         session = context.session
-        await session.mock(mock)
+        await session.add_mock(mock)
         context.check_at_end(lambda: unused_mock(mock, session.recorder.recent))

@@ -41,12 +41,12 @@ class ExpectStatus(Check[int | None]):
     status: HttpStatus = Field(description="The HTTP status.")
 
     async def observe(self, context: StepContext) -> int | None:
-        await context.session.land()
-        document = context.session.document or context.session.current.document
+        await context.session.wait_for_navigation()
+        document = context.session.last_document
         return document.request.status if document else None
 
     def on_pass(self, context: StepContext) -> None:
-        if document := context.session.document or context.session.current.document:
+        if document := context.session.last_document:
             document.request.expected = True
 
     def judge(self, seen: int | None) -> Mismatch | None:
@@ -72,7 +72,7 @@ class ExpectDownload(Check[list[Download]]):
         return "*" if isinstance(name, Bare) and name.lower() == "true" else name
 
     async def observe(self, context: StepContext) -> list[Download]:
-        return await context.session.downloads.look(with_text=self.contains is not None)
+        return await context.session.downloads.read(with_text=self.contains is not None)
 
     def judge(self, seen: list[Download]) -> Mismatch | None:
         named = [file for file in seen if holds(file.name, self.name)]
@@ -108,7 +108,7 @@ class ExpectRequest(Check[tuple[str, list[Request]]]):
         return self
 
     async def observe(self, context: StepContext) -> tuple[str, list[Request]]:
-        return context.url(self.path), context.session.requests()
+        return context.url(self.path), context.session.requests_since_action()
 
     def judge(self, seen: tuple[str, list[Request]]) -> Mismatch | None:
         pattern, requests = seen

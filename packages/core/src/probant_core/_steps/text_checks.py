@@ -45,7 +45,7 @@ class ExpectText(TextCheck):
         await context.session.reader.scroll_to_text(self.text)
 
     async def near_matches(self, context: StepContext) -> tuple[str, ...]:
-        return await context.session.reader.near_text(self, self.text)
+        return await context.session.reader.text_near_misses(self, self.text)
 
 
 class ExpectNoText(TextCheck):

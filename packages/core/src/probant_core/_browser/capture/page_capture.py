@@ -50,12 +50,12 @@ class PageCapture:
             self._casts.setdefault(tracked, event["sessionId"])
             if self._session.pages[-1:] == [tracked] and tracked.page.url != "about:blank":
                 self._frames.add(event["data"])
-            self._session.recorder.spawn(ask_for_next(event["sessionId"]))
+            self._session.recorder.tasks.start(ask_for_next(event["sessionId"]))
 
         tracked.cdp.on("Page.screencastFrame", on_frame)
         if self._session.pages == [tracked]:
             # Frames are a third of a run's work, so none is spent on the blank page or on a half-parsed one.
-            tracked.cdp.once("Page.domContentEventFired", lambda _: self._session.recorder.spawn(start()))
+            tracked.cdp.once("Page.domContentEventFired", lambda _: self._session.recorder.tasks.start(start()))
         else:
             await start()
 
@@ -69,7 +69,7 @@ class PageCapture:
             and session.current.page.url != "about:blank"
         )
 
-    async def small_picture(self) -> bytes | None:
+    async def thumbnail(self) -> bytes | None:
         """Ends the film with a thumbnail of the page. A new screencast's first frame costs less than `picture`."""
         if not self.has_page:
             return None
@@ -87,9 +87,9 @@ class PageCapture:
                     tracked.cdp.on("Page.screencastFrame", on_frame)
                     await tracked.cdp.send("Page.startScreencast", _SMALL)
                     return base64.b64decode(await first)
-        return await self.picture()
+        return await self.screenshot()
 
-    async def picture(self) -> bytes | None:
+    async def screenshot(self) -> bytes | None:
         """The page as it is now, as a JPEG."""
         for _ in range(2):
             if not self.has_page:

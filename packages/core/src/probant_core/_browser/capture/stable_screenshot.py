@@ -44,7 +44,7 @@ class ScreenshotError(Exception):
 
 
 @dataclass(frozen=True)
-class Shot:
+class StableScreenshot:
     """A PNG of the viewport."""
 
     png: bytes
@@ -52,6 +52,21 @@ class Shot:
     """The regions that differ from run to run."""
     timers: tuple[int, int]
     """The long timers that the page has set, and those of them that have fired."""
+
+
+class StableScreenshots:
+    """Takes the screenshots that are compared pixel by pixel."""
+
+    def __init__(self, session: UserSession) -> None:
+        self._session = session
+
+    async def page_is_about_to_change(self) -> bool:
+        """Whether the page is about to change by itself."""
+        return await is_fleeting(self._session)
+
+    async def take(self, mask: Sequence[Locator], volatile: Sequence[str]) -> StableScreenshot:
+        """Raises `ScreenshotError`."""
+        return await take_stable_screenshot(self._session, mask, volatile)
 
 
 async def is_fleeting(session: UserSession) -> bool:
@@ -65,7 +80,9 @@ async def is_fleeting(session: UserSession) -> bool:
     return True
 
 
-async def take_stable_screenshot(session: UserSession, mask: Sequence[Locator], volatile: Sequence[str]) -> Shot:
+async def take_stable_screenshot(
+    session: UserSession, mask: Sequence[Locator], volatile: Sequence[str]
+) -> StableScreenshot:
     """Lines that show a `volatile` text, in lower case, are left out as the mask is. Raises `ScreenshotError`."""
     try:
         async with asyncio.timeout(_PATIENCE):
@@ -76,7 +93,7 @@ async def take_stable_screenshot(session: UserSession, mask: Sequence[Locator], 
                 except pw.Error as error:
                     if not page_moved(error):
                         raise
-                    await session.land()
+                    await session.wait_for_navigation()
                     continue
                 if shot and not (blurred and left):
                     return shot
@@ -109,7 +126,9 @@ async def _assets(session: UserSession) -> None:
         await asyncio.sleep(0.01)
 
 
-async def _expose(session: UserSession, mask: Sequence[Locator], volatile: Sequence[str]) -> tuple[Shot | None, bool]:
+async def _expose(
+    session: UserSession, mask: Sequence[Locator], volatile: Sequence[str]
+) -> tuple[StableScreenshot | None, bool]:
     """One picture, unless the page went away, and whether the page scrolled or a long timer fired meanwhile."""
     tracked, hold = session.current, scripts.hold_still(volatile)
     frames = [frame for frame in tracked.page.frames if frame.parent_frame and frame.url]
@@ -128,7 +147,7 @@ async def _expose(session: UserSession, mask: Sequence[Locator], volatile: Seque
             rects += await _on_page(frame, [*seen["ignored"], *images])
     view = await tracked.evaluate(_VIEW)
     boxes = sorted({box for rect in rects if (box := _box(rect, *view))})
-    return Shot(base64.b64decode(taken["data"]), tuple(boxes), tuple(own["timers"])), own["blurred"]
+    return StableScreenshot(base64.b64decode(taken["data"]), tuple(boxes), tuple(own["timers"])), own["blurred"]
 
 
 async def _in_frame(frame: pw.Frame | TrackedPage, expression: str) -> Any:

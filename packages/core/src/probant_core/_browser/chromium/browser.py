@@ -22,7 +22,7 @@ class Chromium:
         self.cdp = cdp
         self.interceptor = Interceptor(cdp)
         self.workers = OutsideWorkers(cdp)
-        self.dead = False
+        self.is_dead = False
         self.on_death: set[Callable[[], None]] = set()
         self._driver = driver
         self._networks: set[int | None] = set()
@@ -38,11 +38,18 @@ class Chromium:
         await chromium.workers.start()
         return chromium
 
-    async def alive(self) -> bool:
+    @property
+    def version(self) -> str:
+        """The browser's version number."""
+        return self.browser.version
+
+    async def is_alive(self) -> bool:
         """Whether it is sound. After a crash, calls fail a moment before Playwright says why."""
-        if not self.dead and (self._driver.process.suspended() or not await self._answers() or len(self._networks) > 1):
+        if not self.is_dead and (
+            self._driver.process.suspended() or not await self._answers() or len(self._networks) > 1
+        ):
             self._give_up()
-        return not self.dead
+        return not self.is_dead
 
     async def close(self) -> None:
         await self._driver.stop(_SECONDS_TO_CLOSE)
@@ -71,7 +78,7 @@ class Chromium:
         self._driver.stop()
 
     def _mourn(self) -> None:
-        self.dead = True
+        self.is_dead = True
         self._pulse.cancel()
         self.interceptor.stop()
         for emit in list(self.on_death):

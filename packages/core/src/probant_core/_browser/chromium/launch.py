@@ -49,7 +49,7 @@ class Launcher:
 
     async def _get(self, headed: bool, notify: Callable[[str], None], download: bool) -> Chromium:
         async with self._lock:
-            if headed in self._running and self._running[headed].dead:
+            if headed in self._running and self._running[headed].is_dead:
                 await self._running[headed].close()
                 del self._running[headed]
             if headed not in self._running:

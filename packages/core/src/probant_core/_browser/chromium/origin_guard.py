@@ -14,18 +14,26 @@ class OriginGuard:
     """Stops a link, redirect, form or pop-up before its request leaves. Frames within a page may be from anywhere."""
 
     def __init__(self, cdp: pw.CDPSession, allows: Callable[[str], bool]) -> None:
-        self.crossings: dict[str, str | None] = {}
+        self._blocked: dict[str, str | None] = {}
         """The ids of the contexts to keep in, each with the first address that it was kept from."""
         self._cdp = cdp
         self._allows = allows
+
+    def confine(self, context_id: str) -> None:
+        """Starts keeping this context's pages on the allowed origins."""
+        self._blocked[context_id] = None
+
+    def blocked_url(self, context_id: str) -> str | None:
+        """The first address that this context was kept from, if any."""
+        return self._blocked[context_id]
 
     async def decide(self, event: dict[str, Any]) -> None:
         """Lets a request for a document through, or calls it off."""
         url, request = event["request"]["url"], {"requestId": event["requestId"]}
         context_id = None if self._allows(url) else await self._context_of_page(event["frameId"])
         with suppress(pw.Error):
-            if context_id is not None and context_id in self.crossings:
-                self.crossings[context_id] = self.crossings[context_id] or url
+            if context_id is not None and context_id in self._blocked:
+                self._blocked[context_id] = self._blocked[context_id] or url
                 await self._cdp.send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
             else:
                 await self._cdp.send("Fetch.continueRequest", request)

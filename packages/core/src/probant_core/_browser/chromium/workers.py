@@ -69,7 +69,7 @@ class OutsideWorker:
                 sent, kind = params["request"], params.get("type", "fetch").lower()
                 for name, value in sent["headers"].items():
                     if name.lower() == "authorization":
-                        self._recorder.on_authorization(value)
+                        self._recorder.on_header(name, value)
                 self._requests[params["requestId"]] = self._recorder.began(sent["method"], sent["url"], kind)
             case "Network.responseReceived" if request:
                 self._recorder.answered(request, params["response"]["status"])
@@ -115,7 +115,7 @@ class OutsideWorkers:
         info = event["targetInfo"]
         if recorder := self._watches.get(info.get("browserContextId", "")):
             self._starting[info["browserContextId"]] = time.monotonic()
-            recorder.spawn(self._attach(info, recorder))
+            recorder.tasks.start(self._attach(info, recorder))
 
     async def _attach(self, info: dict[str, Any], recorder: EventRecorder) -> None:
         attached = await self._cdp.send("Target.attachToTarget", {"targetId": info["targetId"], "flatten": False})

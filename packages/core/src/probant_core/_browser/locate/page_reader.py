@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from playwright import async_api as pw
 
@@ -45,6 +45,14 @@ class PageReader:
     def __init__(self, session: UserSession) -> None:
         self._session = session
 
+    async def evaluate(self, expression: str) -> Any:
+        """The JSON value of a JavaScript expression in the page's main frame. A promise is awaited."""
+        return await self._session.steadily(lambda: self._session.current.evaluate(expression))
+
+    async def evaluate_in_frames(self, expression: str) -> list[Any]:
+        """The same in every frame, with no retry. Raises Playwright's `Error` if a frame has gone."""
+        return [await frame.evaluate(expression) for frame in self._session.current.page.frames if frame.url]
+
     async def url(self) -> str:
         """The page's address."""
         return str(await self._session.steadily(lambda: self._session.current.evaluate("location.href")))
@@ -63,11 +71,11 @@ class PageReader:
 
         return await self._session.steadily(look)
 
-    async def visible(self, locator: Locator) -> list[Element]:
+    async def visible_matches(self, locator: Locator) -> list[Element]:
         """Every match that a person can see."""
         return [element for element in (await self.match(locator, "see", choose=False)).elements if element.visible]
 
-    async def best(self, locator: Locator, need: Need, *, attribute: str | None = None) -> list[Element]:
+    async def best_matches(self, locator: Locator, need: Need, *, attribute: str | None = None) -> list[Element]:
         """The usable matches of the first rank."""
         matches = await self.match(locator, need, choose=True, attribute=attribute)
         return [element for element in matches.elements if element.usable]
@@ -96,12 +104,12 @@ class PageReader:
             return None
         return PageText(*await part.evaluate_all(scripts.on_elements("text")))
 
-    async def near_text(self, scope: Locator, text: str) -> tuple[str, ...]:
+    async def text_near_misses(self, scope: Locator, text: str) -> tuple[str, ...]:
         """Where the text is, if it is somewhere that does not count."""
         with suppress(pw.Error, StepFailedError):
             if scope.way or scope.within or scope.frame:
                 whole = await self.text(Locator.model_construct())
-                unfound = await self.near(scope) if await self.text(scope) is None else ()
+                unfound = await self.near_misses(scope) if await self.text(scope) is None else ()
                 if whole and whole.contains(text, exact=scope.exact):
                     return ("the text is on the page, but outside what the locator finds", *unfound)
                 if unfound:
@@ -111,7 +119,7 @@ class PageReader:
             return (_UNSEEN[why],) if why else ()
         return ()
 
-    async def near(self, locator: Locator) -> tuple[str, ...]:
+    async def near_misses(self, locator: Locator) -> tuple[str, ...]:
         """What comes close to a locator that matched nothing visible."""
         with suppress(pw.Error, StepFailedError, TimeoutError):
             async with asyncio.timeout(2):

@@ -4,18 +4,19 @@ import asyncio
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from playwright import async_api as pw
 
+from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.source_maps import mapped_stacks
 from probant_core._browser.network.traffic import Traffic
 from probant_core._browser.playwright_internals import release_request
+from probant_core._browser.session_options import ClaimState
 from probant_core._schema.base import shorten
-from probant_core._schema.facts import ActiveMock, PageEvent, Request
+from probant_core._schema.facts import PageEvent, Request
 from probant_core._verdict.bodies import gist
 from probant_core._verdict.claim import is_fault
 from probant_core._verdict.faults import is_mocked, mock_for, went_wrong
@@ -33,19 +34,10 @@ _REFUSED_SOCKET = re.compile(r"WebSocket connection to 'ws(\S+)' failed: .*Unexp
 class EventRecorder:
     """The facts of one context. Its lists are bounded, and the harmless ones can never crowd out a fault."""
 
-    def __init__(
-        self,
-        mocks: list[ActiveMock],
-        *,
-        step: Callable[[], int | None],
-        has_fault: Callable[[], bool],
-        on_authorization: Callable[[str], None],
-        allow: Sequence[str] = (),
-    ) -> None:
-        self.has_fault = has_fault
-        """Whether the claim has a fault already, so that no step should wait out its time-out."""
+    def __init__(self, claim: ClaimState) -> None:
+        self.has_fault = claim.has_fault
         self.traffic = Traffic()
-        self.mocks = mocks
+        self.mocks = claim.mocks
         self.recent: deque[Request] = deque(maxlen=1000)
         """The latest requests, whatever came of them."""
         self.abandoned: list[Request] = []
@@ -53,16 +45,16 @@ class EventRecorder:
         self.left_out = 0
         self._bad_requests: dict[str, list[Request]] = {}
         self._page_events: dict[tuple[str, bool], list[PageEvent]] = {}
-        self._allow = allow
-        self._step = step
-        self.on_authorization = on_authorization
+        self._allow = claim.allow
+        self._step = claim.current_step
+        self.on_header = claim.on_header
         self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
         self._bodies = 0
         self._news = asyncio.Event()
         self._context: pw.BrowserContext | None = None
         self._scripts: dict[str, pw.Request] = {}
         self._mapped: dict[str, str] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self.tasks = BackgroundTasks()
 
     def listen(self, context: pw.BrowserContext) -> None:
         """Starts watching."""
@@ -139,19 +131,20 @@ class EventRecorder:
             if frame is not None and frame.is_detached():
                 self.traffic.ended(request, time.monotonic())
 
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        """Runs something that an event calls for, and that may fail because its page has gone."""
+    def unanswered(self) -> list[Request]:
+        """The requests that never had an answer: those left behind by their page, and those still in flight."""
+        return [*self.abandoned, *self.traffic.unanswered()]
 
-        async def run() -> None:
-            with suppress(pw.Error, TimeoutError):
-                await work
+    def has_pending_requests(self) -> bool:
+        """Whether a request that a settling page waits for is in flight."""
+        return bool(self.traffic.awaited(time.monotonic()))
 
-        task = asyncio.create_task(run())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        task.add_done_callback(lambda _: work.close())
+    @property
+    def traffic_changes(self) -> int:
+        """A count that goes up whenever such a request begins or ends."""
+        return self.traffic.changes
 
-    async def news_within(self, seconds: float) -> bool:
+    async def wait_for_traffic(self, seconds: float) -> bool:
         """Pauses, but not past an answer that the page is waiting for. Returns whether one came."""
         changes = self.traffic.changes
         with suppress(TimeoutError):
@@ -161,20 +154,15 @@ class EventRecorder:
                     await self._news.wait()
         return self.traffic.changes != changes
 
-    async def catch_up(self) -> None:
+    async def collect_error_details(self) -> None:
         """After a failure: leads stacks back to their source, and gives the bodies of errors a moment to arrive."""
         errors = (error for fault in (True, False) for error in self._page_events.get(("page_error", fault), ()))
         stacks = list(dict.fromkeys(error.detail for error in errors if error.detail))
         if stacks and self._context is not None:
             real = {url: raw for url, raw in self._scripts.items() if not mock_for("GET", url, self.mocks)}
             self._mapped = await mapped_stacks(stacks[:_MOST_STACKS], real, self._context.request)
-        if self._tasks and self._bad_requests:
-            await asyncio.wait(self._tasks, timeout=0.5)
-
-    def stop(self) -> None:
-        """Drops what is still being fetched."""
-        for task in self._tasks:
-            task.cancel()
+        if self._bad_requests:
+            await self.tasks.wait(0.5)
 
     def _abandon(self, request: Request) -> None:
         if request.method != "GET" and request in self.traffic.unanswered() and len(self.abandoned) < _MOST_REMARKS:
@@ -198,7 +186,7 @@ class EventRecorder:
         if not raw.url.startswith("http"):
             return
         if authorization := raw.headers.get("authorization"):
-            self.on_authorization(authorization)
+            self.on_header("authorization", authorization)
         sent = (raw.post_data_buffer or b"")[:_LONGEST_SENT].decode("utf-8", "replace")
         frame = None
         with suppress(pw.Error):  # A service worker has no frame, and nor has a pop-up until it is answered.
@@ -216,7 +204,7 @@ class EventRecorder:
             self._scripts[request.url] = response.request
         if response.status >= 400 and request.carries_data and self._bodies < _MOST_BODIES:
             self._bodies += 1
-            self.spawn(self._read_body(response, request))
+            self.tasks.start(self._read_body(response, request))
 
     def _on_end(self, raw: pw.Request) -> None:
         if self._knows(raw):

@@ -36,7 +36,7 @@ class Settler:
         self._workers: dict[pw.Worker, float] = {}
         self.calm = False
         """Whether to act on the page as it is: nothing is left to change it, or a click cannot wait."""
-        self.lingering = False
+        self.has_background_work = False
         """Whether the last wait left something that a wait `to_the_end` would have waited for."""
 
     def add_worker(self, worker: pw.Worker) -> None:
@@ -47,7 +47,7 @@ class Settler:
 
         self._workers[worker] = time.monotonic()
         worker.on("close", self._forget)
-        self._session.recorder.spawn(recorder())
+        self._session.recorder.tasks.start(recorder())
 
     def _forget(self, worker: pw.Worker) -> None:
         self._workers.pop(worker, None)
@@ -63,7 +63,7 @@ class Settler:
             left = {kind for kind in work if waits_for_work(kind, policy, to_the_end=settling.to_the_end)}
             if not left and changes == traffic.changes:
                 self.calm = not work or policy is not WaitPolicy.NONE
-                self.lingering = bool(work) or traffic.lingering()
+                self.has_background_work = bool(work) or traffic.lingering()
                 return True
             # What follows a slow answer gets its own time, as far as that answer could have had it.
             waited = time.monotonic() - began
@@ -75,7 +75,7 @@ class Settler:
                 policy = await settling.meanwhile() or WaitPolicy.NONE
                 glanced = time.monotonic()
             elif left:
-                await (self._session.recorder.news_within(0.02) if requests else asyncio.sleep(pause))
+                await (self._session.recorder.wait_for_traffic(0.02) if requests else asyncio.sleep(pause))
                 pause = pause if requests else min(pause * 1.5, 0.03)
 
     async def timer_due(self) -> bool:
@@ -102,7 +102,7 @@ class Settler:
     async def _work(self) -> set[str]:
         session, now = self._session, time.monotonic()
         if session.moving:
-            await session.land()
+            await session.wait_for_navigation()
         if session.recorder.traffic.script_may_start(now) or session.chromium.workers.starting(
             session.rules.context_id
         ):
@@ -138,7 +138,7 @@ class Settler:
             return []
 
     async def _write_off(self, requests: list[Request]) -> None:
-        self.calm = self.lingering = False
+        self.calm = self.has_background_work = False
         self._session.recorder.traffic.write_off(requests)
         self._workers = {worker: born for worker, born in self._workers.items() if await self._answers(worker)}
         with suppress(pw.Error):

@@ -39,7 +39,7 @@ class FrameCollector:
         """Takes an exact picture, if all evidence is to be kept."""
         session = self._context.open_session
         wanted = self._venue.options.keep_evidence and index not in self._context.transcripts
-        if session and wanted and (picture := await session.capture.picture()):
+        if session and wanted and (picture := await session.capture.screenshot()):
             self._exact[index] = picture
         await self.photographer.after(index)
 
@@ -87,7 +87,7 @@ class FrameCollector:
 
     async def take_thumbnail(self) -> None:
         """The picture of a pass, which the next claim need not wait for."""
-        if self._thumbnail and self._session and (last := await self._session.capture.small_picture()):
+        if self._thumbnail and self._session and (last := await self._session.capture.thumbnail()):
             file = self._thumbnail
             try:
                 await asyncio.to_thread(lambda: file.write_bytes(thumbnail(last)))
@@ -100,7 +100,7 @@ class FrameCollector:
         return self._context.open_session or next(iter(self._context.sessions), None)
 
     async def _last_picture(self, session: UserSession) -> bytes | None:
-        return await session.capture.picture() or self._context.frames.at(float("inf"))
+        return await session.capture.screenshot() or self._context.frames.at(float("inf"))
 
     async def _traces(self) -> None:
         for session in self._context.sessions if self._traced else ():

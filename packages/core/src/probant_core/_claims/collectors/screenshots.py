@@ -19,11 +19,9 @@ class Photographer:
 
     async def before(self, index: int) -> None:
         """The page has settled, and that step is about to change it."""
-        if self._reel and (session := self._context.open_session):
-            from probant_core._browser.capture.stable_screenshot import is_fleeting
-
-            if not await is_fleeting(session):
-                await self._take(index - 1)
+        session = self._context.open_session
+        if self._reel and session and not await session.stable_screenshots.page_is_about_to_change():
+            await self._take(index - 1)
 
     async def after(self, index: int) -> None:
         """Another user's turn ends this one's, as an action would."""
@@ -42,10 +40,10 @@ class Photographer:
             return
         if reel.stills and reel.stills[-1].step >= moves[-1]:  # An earlier repeat has taken it.
             return
-        from probant_core._browser.capture.stable_screenshot import ScreenshotError, take_stable_screenshot
+        from probant_core._browser.capture.stable_screenshot import ScreenshotError
 
         try:
-            shot = await take_stable_screenshot(session, reel.mask, venue.volatile)
+            shot = await session.stable_screenshots.take(reel.mask, venue.volatile)
         except ScreenshotError as error:
             reel.trouble = str(error)
         else:

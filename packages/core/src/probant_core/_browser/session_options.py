@@ -1,0 +1,56 @@
+"""What a `UserSession` is opened with. Importing this does not load Playwright."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from probant_core._browser.capture.frame_buffer import FrameBuffer
+from probant_core._schema.browser import BrowserSettings
+from probant_core._schema.facts import ActiveMock
+from probant_core._schema.sign_in import SignIn
+from probant_core._schema.viewport import Screen
+
+
+@dataclass(frozen=True)
+class ContextOptions:
+    """The settings of one user's browser context."""
+
+    screen: Screen
+    settings: BrowserSettings
+    sign_in: SignIn
+    origin: str | None
+    headers: Mapping[str, str]
+    """Added to the requests for `origin`, and to no others."""
+    will_mock: bool
+    trace: bool
+
+
+@dataclass(frozen=True)
+class ClaimState:
+    """What all the sessions of one claim share."""
+
+    current_step: Callable[[], int | None]
+    """The index of the step that is running. Requests and errors are labelled with it."""
+    has_fault: Callable[[], bool]
+    """Whether the claim has a fault already, so that no action should wait out its timeout."""
+    on_header: Callable[[str, str], None]
+    """Called with the name and value of headers that may hold a secret."""
+    allow: Sequence[str] = ()
+    """The claim's patterns for errors that are not faults."""
+    mocks: list[ActiveMock] = field(default_factory=list)
+    frames: FrameBuffer = field(default_factory=FrameBuffer)
+    crashed: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when a page or the browser crashes."""
+
+
+def context_arguments(settings: BrowserSettings) -> dict[str, Any]:
+    """The plan's browser settings, as arguments of Playwright's `new_context`."""
+    return {
+        "locale": settings.locale,
+        "timezone_id": settings.timezone,
+        "color_scheme": settings.color_scheme,
+        "ignore_https_errors": settings.ignore_https_errors,
+        # Any browser with a window lets a page write to the clipboard without asking.
+        "permissions": list(dict.fromkeys(["clipboard-write", *(settings.permissions or ())])),
+    }
