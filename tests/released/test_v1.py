@@ -163,4 +163,4 @@ def test_an_old_run_gets_the_kind_of_each_step_and_its_setup_checks(tmp_path):
     rewrite(folder / "manifest.json", add_setup_checks)
     checks = {check.id: check for check in read_run(folder).manifest.checks}
     assert [checks[name].setup for name in ("box", "_setup", "_user-ada")] == [None, "plan", "user"]
-    assert {"goto", "expect_visible"} <= {step.kind for step in checks["box"].detail.steps}
+    assert {"goto", "wait"} <= {step.kind for step in checks["box"].detail.steps}
