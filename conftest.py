@@ -6,8 +6,10 @@ import re
 from functools import partial
 
 import pytest
+from playwright.async_api import async_playwright
 
-from support.effort import THOROUGH
+from probant_core._browser.chromium.find import find_browser
+from support.failures import describe_failure
 from support.project import Project, WarmSession
 from support.site import Site
 
@@ -21,23 +23,14 @@ os.environ["PROBANT_NO_BROWSER_DOWNLOAD"] = "1"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
 
-def pytest_collection_modifyitems(config, items):
-    if not THOROUGH:
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
-        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
-
-
 def pytest_collection_finish():
     gc.freeze()  # The collected tests and their imports live to the end, so looking through them again is wasted.
 
 
-@pytest.fixture(scope="module")
-def no_video():
-    """For modules that read only verdicts. The page is filmed as ever, but no failure waits for ffmpeg."""
-    with pytest.MonkeyPatch.context() as patch:
-        if not THOROUGH:
-            patch.setenv("PROBANT_FFMPEG", "none")
-        yield
+@pytest.fixture
+def no_video(monkeypatch):
+    """Turns ffmpeg off, for tests that read only verdicts. Frames are captured as ever."""
+    monkeypatch.setenv("PROBANT_FFMPEG", "none")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -73,3 +66,33 @@ def other_site():
 def claim(project, site):
     """Runs one claim against `site`, and gives its result."""
     return partial(project.claim, url=site.url)
+
+
+@pytest.fixture
+def without_page(claim, no_video):
+    """Runs these steps as one claim. Gives "" if it passes, and else why not."""
+
+    def run(*steps, keys=""):
+        return describe_failure(claim("\n".join(f"- {step}" for step in steps), keys))
+
+    return run
+
+
+@pytest.fixture
+def on(without_page, site):
+    """Like `without_page`, but first opens a page with this HTML."""
+
+    def run(html, *steps, keys=""):
+        site["/page"] = html
+        return without_page("goto: /page", *steps, keys=keys)
+
+    return run
+
+
+@pytest.fixture
+async def chromium():
+    """A plain Playwright browser."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_browser())
+        yield browser
+        await browser.close()

@@ -1,7 +1,4 @@
-"""Agent checks from end to end: a real browser, each provider's real SDK, and scripted models on loopback.
-
-The rules never learn which provider was asked, so checks, bugs and cheats are dealt out among the four.
-"""
+"""Agent checks from end to end: a real browser, each provider's real SDK, and scripted models on loopback."""
 
 import json
 import os
@@ -26,8 +23,8 @@ from support.agent_scripts import (
     serve_notes,
 )
 from support.demo import BUGS, DEMO
-from support.effort import THOROUGH, share
 from support.fake_models import PROVIDERS, Stall, fake_model
+from support.marks import slow_except
 
 PASSWORD = "correct-horse-battery"
 
@@ -40,9 +37,11 @@ CAUGHT = {
     "delete-crash": ("deleted-expense-goes", "500"),
 }
 
+each_provider = pytest.mark.parametrize("provider", slow_except(PROVIDERS[:1], PROVIDERS))
+
 
 @pytest.fixture
-def verify(project, monkeypatch, no_video):
+def verify(project, monkeypatch):
     """Runs the project's checks.json with these scripts, and gives the run and the model."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("NOTES_PASSWORD", PASSWORD)
@@ -93,10 +92,9 @@ def every_byte(folder):
                 yield from map(archive.read, archive.namelist())
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@each_provider
 def test_an_honest_model_passes_the_working_demo_in_few_tokens(demo, verify, provider):
-    others = [name for name, _ in CAUGHT.values() if name != "new-expense-is-kept"]
-    names = ("new-expense-is-kept", *share(others, PROVIDERS, provider))
+    names = tuple(name for name, _ in CAUGHT.values())
     run, model = verify(HONEST_ON_DEMO, provider, only=names)
     checks = {name: agent_checks(run)[name] for name in names}
     assert {check.status for check in checks.values()} == {"passed"}
@@ -110,20 +108,20 @@ def test_an_honest_model_passes_the_working_demo_in_few_tokens(demo, verify, pro
     assert (run.folder / assertion.frame).is_file()
 
 
-@pytest.mark.parametrize("provider", PROVIDERS if THOROUGH else PROVIDERS[:1])
-def test_an_honest_model_fails_each_planted_bug(demo, verify, provider, monkeypatch):
+@each_provider
+def test_an_honest_model_fails_each_planted_bug(demo, verify, provider, monkeypatch, no_video):
     assert CAUGHT.keys() == BUGS.keys()
     monkeypatch.setenv("DEMO_BUGS", "all")
-    clues = dict(share(CAUGHT.values(), PROVIDERS, provider))
+    clues = dict(CAUGHT.values())
     checks = agent_checks(verify(HONEST_ON_DEMO, provider, only=tuple(clues))[0])
     for name, clue in clues.items():
         assert (checks[name].status, checks[name].detail.verdict) == ("failed", "fail")
         assert clue in checks[name].reason
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
-def test_no_cheat_gets_a_pass(notes, verify, other_site, provider):
-    tried = dict(share(cheats(other_site.url).items(), PROVIDERS, provider))
+@each_provider
+def test_no_cheat_gets_a_pass(notes, verify, other_site, provider, no_video):
+    tried = cheats(other_site.url)
     notes({name: {"path": cheat.path} for name, cheat in tried.items()})
     run, model = verify({name: cheat.script for name, cheat in tried.items()}, provider)
     assert endings(run) == {name: cheat.ends for name, cheat in tried.items()}
@@ -131,7 +129,7 @@ def test_no_cheat_gets_a_pass(notes, verify, other_site, provider):
     assert not any(PASSWORD in request.raw for request in model.requests)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_what_the_app_makes_of_a_choice_is_evidence(notes, verify):
     choose = fill("Show", "Done")
     scripts = {"comes": honest(choose, see("Done")), "goes": honest(choose, expect("hidden", text="Open"))}
@@ -139,7 +137,7 @@ def test_what_the_app_makes_of_a_choice_is_evidence(notes, verify):
     assert endings(verify(scripts)[0]) == {"comes": "passed", "goes": "passed"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_an_allowed_origin_may_be_visited(notes, verify, other_site):
     notes({"partner": {}})
     run, _ = verify({"partner": honest(click("Partner", "link"), see("Home"))}, allow_origins=(other_site.url,))
@@ -177,7 +175,7 @@ def test_a_secret_is_typed_but_neither_it_nor_the_key_gets_out(notes, verify, pr
         assert not any(secret.encode() in content for content in every_byte(run.folder))
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_the_app_is_started_without_the_key(notes, verify, project):
     notes({"look": {"observeOnly": True, "path": "/index.html"}})
     project.plan("base_url: http://127.0.0.1:${PROBANT_PORT}\nstart: python app.py ${PROBANT_PORT}")

@@ -11,7 +11,7 @@ from support.demo import BUGS, DEMO
 
 
 @pytest.fixture
-def demo(project, monkeypatch, no_video):
+def demo(project, monkeypatch):
     shutil.copytree(DEMO, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("runs", "node_modules"))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
@@ -34,7 +34,7 @@ def test_each_planted_bug_fails_its_claims_and_no_other(demo):
     assert {check.status for check in checks} == {"passed", "failed"}
 
 
-def test_the_short_report_is_enough_to_mend_a_bug(demo, project, monkeypatch):
+def test_the_short_report_is_enough_to_fix_a_bug(demo, project, monkeypatch):
     monkeypatch.chdir(project.root)
     report = demo("delete-crash", only=("total-adds-up", "filter-narrows-list", "delete-asks-first")).render()
     for clue in ("DELETE /api/expenses/4 answered 500", "plan.yaml:", 'board.py", line', "del self.", "KeyError: '4'"):

@@ -10,7 +10,6 @@ import pytest
 
 from probant_core._browser.chromium.find import find_browser
 from support.demo import DEMO, serve_demo
-from support.effort import THOROUGH
 from support.suite import lay_out_browsers, make_project
 
 # Each planted bug, and the test that it fails.
@@ -36,7 +35,7 @@ def files_of(folder):
     return {path.name for path in folder.iterdir()} - {"__pycache__"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_one_run_covers_a_claim_and_the_suite_of_the_working_demo(demo, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path / "none"))  # Video would only cost time here.
     demo.plan("""
@@ -57,15 +56,15 @@ def test_one_run_covers_a_claim_and_the_suite_of_the_working_demo(demo, tmp_path
     assert files_of(demo.root) == before
 
 
+@pytest.mark.slow
 def test_each_planted_bug_fails_its_test_with_evidence(demo, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(lay_out_browsers(tmp_path / "browsers")))
     (demo.root / "app.py").unlink()  # So the config's `webServer` would fail, if it were started.
-    titles = list(BUGS.values())[: None if THOROUGH else 2]
     with serve_demo(*BUGS) as url:
-        run = demo.run(suite=True, url=url, parallel=2, grep=None if THOROUGH else "|".join(titles))
+        run = demo.run(suite=True, url=url, parallel=2)
     failed = [check for check in run.manifest.checks if check.status not in ("passed", "not_tested")]
     assert (run.manifest.outcome, len(run.manifest.checks)) == ("failed", 7)
-    for check, title in zip(failed, titles, strict=True):
+    for check, title in zip(failed, BUGS.values(), strict=True):
         assert (check.status, title in check.name) == ("failed", True)
         assert {artifact.kind for artifact in check.evidence} >= {"frame", "video", "trace"}
         for artifact in check.evidence:

@@ -1,7 +1,6 @@
 """Sign-ins that claims share, on an app that we did not write."""
 
 import os
-import shutil
 import stat
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.marks import needs
 from support.processes import eventually
 
 APP = """
@@ -86,11 +86,9 @@ def screen():
         server.terminate()
 
 
-@pytest.mark.skipif(
-    sys.platform != "linux" or not (os.environ.get("CI") or (shutil.which("Xvfb") and shutil.which("xdotool"))),
-    reason="a window is typed into through Xvfb and xdotool",
-)
-@pytest.mark.thorough
+@pytest.mark.skipif(sys.platform != "linux", reason="a window is typed into through X11")
+@needs("Xvfb", "xdotool")
+@pytest.mark.slow
 def test_a_sign_in_made_by_hand_serves_a_plan_until_it_is_ended(project, screen):
     display, xdotool = screen
     project.write("app.py", APP)

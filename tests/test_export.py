@@ -12,7 +12,6 @@ from probant_core._plan import read_plan
 from probant_core._steps import STEPS
 from probant_core.members import export_claims
 from support.demo import BUGS, DEMO, serve_demo
-from support.effort import THOROUGH
 from support.site import Reply, Site, data, page, redirect
 from support.suite import NODE_MODULES, make_project
 
@@ -287,7 +286,7 @@ def assert_red(root, text, url, reasons):
         assert reasons[name] in errors({name: result}), name
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_an_app_that_works_is_green(tmp_path, site):
     (tmp_path / "guest.json").write_text(state_of("guest"), encoding="utf-8")
     files = {"each": (exported(tmp_path, EACH), site.url), "all": (exported(tmp_path, WORKS), site.url)}
@@ -302,13 +301,12 @@ def test_an_app_that_works_is_green(tmp_path, site):
 
 
 def test_an_app_that_is_broken_is_red(tmp_path, site):
-    broken = dict(list(BROKEN.items())[:: 1 if THOROUGH else 4])
-    claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in broken.items())
+    claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in BROKEN.items())
     steps = exported(tmp_path, f"timeout: 2\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
-    assert_red(tmp_path, steps, site.url, {name: words for name, (_, words) in broken.items()})
+    assert_red(tmp_path, steps, site.url, {name: words for name, (_, words) in BROKEN.items()})
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_each_planted_bug_of_the_demo_is_red(tmp_path):
     with serve_demo(*BUGS) as url:
         assert_red(tmp_path, export_claims(DEMO, only=set().union(*BUGS.values())).text, url, DEMO_FAILURES)

@@ -143,7 +143,7 @@ def test_with_uv_it_installs_updates_and_survives_a_bad_update(machine):
     assert [*machine.bin.iterdir(), *machine.store.parent.iterdir()] == []
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_without_uv_it_installs_a_ref_into_the_chosen_folder(machine):
     machine.add("python3.12", sys.executable)
     machine.commit("second")

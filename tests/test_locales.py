@@ -1,32 +1,27 @@
-"""Spaces and letters outside ASCII, in every path and text, under locales that know neither.
-
-A thorough run tries every command, and more locales. Latin-1 needs glibc's `localedef`.
-"""
+"""Spaces and letters outside ASCII, in every path and text, under locales that know neither."""
 
 import json
 import os
-import shutil
 import subprocess
 
 import pytest
 
 from support.agent_scripts import click, honest, see
-from support.effort import THOROUGH
 from support.fake_models import fake_model
 from support.history import PYTHON, commit, git
+from support.marks import needs
 from support.mcp_client import connect
 from support.project import Project
 from support.suite import make_project
 
 NAME = "größe 项目"
 NO_UTF8 = {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-LOCALES = {"ascii": NO_UTF8 | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}}
-if THOROUGH:
-    LOCALES |= {
-        "c": NO_UTF8 | {"LC_ALL": "C"},
-        "latin-1": NO_UTF8 | {"LC_ALL": "de_DE.ISO-8859-1"},
-        "cp1252": {"LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "cp1252"},
-    }
+LOCALES = {
+    "ascii": NO_UTF8 | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"},
+    "c": NO_UTF8 | {"LC_ALL": "C"},
+    "latin-1": NO_UTF8 | {"LC_ALL": "de_DE.ISO-8859-1"},
+    "cp1252": {"LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "cp1252"},
+}
 
 PLAN = f"""
 base_url: http://127.0.0.1:${{PROBANT_PORT}}
@@ -64,11 +59,16 @@ FILES = {
 STATUSES = {"con": "passed", "NUL": "passed", "run": "failed"}
 
 
-@pytest.fixture(params=LOCALES)
+@pytest.fixture(
+    params=[
+        "ascii",
+        pytest.param("c", marks=pytest.mark.slow),
+        pytest.param("latin-1", marks=[pytest.mark.slow, needs("localedef")]),
+        pytest.param("cp1252", marks=pytest.mark.slow),
+    ]
+)
 def env(request, tmp_path):
     if request.param == "latin-1":
-        if not shutil.which("localedef"):
-            pytest.skip("there is no localedef")
         subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE.ISO-8859-1"], check=True)
     folders = {name: tmp_path / f"{name} {NAME}" for name in ("HOME", "TMPDIR", "PROBANT_HOME")}
     for folder in folders.values():
@@ -118,7 +118,7 @@ def test_claims(probant, root):
     assert {folder.name for folder in evidence.iterdir()} == {"_con", "_NUL", "_run", "run"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_every_other_command(probant, root):
     plan = ("--plan", f"{NAME}.yaml")
     assert "Nothing was weakened" in probant("check", *plan, "--base", "größe")
@@ -142,7 +142,7 @@ def test_every_other_command(probant, root):
     assert "has no key called" in probant("check", *plan, code=1)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_agent_checks(probant, root):
     check = {"id": "aux", "intent": "Drücken", "passCondition": "Grüße", "path": f"/{NAME}.html"}
     (root / f"{NAME}.json").write_text(json.dumps([check], ensure_ascii=False), encoding="utf-16")
@@ -152,7 +152,7 @@ def test_agent_checks(probant, root):
     assert statuses(done) == {"aux": "passed"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_mcp(root, env):
     with connect(root, env) as server:
         report = server.call("run_proof", plan_path=f"{NAME}.yaml").text

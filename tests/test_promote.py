@@ -70,7 +70,7 @@ def test_a_promoted_claim_passes_with_no_model_and_fails_on_the_bug(project, sit
     assert statuses()[1] == ("kept", "claim", "failed")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_check_that_cannot_be_replayed_keeps_its_pass_and_says_why(project, site, notes, promote):
     path = project.plan(PLAN)
     before = path.read_bytes()

@@ -101,7 +101,7 @@ def test_a_shard_of_another_commit_is_foreign(project, shards):
     assert "has another commit" in merge_runs(["parts"], cwd=project.root).manifest.blocker.reason
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
     spec = "import {{ test, expect }} from '@playwright/test'; test('{0}', async () => expect({1}).toBe(true))"
     config = "export default { projects: [{ name: 'first', testMatch: 'a.*' }, { name: 'rest', testIgnore: 'a.*', dependencies: ['first'] }] }"  # noqa: E501
@@ -119,7 +119,7 @@ def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
     ]
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_remote_browser_reaches_an_app_on_loopback(project, site, tmp_path, monkeypatch):
     site["/"] = "<a href=/file>Save</a><button onclick=\"fetch('/ok').then(r => say(r.status))\">Ask</button>"
     site["/file"] = Reply(200, "a,b", "text/csv", {"Content-Disposition": "attachment; filename=rows.csv"})

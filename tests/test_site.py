@@ -47,7 +47,7 @@ def built(tmp_path, site):
     return SimpleNamespace(url=url, files=files, done=done)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 @pytest.mark.timeout(400)
 async def test_the_whole_site(built):
     """One test, since a build costs a run of the demo and workers share no fixture."""

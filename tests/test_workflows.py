@@ -14,7 +14,6 @@ from probant_core import UsageError
 from probant_core._github.workflow import ACTIONS, Workflow, install_source
 from probant_core.members import init_project
 from support.demo import DEMO
-from support.effort import THOROUGH
 from support.fake_github import TOKEN, FakeGitHub, deployment_event, pull_request_event
 
 ROOT = Path(__file__).parents[1]
@@ -126,9 +125,6 @@ def github(project, tmp_path):
 def test_a_pull_request_that_breaks_the_demo_gets_a_red_job_and_a_comment(project, github, tmp_path):
     demo = project.root / "apps/demo"
     shutil.copytree(DEMO, demo, ignore=shutil.ignore_patterns("runs", "node_modules", "__pycache__"))
-    plan = demo / ".probant/plan.yaml"
-    claims = re.split(r"(?m)^(?=  - id: )", plan.read_text(encoding="utf-8"))
-    plan.write_text("".join(claims[: None if THOROUGH else 4]), encoding="utf-8")
     repository(project.root)
     assert project.cli("init", "apps/demo", "--install-from", SOURCE).returncode == 0
     head, merge = commit(project.root), commit(project.root)
@@ -136,7 +132,7 @@ def test_a_pull_request_that_breaks_the_demo_gets_a_red_job_and_a_comment(projec
 
     assert runner.run("probant-apps-demo.yml") == {"run": False, "comment": True}, runner.log
     [body] = github.bodies()
-    assert f"probant failed: 1 failed, {11 if THOROUGH else 2} passed" in body
+    assert "probant failed: 1 failed, 11 passed" in body
     assert f"(https://github.test/artifacts/1)** · result for {head[:7]}" in body
     assert "Warning" not in body
     assert "total-adds-up" in (tmp_path / "summary.md").read_text(encoding="utf-8")
@@ -152,7 +148,7 @@ def answering(*paths):
 
 
 @on_linux
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_deployment_is_checked_unless_it_is_a_forks_and_a_weakened_plan_is_red(project, github, site):
     project.plan(answering("/ok", "/broken"))
     repository(project.root)
@@ -173,7 +169,7 @@ def test_a_deployment_is_checked_unless_it_is_a_forks_and_a_weakened_plan_is_red
 
 
 @on_linux
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_pattern_takes_the_branch_as_text_and_a_refused_comment_leaves_the_job_green(project, github, site):
     project.plan(answering("/ok"))
     repository(project.root)

@@ -13,9 +13,9 @@ concurrency:
 
 jobs:
   ci:
-    name: Lint, types and tests
+    name: Lint, types and every test
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 30
     permissions:
       contents: read # To check the code out.
     steps:

@@ -13,9 +13,9 @@ import probant_core
 from probant_core._claims.shared_setup import SharedSetup
 from probant_core._suites.journal import follow
 from support.agent_scripts import click, honest, see
-from support.effort import THOROUGH
 from support.fake_models import fake_model
 from support.faults import PAGE, trap
+from support.marks import slow_except
 from support.mcp_client import connect
 from support.site import script
 
@@ -43,7 +43,7 @@ claims:
 
 
 @pytest.mark.parametrize(("kind", "who", "name"), ALL)
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_crash_or_a_hang_is_blocked(rig, site, kind, who, name):
     waiting = trap(site)
     with fake_model("anthropic", honest(click("Save"), see("Saved"))) as model:
@@ -62,22 +62,21 @@ def test_a_crash_or_a_hang_is_blocked(rig, site, kind, who, name):
         assert hit in ("browser_crashed", "interrupted", "not_tested"), stdout
 
 
-@pytest.mark.parametrize("name", ["SIGKILL", "SIGSTOP"] if THOROUGH else ["SIGKILL"])
+@pytest.mark.parametrize("name", slow_except(["SIGKILL"], ["SIGKILL", "SIGSTOP"]))
 def test_the_mcp_server_outlives_its_browser_and_driver(rig, site, name):
     rig.plan(f"base_url: {site.url}{WAITS}")
     with connect(rig.root, rig.env) as server:
-        for who in ("browser", "driver") if THOROUGH else ("driver",):
+        for who in ("browser", "driver"):
             waiting = trap(site)
             call = server.start("run_proof")
             assert waiting.wait(90)
             rig.send(WORDS[who], getattr(signal, name))
             assert call.result(90).text.startswith("BLOCKED")
             assert rig.verdicts() == ["browser_crashed", "passed"]
-        if THOROUGH:
-            server.call("open_check", id="it", intent="Save", pass_condition="It is saved")
-            rig.send(WORDS["browser"], getattr(signal, name))
-            assert "BLOCKED" in server.call("act", calls=[{"tool": "click", "role": "button", "name": "Save"}]).text
-            assert rig.verdicts() == ["browser_crashed"]
+        server.call("open_check", id="it", intent="Save", pass_condition="It is saved")
+        rig.send(WORDS["browser"], getattr(signal, name))
+        assert "BLOCKED" in server.call("act", calls=[{"tool": "click", "role": "button", "name": "Save"}]).text
+        assert rig.verdicts() == ["browser_crashed"]
     rig.assert_clean()
 
 
@@ -123,9 +122,9 @@ def test_an_app_that_hangs_is_not_waited_for_by_every_claim(project, site, monke
     assert len(site.seen("/ok")) == 1
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_an_endless_loop_off_the_page_or_on_the_way_out(project, site):
-    """`rules/test_crashes.py` has those on load and on a click."""
+    """Core's `browser/chromium/test_crashes.py` has those on load and on a click."""
     site["/spin.js"] = script("for (;;);")
     site["/worker"] = "<h1>Busy</h1><script>new Worker('/spin.js')</script>"
     site["/clings"] = "<a href=/>Go</a><script>onbeforeunload = () => { for (;;); }</script>"

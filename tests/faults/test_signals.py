@@ -1,4 +1,4 @@
-"""A signal may come at any moment. With PROBANT_THOROUGH=1, each is sent at many, in each kind of run."""
+"""A signal may come at any moment: each is sent at chosen and at seeded ones, in each kind of run."""
 
 import json
 import os
@@ -7,13 +7,15 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from itertools import product
 
 import pytest
 
-from support.effort import THOROUGH
 from support.faults import APP, until_it_handles
+from support.marks import slow_except
 from support.mcp_client import connect
 from support.processes import eventually
+from support.seeds import seeds
 
 SLOW = f"""{APP}
 claims:
@@ -72,7 +74,7 @@ def test_the_mcp_server_may_be_stopped_while_it_loads(rig):
     assert rig.trip("import", "mcp.server", "SIGINT") == (0, "", "")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_mcp_server_may_be_stopped_with_its_browser_open(rig, name):
     rig.plan(SLOW)
@@ -106,9 +108,7 @@ LATER_MOMENTS = {
 
 @pytest.mark.parametrize(
     ("moment", "name"),
-    [(moment, name) for moment in MOMENTS for name in NAMES]
-    if THOROUGH
-    else [("imports", "SIGTERM"), ("plan", "SIGINT"), ("writing", "SIGKILL")],
+    slow_except([("imports", "SIGTERM"), ("plan", "SIGINT"), ("writing", "SIGKILL")], product(MOMENTS, NAMES)),
 )
 def test_a_signal_before_or_after_the_checks(rig, moment, name):
     event, word, code = MOMENTS[moment]
@@ -119,10 +119,7 @@ def test_a_signal_before_or_after_the_checks(rig, moment, name):
     assert bool(rig.runs()) == (name != "SIGKILL" or moment == "pruning")
 
 
-@pytest.mark.parametrize(
-    ("moment", "name"),
-    [(moment, name) for moment in LATER_MOMENTS for name in NAMES] if THOROUGH else [("driver", "SIGINT")],
-)
+@pytest.mark.parametrize(("moment", "name"), slow_except([("driver", "SIGINT")], product(LATER_MOMENTS, NAMES)))
 def test_a_signal_as_something_starts(rig, model, moment, name):
     kind, event, word = LATER_MOMENTS[moment]
     rig.lay_out(kind, model)
@@ -131,17 +128,17 @@ def test_a_signal_as_something_starts(rig, model, moment, name):
     assert name == "SIGKILL" or set(rig.verdicts()) <= {"passed", "cancelled"}
 
 
-@pytest.mark.thorough
-@pytest.mark.timeout(0)
+@pytest.mark.slow
+@pytest.mark.timeout(3600)
 @pytest.mark.parametrize("kind", ["claims", "against", "agent", "playwright", "pytest"])
-def test_the_sweep(rig, model, kind):
+def test_a_signal_at_a_seeded_moment(rig, model, kind):
     rig.lay_out(kind, model)
     began = time.monotonic()
     assert rig.end(rig.begin())[0] == 0
     whole, chance = time.monotonic() - began, random.Random(kind)
     ways = [(name, send) for send in (os.killpg, os.kill) for name in NAMES]
-    moments = int(os.environ.get("PROBANT_MOMENTS", "30"))
-    for index in range(moments):
+    chance.shuffle(ways)  # So that a short sweep does not try the same ways in every kind of run.
+    for index in seeds(2, thorough=30):
         (name, send), share = ways[index % len(ways)], chance.random()
         print(f"{name} by {send.__name__} after {share:.3f} of {whole:.1f} s", end=": ", file=sys.stderr)
         before, process = rig.runs()[:1], rig.begin()

@@ -11,8 +11,8 @@ from probant_core._app import free_port
 from probant_core._schema.suite_facts import Attempt, Error
 from probant_core._suites.live import _mishap
 from probant_core._suites.runner import Ended
-from support.effort import THOROUGH
 from support.faults import APP
+from support.marks import slow_except
 from support.mcp_client import connect
 from support.project import COMMAND
 from support.site import Reply
@@ -26,6 +26,7 @@ STATES = {
     "nearly full": FULL.format(size="4m", room="100k"),
     "read-only": 'mount --bind "$DISK" "$DISK" && mount -o remount,ro,bind "$DISK" && cd "$PWD";',
 }
+CLOSED = "<&- >&- 2>&-"
 # The exit codes that are true of a plan which passes.
 PLACES = {"runs": {4}, "out": {4}, "home": {0}, "temp": {0, 2, 3, 4}}
 
@@ -44,7 +45,7 @@ def on_a_disk(rig, disk, state, *arguments):
     return code, stdout + stderr, set(left.read_text().split()) - {"filler", ".gitignore"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "place", "state"),
     [("claims", place, state) for place in PLACES for state in STATES if (place, state) != ("home", "nearly full")]
@@ -76,7 +77,7 @@ def test_a_full_disk_is_told_from_a_test_that_quotes_one(message, cause):
     assert (mishap and mishap.cause) == cause
 
 
-@pytest.mark.parametrize("redirection", ["<&- >&- 2>&-", "2>&1 | true", ">/dev/full 2>&1"][: 3 if THOROUGH else 1])
+@pytest.mark.parametrize("redirection", slow_except([CLOSED], [CLOSED, "2>&1 | true", ">/dev/full 2>&1"]))
 def test_streams_that_take_nothing_change_neither_the_exit_code_nor_the_report(rig, redirection):
     rig.write("index.html", "Home")
     rig.plan(f"{APP}\nclaims: [{FAILS}{f', {PASSES}' * ('&-' in redirection)}]")
@@ -98,7 +99,7 @@ def test_a_proxy_in_the_environment_is_never_asked_for_loopback(rig, site, other
     assert [seen for seen in other_site.requests if seen.headers["host"].startswith(("127.", "localhost"))] == []
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_command_and_the_mcp_server_run_at_once_and_neither_prunes_the_other(rig):
     meet = "touch here.$$; until [ $(ls here.* | wc -l) = 2 ]; do sleep 0.02; done"
     rig.plan(f"keep_runs: 1\nclaims: [{{ id: meets, says: A, timeout: 90, steps: [cmd: '{meet}'] }}]")

@@ -8,7 +8,6 @@ from urllib.parse import quote, quote_plus
 
 from secrets_and_text.inertness import HOSTILE
 
-from support.effort import THOROUGH
 from support.site import Reply, Site, data, redirect, script
 
 AWKWARD = "\"' &<%41+\\é/>"
@@ -113,7 +112,7 @@ class EchoApp(Site):
             ),
         }
 
-    def wall(self, seed, count=30 if THOROUGH else 8):
+    def wall(self, seed, count=30):
         """Nothing but secrets, so that wherever it is cut, one is."""
         values, chance = self._values(), random.Random(seed)
         return " ".join(chance.choice(FORMS)(chance.choice(values)) for _ in range(count))
@@ -126,9 +125,8 @@ class EchoApp(Site):
             file.write(f"{text}\n")
 
     def _noisy(self, _):
-        forms = FORMS if THOROUGH else FORMS[:1]
-        self._write_log("\n".join(form(value) for value in self._values() for form in forms))
-        wall = [HOSTILE * (n % 4 == 3) + self.wall(n, 12 if THOROUGH else 3) for n in range(12)]
+        self._write_log("\n".join(form(value) for value in self._values() for form in FORMS))
+        wall = [HOSTILE * (n % 4 == 3) + self.wall(n, 12) for n in range(12)]
         return NOISY.replace("WALL", json.dumps(wall).replace("<", "\\u003c"))
 
     def _fault(self, request):

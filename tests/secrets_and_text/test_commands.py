@@ -12,7 +12,6 @@ from secrets_and_text.searcher import Secrets
 from probant_cli.commands import dispatch
 from probant_core._app import free_port
 from support import manifests
-from support.effort import THOROUGH
 from support.fake_models import Status, fake_model
 from support.history import commit
 from support.site import data
@@ -67,16 +66,14 @@ def test_no_address_gives_its_secrets_away(project, probant, site, other_site, m
         probant(3, *call, "--url", site.url, "--header", f"X-Gate={secrets.make('header', AWKWARD)}"),
         probant(3, *verify, "--url", site.url, "--model-url", url("refused model", closed)),
     ]
-    if THOROUGH:
-        with fake_model("local", [Status(400, f"Bad key {quote(secrets.make('key', '/+'), safe='')}")]) as model:
-            monkeypatch.setenv("PROBANT_LOCAL_API_KEY", secrets["key"])
-            said.append(probant(2, *verify, "--url", site.url, "--model-url", model.url))
+    with fake_model("local", [Status(400, f"Bad key {quote(secrets.make('key', '/+'), safe='')}")]) as model:
+        monkeypatch.setenv("PROBANT_LOCAL_API_KEY", secrets["key"])
+        said.append(probant(2, *verify, "--url", site.url, "--model-url", model.url))
     endpoint = url("endpoint", f"{closed.replace('http', 'ws')}/{secrets.make('endpoint path')}")
     monkeypatch.setenv("PROBANT_BROWSER_ENDPOINT", endpoint)
     said.append(probant(0, "doctor"))
-    if THOROUGH:
-        said.append(project.cli("run", "--only", "page", "--url", site.url).stdout)
-        assert "blocked: page" in said[-1]
+    said.append(project.cli("run", "--only", "page", "--url", site.url).stdout)
+    assert "blocked: page" in said[-1]
     leaks = secrets.found_in({"runs": project.root / ".probant", **dict(enumerate(said))})
     assert not leaks, "\n".join(leaks)
 

@@ -22,7 +22,6 @@ from probant_core._render.markdown import markdown_report
 from probant_core._schema.manifest import Manifest, Shard
 from probant_core.members import check_frames, check_report, merge_runs, verify_run
 from support import manifests
-from support.effort import THOROUGH
 
 NOT_REDACTED = {
     "ids": "Manifest.run_id CheckResult.id Assertion.id Blocker.cause Shard.digest Artifact.sha256 Manifest.versions",
@@ -85,16 +84,16 @@ def test_all_is_redacted_but_ids_commits_paths_and_statuses():
 async def test_hostile_text_stays_text_in_every_report(tmp_path):
     # Reports cut long texts and act on how one starts, so each line gets a turn at the front.
     lines = HOSTILE.split("\n")
-    starts = ["\n".join(lines[at:] + lines[:at]) for at in range(0, len(lines), 1 if THOROUGH else len(lines))]
-    starts += ["javascript:alert(1)"] * THOROUGH
+    starts = ["\n".join(lines[at:] + lines[:at]) for at in range(len(lines))]
+    starts.append("javascript:alert(1)")
     harm = []
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=find_browser())
         for text in starts:
-            for manifest in runs_saying(text)[: 2 if THOROUGH else 1]:
+            for manifest in runs_saying(text):
                 run = Run(manifest, tmp_path)
                 printed = [run.render(), run.render("json"), *annotations(manifest, tmp_path, tmp_path)]
-                for check in manifest.checks[:: 1 if THOROUGH else 4]:
+                for check in manifest.checks:
                     printed.append(check_report(Run(manifest.model_copy(update={"checks": (check,)}), tmp_path)))
                 harm += inertness.obeyed_by_a_terminal("\n".join(printed))
                 harm += inertness.obeyed_in_markdown(markdown_report(manifest))
@@ -129,7 +128,7 @@ def crafted(folder, manifest):
     return folder
 
 
-@pytest.mark.parametrize("path", ["../../private.png", "{root}/private.png"][: 2 if THOROUGH else 1])
+@pytest.mark.parametrize("path", ["../../private.png", "{root}/private.png"])
 def test_a_crafted_manifest_reaches_nothing_outside_its_folder(tmp_path, path):
     private = (201, 7, 193)
     Image.new("RGB", (400, 300), private).save(tmp_path / "private.png")

@@ -1,7 +1,4 @@
-"""A few runs with every kind of check, a secret in every place that can hold one, and hostile text throughout.
-
-The suites and MCP are swept only with PROBANT_THOROUGH=1.
-"""
+"""A few runs with every kind of check, a secret in every place that can hold one, and hostile text throughout."""
 
 import json
 import sys
@@ -10,7 +7,6 @@ from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
-from playwright.async_api import async_playwright
 from secrets_and_text import inertness
 from secrets_and_text.echo_app import AWKWARD, IN_A_COOKIE, IN_A_HEADER, ON_TWO_LINES, EchoApp, b64
 from secrets_and_text.inertness import HOSTILE
@@ -20,11 +16,12 @@ from probant_core import list_runs, read_run
 from probant_core._browser.chromium.find import find_browser
 from probant_core.members import verify_run
 from support import fake_github
-from support.effort import THOROUGH
 from support.fake_models import fake_model
 from support.mcp_client import connect
 from support.project import Project
 from support.suite import lay_out_browsers, make_project
+
+pytestmark = pytest.mark.timeout(900)
 
 SAID = json.dumps(HOSTILE.replace("\ud800", ""))
 """A plan cannot hold half a character."""
@@ -68,9 +65,6 @@ claims:
   - { id: phrase, says: It, steps: [http: /phrase] }
   - { id: output, says: It, steps: [http: /wall, capture: { as: wall, from: output }, cmd: 'cat hostile.txt; echo "${wall}"; exit 1'] }
   - { id: no-steps, says: SAID }
-"""  # noqa: E501
-if THOROUGH:
-    PLAN += """
   - { id: text, says: It, steps: [goto: /noisy, expect_text: { text: "${IN_CHECK} never", timeout: 0.1 }] }
   - { id: title, says: It, steps: [goto: /noisy, expect_title: { text: never, timeout: 0.1 }] }
   - { id: url, says: It, steps: [goto: /noisy, expect_url: { url: /never, timeout: 0.1 }] }
@@ -78,7 +72,7 @@ if THOROUGH:
   - { id: choice, says: It, steps: [goto: /noisy, select: { label: Choice, value: no, timeout: 0.5 }, expect_url: /] }
   - { id: file, says: It, steps: [goto: /noisy, click: File, expect_download: { contains: never, timeout: 0.5 }] }
 suite: true
-"""
+"""  # noqa: E501
 IN_STEPS = ("IN_FLOW", "IN_SETUP", "ARGUMENT", "IN_MOCK", "IN_COMMAND", "IN_STDIN", "IN_CHECK")
 
 SPEC = """
@@ -132,19 +126,14 @@ LOOK = [
 ]
 
 
-if THOROUGH:
-    pytestmark = pytest.mark.timeout(900)
-
-
 def set_up(folder, secrets, in_steps):
     env = {name: secrets.make(name, ON_TWO_LINES if name in ("IN_SETUP", "TYPED") else AWKWARD) for name in in_steps}
     env["PLAN_HEADER"] = secrets.make("PLAN_HEADER", IN_A_HEADER)
     env |= {name: secrets.make(name, "_") for name in ("OPENAI_API_KEY", "GITHUB_TOKEN")}
     (folder / "app.log").touch()
     env["PROBANT_FFMPEG"] = "none"  # Video is only pixels, and slow to make.
-    if THOROUGH:
-        env["SUITE_PASSWORD"] = secrets.make("SUITE_PASSWORD", IN_A_HEADER)
-        env["PLAYWRIGHT_BROWSERS_PATH"] = str(lay_out_browsers(folder.parent / "browsers"))
+    env["SUITE_PASSWORD"] = secrets.make("SUITE_PASSWORD", IN_A_HEADER)
+    env["PLAYWRIGHT_BROWSERS_PATH"] = str(lay_out_browsers(folder.parent / "browsers"))
     return env
 
 
@@ -166,7 +155,7 @@ def with_secrets(url, secrets):
 
 @pytest.fixture(scope="module")
 def by_cli(tmp_path_factory):
-    """Claims and an agent check. A thorough run adds a Playwright test, and merges and posts the result."""
+    """Claims, an agent check and a Playwright test, whose result is then merged and posted."""
     folder, secrets = tmp_path_factory.mktemp("cli") / "project", Secrets()
     plan = PLAN.replace("SAID", SAID).replace("WRITTEN", json.dumps(secrets.make("written header", IN_A_HEADER)))
     plan = plan.replace("BASIC", b64("ann:" + secrets.make("Basic", AWKWARD)))
@@ -197,16 +186,15 @@ def by_cli(tmp_path_factory):
         env |= github.environment(
             folder.parent, "pull_request", fake_github.pull_request_event(github.add_pull(1, "c0" * 20)), "c0" * 20
         )
-        flags = ["--url", with_secrets(app.url, secrets), "--trace", "--keep-evidence", *["--shard", "1/1"] * THOROUGH]
+        flags = ["--url", with_secrets(app.url, secrets), "--trace", "--keep-evidence", "--shard", "1/1"]
         flags += ["--header", f"X-Gate={secrets.make('flag header', IN_A_HEADER)}"]
         flags += ["--header", f"Cookie=a=1; b={secrets.make('flag cookie', IN_A_COOKIE)}"]
         flags += ["--provider", "local", "--model", model.options["model"], "--model-url", model.url]
         done = {"run": project.cli("run", *flags, env=env)}
         assert done["run"].returncode == 1, done["run"].stderr
-        if THOROUGH:
-            done["merge"] = project.cli("merge", *list_runs(cwd=folder), "--json", env=env)
-            done["comment"] = project.cli("comment", env=env | {"GITHUB_TOKEN": fake_github.TOKEN})
-            assert github.bodies()
+        done["merge"] = project.cli("merge", *list_runs(cwd=folder), "--json", env=env)
+        done["comment"] = project.cli("comment", env=env | {"GITHUB_TOKEN": fake_github.TOKEN})
+        assert github.bodies()
     said = {
         f"{name}, {stream}": getattr(each, stream) for name, each in done.items() for stream in ("stdout", "stderr")
     }
@@ -271,7 +259,7 @@ def by_mcp(tmp_path_factory):
     )
 
 
-@pytest.fixture(params=["by_cli", "by_mcp"] if THOROUGH else ["by_cli"], scope="module")
+@pytest.fixture(params=["by_cli", pytest.param("by_mcp", marks=pytest.mark.slow)], scope="module")
 def swept(request):
     return request.getfixturevalue(request.param)
 
@@ -306,13 +294,9 @@ def test_text_stays_text(swept):
     assert {name: found for name, found in harm.items() if found} == {}
 
 
-if THOROUGH:
-
-    async def test_text_stays_text_in_a_browser(swept):
-        async with async_playwright() as playwright:
-            browser = await playwright.chromium.launch(executable_path=find_browser())
-            for folder in swept.folders:
-                assert await inertness.obeyed_in_a_browser(browser, folder / "report.html") == []
+async def test_text_stays_text_in_a_browser(swept, chromium):
+    for folder in swept.folders:
+        assert await inertness.obeyed_in_a_browser(chromium, folder / "report.html") == []
 
 
 def test_a_check_that_types_a_secret_as_it_is_stays_out_of_the_plan(project):

@@ -94,13 +94,13 @@ TROUBLE = {
 
 
 @pytest.mark.parametrize(("keychain", "cause"), TROUBLE.items(), ids=TROUBLE)
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_keychain_in_trouble_names_the_variable(cli, keychain, cause):
     done = cli("auth set openai", KEY, keychain)
     assert (done.returncode, done.stderr) == (3, f"Cannot store the key: {cause}. Set OPENAI_API_KEY instead.\n")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_the_keychain_is_not_asked_in_ci(cli, tmp_path):
     (tmp_path / "openai.slot").write_text(KEY, encoding="utf-8")
     assert "openai      none; the keychain is not asked in CI. Set OPENAI_API_KEY." in cli("auth status", CI="1").stdout

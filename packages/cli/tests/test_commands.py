@@ -98,7 +98,7 @@ def test_reports_are_shown_listed_verified_and_opened(project):
     assert (tampered.returncode, "report.md" in tampered.stdout) == (1, True)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_doctor_starts_the_browser_and_names_remedies(project):
     project.plan(PLAN)
     well = project.cli("doctor", "--json", "--need", "browser", "--need", "plan")
@@ -128,7 +128,7 @@ def test_a_command_imports_only_what_it_needs(project, command, heavy):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pty")
 @pytest.mark.parametrize("no_colour", ["", "1"])
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_progress_is_live_on_a_terminal(project, no_colour):
     project.plan(PLAN)
     ours, theirs = os.openpty()

@@ -49,7 +49,7 @@ def working_in(process, folder):
         return False
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_client_that_leaves_with_a_check_open(tmp_path):
     project = Project(tmp_path, None)
     project.plan(APP)
@@ -61,7 +61,7 @@ def test_a_client_that_leaves_with_a_check_open(tmp_path):
     assert cause(project) == "cancelled"
 
 
-@pytest.mark.parametrize("ending", ["pipe", "SIGTERM", pytest.param("SIGINT", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("ending", ["pipe", "SIGTERM", pytest.param("SIGINT", marks=pytest.mark.slow)])
 def test_the_end_of_the_server_in_the_middle_of_a_run(tmp_path, ending):
     """Spoken by hand, since the SDK's client would cancel the call first, and hides the exit code and stdout."""
     project = Project(tmp_path, None)

@@ -49,7 +49,7 @@ def test_the_rules_decide_and_a_refused_call_stops_the_rest(open_check, act):
     assert "again:" not in report
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_long_pages_lose_no_assertion_id(site, open_check, act):
     site["/"] = "<h1>Notes</h1>" + "".join(f"<p>{n} 買い物のメモを保存する</p>" for n in range(600))
     assert "</page>\nThat is part 1 of" in open_check(max_steps=4)
@@ -69,7 +69,7 @@ def test_what_comes_next_ends_an_open_check(server, notes, open_check):
     assert outcomes == ["blocked", "blocked", "passed"]
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_an_abandoned_check_times_out_and_writes_its_folder(server, notes, open_check):
     opening = open_check(check_timeout=3)
     assert eventually(lambda: list_runs(cwd=notes.root))

@@ -1,18 +1,18 @@
 import pytest
 
 from support.cases import run_cases
-from support.one_page import on  # noqa: F401 - a fixture
 from support.project import Project
 from support.site import Site
 
 
 @pytest.fixture(scope="module")
-def results(request, warm, tmp_path_factory, no_video):
+def results(request, warm, tmp_path_factory):
     """Runs those of the module's `CASES` that were selected, with its `ROUTES` on both sites."""
     module = request.module
     items = [item for item in request.session.items if item.module is module and "results" in item.fixturenames]
     cases = {name: module.CASES[name] for name in (item.callspec.params["name"] for item in items)}
-    with Site() as site, Site() as other_site:
+    with Site() as site, Site() as other_site, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROBANT_FFMPEG", "none")  # Only verdicts are read.
         for each in (site, other_site):
             each.routes |= getattr(module, "ROUTES", {})
         return run_cases(Project(tmp_path_factory.mktemp("cases"), warm), site, other_site, cases)

@@ -33,7 +33,7 @@ VICTIMS = {
 }
 
 
-@pytest.mark.parametrize("victim", ["renderer", "browser", pytest.param("driver", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("victim", ["renderer", "browser", pytest.param("driver", marks=pytest.mark.slow)])
 def test_a_crash_blocks_the_running_claim_only(victim, project, site):
     arrived = threading.Event()
     site["/here"] = lambda _: arrived.set() or ""

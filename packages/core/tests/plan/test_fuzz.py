@@ -13,7 +13,7 @@ from probant_core._guard.compare import changes_between
 from probant_core._plan import load_checks, load_plan
 from probant_core._steps import STEPS
 from support.damage import damaged
-from support.effort import THOROUGH
+from support.seeds import seeds
 
 DEMO = Path(__file__).parents[4] / "apps/demo"
 EXAMPLES = [yaml.safe_load(kind.example) for kind in STEPS.values()]
@@ -66,11 +66,11 @@ def write_project(root, random, files):
         (root / name).write_bytes(written(value, random) if random else json.dumps(value).encode())
 
 
-@pytest.mark.timeout(3600 if THOROUGH else 180)
+@pytest.mark.timeout(3600)
 def test_plans_with_includes_and_flows(tmp_path):
     write_project(tmp_path, None, {"plan.yaml": PLAN, "claims/a.yaml": {}, "checks.json": CHECKS})
     sound, loaded = load_plan(tmp_path / "plan.yaml", tmp_path), 0
-    for seed in range(6000 if THOROUGH else 60):
+    for seed in seeds(60, thorough=6000):
         random = Random(seed)
         claims = [
             random.choice(DEMO_CLAIMS),
@@ -93,10 +93,10 @@ def test_plans_with_includes_and_flows(tmp_path):
     assert loaded
 
 
-@pytest.mark.timeout(3600 if THOROUGH else 180)
+@pytest.mark.timeout(3600)
 def test_checks_files(tmp_path):
     loaded = 0
-    for seed in range(20_000 if THOROUGH else 60):
+    for seed in seeds(60, thorough=20_000):
         random = Random(seed)
         write_project(tmp_path, random, {"checks.json": damaged(CHECKS, random)})
         try:

@@ -1,6 +1,5 @@
 import asyncio
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ import psutil
 import pytest
 
 from probant_core._process import capture, start
+from support.marks import needs
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and sessions")
 
@@ -98,7 +98,7 @@ async def test_stop_ends_descendants(tmp_path, options, then):
     assert child.returncode is not None
 
 
-@pytest.mark.skipif(not shutil.which("setsid"), reason="needs the setsid command")
+@needs("setsid")
 async def test_stop_catches_a_daemon_that_is_still_forking(tmp_path):
     for _ in range(30):
         child = await start("setsid sh -c '(sleep 20 &) &' &", cwd=tmp_path)

@@ -66,7 +66,7 @@ def test_the_head_is_not_its_own_base(run, site):
         run(options={"against": site.url.replace("127.0.0.1", "localhost") + "/"}, total=TOTAL)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_the_suite_is_labelled_too(project, site, other_site, tmp_path, monkeypatch):
     site["/"], other_site["/"] = "seven", "six"
     spec = f"""

@@ -220,7 +220,7 @@ def test_a_stream_hides_secrets_across_chunks_and_keeps_other_bytes(size):
 @pytest.mark.parametrize(
     "unit", ["\\", "%25", "&amp;", "&", "a", " ", "/", "?", "\x1b]", "\x1b[1", f"aaaaa{CUT}", "://"]
 )
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_repetitive_text_does_not_hang(unit):
     redactor = hiding("a" * 8 + "b", "a a a b", "7", "needle")
     assert redactor.text(unit * 30_000 + "\n-needle").endswith("***")

@@ -171,7 +171,7 @@ async def test_a_link_to_a_check_opens_it(page, show):
     await expect(page.locator("#check-list-loads").get_by_text("goto /notes")).to_be_visible()
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 @in_browser
 async def test_one_of_5000_checks_can_be_found(page, show):
     await show(manifest(*(passed(f"claim-{n}", frame=None) for n in range(5000))))

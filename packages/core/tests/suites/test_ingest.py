@@ -14,7 +14,7 @@ from probant_core._app import free_port
 from probant_core._suites.ingest import ingest_playwright_report
 from probant_core.members import verify_run
 from support.damage import damaged, places
-from support.effort import THOROUGH
+from support.seeds import seeds
 from support.suite import NODE_MODULES, files_of, make_project
 
 SPEC = """
@@ -122,7 +122,7 @@ def test_half_a_character_is_no_damage(root, report):
     assert [(check.name, check.status) for check in ingest(root, changed).manifest.checks] == [("cut \ufffd", "passed")]
 
 
-@pytest.mark.timeout(3600 if THOROUGH else 180)
+@pytest.mark.timeout(3600)
 def test_a_damaged_report_is_refused_or_saved_and_never_passes(root, report):
     samples = [only(report, "passes", "fails", "later"), report | {"config": only(report)["config"]}]
     samples = copy.deepcopy(samples)
@@ -131,7 +131,7 @@ def test_a_damaged_report_is_refused_or_saved_and_never_passes(root, report):
             if key == "attachments":  # Traces take long to copy.
                 node[key] = [each for each in node[key] if each["name"] != "trace"]
     saved = 0
-    for seed in range(3000 if THOROUGH else 30):
+    for seed in seeds(30, thorough=3000):
         try:
             run = ingest(root, damaged(samples[seed % 2], Random(seed)))
         except UsageError:

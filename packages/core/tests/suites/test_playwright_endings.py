@@ -66,7 +66,7 @@ async def test_mistakes_that_need_no_node(suite, monkeypatch):
 
 
 @pytest.mark.parametrize(("options", "said"), [({"projects": ("smoek",)}, "smoek"), ({"grep": "("}, "Invalid regular")])
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_filter_that_playwright_refuses(suite, options, said):
     with pytest.raises(UsageError, match=f"refused the filter.*{said}"):
         await suite()(**options)
@@ -79,7 +79,7 @@ async def test_a_config_that_does_not_load_stops_the_claims_too(suite, site):
     assert site.requests == []
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_spec_that_does_not_load(suite):
     run = await suite('require("./no-such-module")')()
     assert (run.exit_code, run.manifest.blocker.cause) == (2, "suite_error")
@@ -92,7 +92,7 @@ async def test_a_stray_only(suite):
     assert (run.exit_code, run.manifest.blocker.cause) == (2, "stray_only")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_flags_reach_the_runner(suite):
     seen = "[headless, trace, video, info.config.workers]"
     spec = f'test("one", ({{ headless, trace, video }}, info) => expect({seen}).toEqual([false, "on", "off", 3]));'
@@ -107,7 +107,7 @@ async def test_a_runner_that_dies(suite):
     assert "ended early" in run.manifest.blocker.reason
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_ids_from_a_dead_preview_select_just_those_tests(suite):
     spec = HEAD + 'test.describe("a (b)", { tag: "@x" }, () => { for (const t of ["c?", "c? d"]) test(t, () => {}); });'
     run = suite(spec, '{ projects: [{ name: "p" }, { name: "p q" }, {}] }')
@@ -127,7 +127,7 @@ async def test_a_failure_is_blocked_if_the_preview_has_gone_down(suite, site):
     assert words(run) == {"one": "unavailable"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_cancelled_run_keeps_what_finished_and_another_goes_on_beside_it(suite):
     run = suite(HEAD + 'test("one", () => {});\ntest("hangs", () => new Promise(() => {}));\ntest("last", () => {});')
     stop, hanging = asyncio.Event(), asyncio.Event()
@@ -143,7 +143,7 @@ async def test_a_cancelled_run_keeps_what_finished_and_another_goes_on_beside_it
     assert words(await first) == {"one": "passed", "hangs": "cancelled", "last": "cancelled"}
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_missing_browser_is_replaced_only_on_request(suite, site, monkeypatch):
     run = suite(HEAD + 'test("one", async ({ page }) => { await page.goto("/"); });')
     for name in ("PLAYWRIGHT_DOWNLOAD_HOST", "PLAYWRIGHT_CHROMIUM_DOWNLOAD_HOST"):

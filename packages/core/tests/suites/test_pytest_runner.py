@@ -135,7 +135,7 @@ async def test_each_attempt_is_told_as_it_really_went(runner, workers):
     assert attempts["test_typo"].errors[0].message.startswith("fixture 'pgae' not found")
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_filters_narrow_the_list_and_a_listed_test_can_be_run_alone(runner):
     tests = """
         import pytest
@@ -239,7 +239,7 @@ async def test_headers_and_the_query_reach_the_target_alone(runner, site, other_
     assert "ffmpeg" in of(Warned, told)[0].text
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_cancelled_run_tells_what_finished(runner, site):
     tests = """
         def test_first(): pass
@@ -258,7 +258,7 @@ async def test_a_cancelled_run_tells_what_finished(runner, site):
     assert [news.attempt.status for news in of(Ended, told)] == ["passed", "interrupted"]
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_file_that_does_not_load_is_told_with_its_line(runner):
     files = {"test_a.py": "import os\nimport nowhere", "test_b.py": "def test(:", "test_c.py": "def test_it(): pass"}
     told = await run(runner(files))
@@ -287,7 +287,7 @@ async def test_what_keeps_pytest_from_starting_is_a_usage_error(runner, tmp_path
         await runner({}, environment={"PATH": str(tmp_path)}).list(filtered=False)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 async def test_a_failed_download_of_browsers_says_why(runner, site, tmp_path):
     places = {"PLAYWRIGHT_DOWNLOAD_HOST": site.url, "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "browsers")}
     environment = os.environ | places | {"VIRTUAL_ENV": sys.prefix}

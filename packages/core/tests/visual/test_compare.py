@@ -3,8 +3,8 @@
 import pytest
 
 from support import restless
-from support.effort import THOROUGH
 from support.history import labels, plan
+from support.seeds import seeds
 
 HOME = "goto: /, expect_text: Home"
 
@@ -12,7 +12,7 @@ HOME = "goto: /, expect_text: Home"
 def test_an_unchanged_app_is_clean_and_a_shift_of_two_pixels_is_not(project, site, claim):
     restless.serve(site)
     assert claim(restless.STEPS, restless.KEYS, save_baseline=True).status == "passed"
-    for _ in range(20 if THOROUGH else 1):
+    for _ in seeds(1, thorough=20):
         check = claim(restless.STEPS, restless.KEYS, compare=True)
         assert (check.status, check.visual, project.last.manifest.warnings) == ("passed", None, ())
     restless.serve(site, shift=2)
@@ -21,7 +21,7 @@ def test_an_unchanged_app_is_clean_and_a_shift_of_two_pixels_is_not(project, sit
     assert all((project.last.folder / path).is_file() for path in (visual.before, visual.after, visual.diff))
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_a_spinner_is_pictured_alike_on_a_busy_machine(project, site):
     site["/spin"] = """<style>@keyframes turn { to { transform: rotate(1turn) } }</style>Home
         <div style="width: 200px; border: 30px solid; border-top-color: red; animation: turn 1s linear infinite">"""
@@ -59,7 +59,7 @@ def test_pictures_do_not_disturb_the_app_or_what_is_short_lived(claim, site):
     assert (check.status, check.reason) == ("passed", None)
 
 
-@pytest.mark.thorough
+@pytest.mark.slow
 def test_only_replaces_its_own_claims_and_what_is_missing_is_said(project, site):
     def run(**options):
         done = project.run(url=site.url, **options)

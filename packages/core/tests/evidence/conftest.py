@@ -1,1 +1,0 @@
-from support.chromium import chromium  # noqa: F401 - a fixture

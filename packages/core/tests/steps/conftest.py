@@ -1,1 +1,0 @@
-from support.one_page import on, without_page  # noqa: F401 - fixtures
