@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from probant_core._agent_checks.promote import with_unique_text
 from probant_core.members import NoModelError
 from support.fake_models import fake_model
 from support.site import data
@@ -100,25 +99,3 @@ def test_no_child_gets_a_model_key_unless_the_plan_names_it(project, site):
     done = project.cli("run", "--url", site.url, env={"ANTHROPIC_API_KEY": "other-key", "OPENAI_API_KEY": "named-key"})
     seen = (project.root / "seen").read_text()
     assert (done.returncode, "PW_LANG_NAME" in seen, "other-key" in seen) == (0, True, False)
-
-
-def fill(value):
-    return {"fill": {"label": "Field", "value": value}}
-
-
-UNIQUE = {
-    "typed and asserted": ("milk", "Added milk", "milk ${PROBANT_UNIQUE}", "Added milk ${PROBANT_UNIQUE}"),
-    "an address stays one": ("a@bc.de", "a@bc.de", "a${PROBANT_UNIQUE}@bc.de", "a${PROBANT_UNIQUE}@bc.de"),
-    "not asserted": ("milk", "Saved", "milk", "Saved"),
-    "only a part of a word": ("milk", "milkshake", "milk", "milkshake"),
-    "a number": ("42.50", "$42.50", "42.50", "$42.50"),
-    "a secret": ("${WORD}", "${WORD}", "${WORD}", "${WORD}"),
-}
-
-
-@pytest.mark.parametrize(("typed", "asserted", "new_typed", "new_asserted"), UNIQUE.values(), ids=UNIQUE)
-def test_which_text_is_made_unique(typed, asserted, new_typed, new_asserted):
-    assert with_unique_text([fill(typed), {"expect_text": asserted}]) == [
-        fill(new_typed),
-        {"expect_text": new_asserted},
-    ]

@@ -6,7 +6,7 @@ import json
 import random
 from urllib.parse import quote, quote_plus
 
-from secrets_and_text.inertness import HOSTILE
+from secrets_and_text.hostile_text import HOSTILE
 
 from support.site import Reply, Site, data, redirect, script
 

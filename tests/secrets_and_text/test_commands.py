@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 from secrets_and_text.echo_app import AWKWARD, IN_A_HEADER
-from secrets_and_text.inertness import HOSTILE, obeyed_by_a_terminal
+from secrets_and_text.hostile_text import HOSTILE, obeyed_by_a_terminal
 from secrets_and_text.searcher import Secrets
 
 from probant_cli.commands import dispatch

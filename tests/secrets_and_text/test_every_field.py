@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 from playwright.async_api import async_playwright
 from pydantic import BaseModel
-from secrets_and_text import inertness
-from secrets_and_text.inertness import HOSTILE
+from secrets_and_text import hostile_text
+from secrets_and_text.hostile_text import HOSTILE
 
 from probant_core import Run, UsageError, read_run
 from probant_core._browser.chromium.find import find_browser
@@ -95,28 +95,28 @@ async def test_hostile_text_stays_text_in_every_report(tmp_path):
                 printed = [run.render(), run.render("json"), *annotations(manifest, tmp_path, tmp_path)]
                 for check in manifest.checks:
                     printed.append(check_report(Run(manifest.model_copy(update={"checks": (check,)}), tmp_path)))
-                harm += inertness.obeyed_by_a_terminal("\n".join(printed))
-                harm += inertness.obeyed_in_markdown(markdown_report(manifest))
-                harm += inertness.obeyed_in_xml(junit_report(manifest).encode())
+                harm += hostile_text.obeyed_by_a_terminal("\n".join(printed))
+                harm += hostile_text.obeyed_in_markdown(markdown_report(manifest))
+                harm += hostile_text.obeyed_in_xml(junit_report(manifest).encode())
                 if text in (starts[0], starts[-1]):
                     (tmp_path / "report.html").write_bytes(html_report(manifest).encode())
-                    harm += await inertness.obeyed_in_a_browser(browser, tmp_path / "report.html")
+                    harm += await hostile_text.obeyed_in_a_browser(browser, tmp_path / "report.html")
         assert harm == []
 
         (tmp_path / "report.html").write_bytes(b"<img src=//127.0.0.1:1/x onerror=alert(1)><a href=javascript:1>")
         assert {"javascript:1", "a script ran"} < set(
-            await inertness.obeyed_in_a_browser(browser, tmp_path / "report.html")
+            await hostile_text.obeyed_in_a_browser(browser, tmp_path / "report.html")
         )
 
 
 @pytest.mark.parametrize("text", ["\x1b[2J", "\u202e", "a\n ::error::x", "a ##[error]"])
 def test_harm_to_a_terminal_would_be_seen(text):
-    assert inertness.obeyed_by_a_terminal(text)
+    assert hostile_text.obeyed_by_a_terminal(text)
 
 
 @pytest.mark.parametrize("text", ["![a](b)", "[a](b)", "<http://a>", "a @b", "<b>", "|a|\n|-|\n|b|c|"])
 def test_harm_in_markdown_would_be_seen(text):
-    assert inertness.obeyed_in_markdown(text)
+    assert hostile_text.obeyed_in_markdown(text)
 
 
 def crafted(folder, manifest):

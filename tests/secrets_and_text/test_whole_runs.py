@@ -7,9 +7,9 @@ from types import SimpleNamespace
 from urllib.parse import quote
 
 import pytest
-from secrets_and_text import inertness
+from secrets_and_text import hostile_text
 from secrets_and_text.echo_app import AWKWARD, IN_A_COOKIE, IN_A_HEADER, ON_TWO_LINES, EchoApp, b64
-from secrets_and_text.inertness import HOSTILE
+from secrets_and_text.hostile_text import HOSTILE
 from secrets_and_text.searcher import Secrets
 
 from probant_core import list_runs, read_run
@@ -285,18 +285,18 @@ def test_the_verdicts_and_files_are_as_without_secrets(swept):
 
 
 def test_text_stays_text(swept):
-    harm = {name: inertness.obeyed_by_a_terminal(text) for name, text in swept.terminal.items()}
-    harm |= {name: inertness.obeyed_in_markdown(text, swept.own_links) for name, text in swept.markdown.items()}
+    harm = {name: hostile_text.obeyed_by_a_terminal(text) for name, text in swept.terminal.items()}
+    harm |= {name: hostile_text.obeyed_in_markdown(text, swept.own_links) for name, text in swept.markdown.items()}
     for folder in swept.folders:
         markdown, xml = (folder / "report.md").read_bytes().decode(), (folder / "junit.xml").read_bytes()
         assert "EVIL" in markdown
-        harm[folder.name] = inertness.obeyed_in_markdown(markdown) + inertness.obeyed_in_xml(xml)
+        harm[folder.name] = hostile_text.obeyed_in_markdown(markdown) + hostile_text.obeyed_in_xml(xml)
     assert {name: found for name, found in harm.items() if found} == {}
 
 
 async def test_text_stays_text_in_a_browser(swept, chromium):
     for folder in swept.folders:
-        assert await inertness.obeyed_in_a_browser(chromium, folder / "report.html") == []
+        assert await hostile_text.obeyed_in_a_browser(chromium, folder / "report.html") == []
 
 
 def test_a_check_that_types_a_secret_as_it_is_stays_out_of_the_plan(project):

@@ -58,7 +58,9 @@ def has_bash_5():
     return shutil.which("bash") and subprocess.run(["bash", "-c", "((BASH_VERSINFO >= 5))"]).returncode == 0
 
 
-@pytest.mark.skipif(sys.platform == "win32" or not has_bash_5(), reason="it needs a pty and a recent bash")
+@pytest.mark.skipif(
+    sys.platform == "win32" or not (os.environ.get("CI") or has_bash_5()), reason="it needs a pty and a recent bash"
+)
 def test_tab_completes_in_a_real_bash():
     # Each line is turned into an `echo` of itself once Tab has done its work.
     lines = [

@@ -12,7 +12,7 @@ from probant_core._errors import PlanError
 from probant_core._guard.compare import changes_between
 from probant_core._plan import load_checks, load_plan
 from probant_core._steps import STEPS
-from support.damage import damaged
+from support.mutation import damaged
 from support.seeds import seeds
 
 DEMO = Path(__file__).parents[4] / "apps/demo"

@@ -13,7 +13,7 @@ from probant_core import UsageError
 from probant_core._app import free_port
 from probant_core._suites.ingest import ingest_playwright_report
 from probant_core.members import verify_run
-from support.damage import damaged, places
+from support.mutation import damaged, places
 from support.seeds import seeds
 from support.suite import NODE_MODULES, files_of, make_project
 

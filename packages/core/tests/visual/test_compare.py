@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import restless
+from support import animated_page
 from support.history import labels, plan
 from support.seeds import seeds
 
@@ -10,13 +10,13 @@ HOME = "goto: /, expect_text: Home"
 
 
 def test_an_unchanged_app_is_clean_and_a_shift_of_two_pixels_is_not(project, site, claim):
-    restless.serve(site)
-    assert claim(restless.STEPS, restless.KEYS, save_baseline=True).status == "passed"
+    animated_page.serve(site)
+    assert claim(animated_page.STEPS, animated_page.KEYS, save_baseline=True).status == "passed"
     for _ in seeds(1, thorough=20):
-        check = claim(restless.STEPS, restless.KEYS, compare=True)
+        check = claim(animated_page.STEPS, animated_page.KEYS, compare=True)
         assert (check.status, check.visual, project.last.manifest.warnings) == ("passed", None, ())
-    restless.serve(site, shift=2)
-    visual = claim(restless.STEPS, restless.KEYS, compare=True).visual
+    animated_page.serve(site, shift=2)
+    visual = claim(animated_page.STEPS, animated_page.KEYS, compare=True).visual
     assert (project.last.exit_code, visual.step) == (0, 0)
     assert all((project.last.folder / path).is_file() for path in (visual.before, visual.after, visual.diff))
 

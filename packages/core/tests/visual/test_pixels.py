@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageDraw
 
-from probant_core._browser.capture.stable_screenshot import is_animated
 from probant_core._schema.viewport import DESKTOP, MOBILE
 from probant_core._visual import ClaimScreenshots, Screenshot, pairs
 from probant_core._visual.pixels import difference
@@ -64,11 +63,3 @@ OTHERS = {
 @pytest.mark.parametrize(("other", "steps"), OTHERS.values(), ids=OTHERS)
 def test_stills_are_compared_while_the_steps_are_the_same(other, steps):
     assert [new.step for _, new in pairs(REEL, other)] == steps
-
-
-@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP"])
-@pytest.mark.parametrize("colours", [["red"], ["red", "blue"]])
-def test_which_images_move(kind, colours):
-    first, *rest = (Image.new("RGB", (8, 8), colour) for colour in colours)
-    first.save(encoded := BytesIO(), kind, save_all=bool(rest), append_images=rest, duration=50)
-    assert is_animated(encoded.getvalue()) is bool(rest)

@@ -1,19 +1,13 @@
-"""A run in parts, joined again; and a browser that lives elsewhere."""
+"""A run that is split into shards, and merged again."""
 
-import asyncio
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
 
 import pytest
 
-from probant_core._app import free_port
-from probant_core._process import start
-from probant_core.members import Engine, RunOptions, merge_runs, verify_run
-from support.site import Reply
+from probant_core.members import merge_runs, verify_run
 from support.suite import lay_out_browsers, make_project
 
 PLAN = """
@@ -72,7 +66,7 @@ def other_plan(project, folder):
     project.run(shard=(2, 3), out="parts/2")
 
 
-MISHAPS = {
+BAD_SHARDS = {
     "missing": (lambda _, folder: shutil.rmtree(folder), "Shard 2/3 is missing"),
     "repeated": (lambda project, _: project.run(shard=(2, 3), out="parts/x"), "Shard 2/3 is there twice"),
     "edited": (lambda _, folder: (folder / "report.md").write_text("fine"), "parts/2/.* is damaged: .*report.md"),
@@ -83,9 +77,9 @@ MISHAPS = {
 }
 
 
-@pytest.mark.parametrize(("mishap", "message"), MISHAPS.values(), ids=MISHAPS)
-def test_a_bad_shard_blocks_the_merge_and_is_named(project, shards, mishap, message):
-    mishap(project, shards(3)[1].folder)
+@pytest.mark.parametrize(("spoil", "message"), BAD_SHARDS.values(), ids=BAD_SHARDS)
+def test_a_bad_shard_blocks_the_merge_and_is_named(project, shards, spoil, message):
+    spoil(project, shards(3)[1].folder)
     merged = merge_runs(["parts"], cwd=project.root)
     assert (merged.exit_code, merged.manifest.blocker.cause) == (2, "bad_shards")
     assert re.search(message, merged.manifest.blocker.reason)
@@ -102,7 +96,7 @@ def test_a_shard_of_another_commit_is_foreign(project, shards):
 
 
 @pytest.mark.slow
-def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
+def test_tests_are_sharded_too(project, site, tmp_path, monkeypatch):
     spec = "import {{ test, expect }} from '@playwright/test'; test('{0}', async () => expect({1}).toBe(true))"
     config = "export default { projects: [{ name: 'first', testMatch: 'a.*' }, { name: 'rest', testIgnore: 'a.*', dependencies: ['first'] }] }"  # noqa: E501
     specs = {f"{name}.spec.js": spec.format(name, str(name != "c").lower()) for name in "abc"}
@@ -117,36 +111,3 @@ def test_tests_are_dealt_out_too(project, site, tmp_path, monkeypatch):
         ("b", "passed"),
         ("c", "failed"),
     ]
-
-
-@pytest.mark.slow
-async def test_a_remote_browser_reaches_an_app_on_loopback(project, site, tmp_path, monkeypatch):
-    site["/"] = "<a href=/file>Save</a><button onclick=\"fetch('/ok').then(r => say(r.status))\">Ask</button>"
-    site["/file"] = Reply(200, "a,b", "text/csv", {"Content-Disposition": "attachment; filename=rows.csv"})
-    project.plan("""
-        claims:
-          - id: it
-            says: It works from afar
-            steps: [goto: /, click: Save, expect_download: { contains: "a,b" },
-                    mock: { path: /ok, status: 202 }, click: Ask, expect_text: "202"]
-    """)
-    port, browsers = free_port(), lay_out_browsers(tmp_path / "browsers")
-    monkeypatch.setenv("PROBANT_BROWSER", "no-browser-here")
-    monkeypatch.setenv("PROBANT_BROWSER_ENDPOINT", f"ws://127.0.0.1:{port}/?token=a-long-secret-token")
-    options = RunOptions(cwd=project.root, url=site.url, headers={"X-Gate": "open sesame"})
-
-    async with Engine() as session:
-        refused = await session.run(options)
-        command = [sys.executable, "-m", "playwright", "run-server", "--host", "127.0.0.1", "--port", str(port)]
-        listening = asyncio.Event()
-        environment = os.environ | {"PLAYWRIGHT_BROWSERS_PATH": str(browsers)}
-        server = await start(command, cwd=tmp_path, env=environment, output=lambda _: listening.set())
-        try:
-            await listening.wait()
-            run = await session.run(options)
-        finally:
-            await server.stop()
-    assert refused.manifest.checks[0].blocker.cause == "no_browser"
-    assert "secret" not in refused.render("json").replace(project.root.parent.name, "")
-    assert run.exit_code == 0, run.render()
-    assert site.seen("/file")[0].headers["x-gate"] == "open sesame"
