@@ -179,11 +179,17 @@ async def test_a_closed_port(host):
         ("application/json", '"<meta charset=latin1>Zürich'.encode()),
         ("text/plain; charset=utf-8", "Zürich".encode("utf-16")),
         ("text/plain; charset=hex", "Zürich".encode()),
-        ("text/plain; charset=nonsense", b"\xff" + "Zürich".encode()),
+        ("text/plain; charset=nonsense", "Zürich".encode()),
+        ("text/plain", b"\xff" + "Zürich".encode()),
+        ("application/xml", b'<?xml version="1.0" encoding="latin1"?>Z\xfcrich'),
     ],
 )
 def test_how_a_body_is_decoded(kind, body):
     assert Reply(200, "OK", "", httpx.Headers({"content-type": kind}), body).text.endswith("Zürich")
+
+
+def test_a_bom_is_not_part_of_the_text():
+    assert Reply(200, "OK", "", httpx.Headers({"content-type": "application/json"}), b"\xef\xbb\xbf{}").text == "{}"
 
 
 @settings(derandomize=True, database=None, deadline=None)

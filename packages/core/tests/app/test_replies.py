@@ -1,9 +1,9 @@
 import httpx
 import pytest
 
-from probant_core._app.build import PAGE_LIMIT, Reported, judge_build, reported_commit
+from probant_core._app.build import PAGE_LIMIT, ReportedCommit, judge_build, reported_commit
 from probant_core._app.http import Reply
-from probant_core._app.interstitials import find_wall
+from probant_core._app.interstitials import find_interstitial
 
 
 def reply(status=200, body="", **headers):
@@ -44,13 +44,13 @@ WALLS = {
 
 @pytest.mark.parametrize(("seen", "cause"), WALLS.values(), ids=WALLS)
 def test_which_replies_are_not_the_app(seen, cause):
-    assert getattr(find_wall(seen), "cause", None) == cause
+    assert getattr(find_interstitial(seen), "cause", None) == cause
 
 
 META = '<meta name="commit-sha" content="bbbbbbb">'
-IN_META = Reported("bbbbbbb", "meta")
+IN_META = ReportedCommit("bbbbbbb", "meta")
 COMMITS = {
-    "the header comes first": (reply(200, META, x_commit_sha="AAAAAAA"), Reported("aaaaaaa", "header")),
+    "the header comes first": (reply(200, META, x_commit_sha="AAAAAAA"), ReportedCommit("aaaaaaa", "header")),
     "six digits are too few": (reply(200, META, x_commit_sha="aaaaaa"), IN_META),
     "a word is no commit": (reply(200, x_commit_sha="undefined"), None),
     "any order, case and quotes": (reply(200, "<META\ncontent='bbbbbbb' data-x NAME=commit-sha />"), IN_META),
@@ -78,4 +78,4 @@ def test_which_commit_is_reported(seen, reported):
     ],
 )
 def test_how_a_build_is_judged(commit, expected, status):
-    assert judge_build(commit and Reported(commit, "header"), expected).status == status
+    assert judge_build(commit and ReportedCommit(commit, "header"), expected).status == status

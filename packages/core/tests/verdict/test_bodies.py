@@ -20,7 +20,6 @@ VALUES = st.recursive(
     ("body", "text", "found"),
     [
         ('{"ok":true}', '"ok": true', True),
-        ('\ufeff{"ok":true}', '"ok": true', True),
         ('{"a": "Z\\u00fcrich \\/"}', "Zürich /", True),
         ('{"a": "buy milk"}', '"buymilk"', False),
         ('{"a": "buymilk"}', "buy milk", False),

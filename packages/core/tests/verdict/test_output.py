@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from probant_core._verdict.output import Output
 
-RAW = "\x1b[1;32mZürich\x1b[0m 🙂\r\nok".encode()
+RAW = "\ufeff\x1b[1;32mZürich\x1b(B\x1b[0m \x1b]8;;http://a.test\x1b\\🙂\x1b]8;;\x07\r\nok".encode()
 
 
 def fed(wanted, *pieces):

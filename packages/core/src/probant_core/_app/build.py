@@ -20,7 +20,7 @@ _ATTRIBUTE = re.compile(r"""([^\s=/"']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]
 
 
 @dataclass(frozen=True)
-class Reported:
+class ReportedCommit:
     """A commit that the target is said to run, and what says so."""
 
     commit: str
@@ -38,19 +38,19 @@ def same_commit(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
 
 
-def reported_commit(replies: Sequence[Reply]) -> Reported | None:
+def reported_commit(replies: Sequence[Reply]) -> ReportedCommit | None:
     """The commit in a header of any hop, the last first, or else in a meta tag of the last."""
     for reply in reversed(replies):
         for value in reply.headers.get_list("x-commit-sha", split_commas=True):
             if commit := as_commit(value):
-                return Reported(commit, "header")
+                return ReportedCommit(commit, "header")
     for value in _meta_contents(replies[-1].text[:PAGE_LIMIT], "commit-sha"):
         if commit := as_commit(value):
-            return Reported(commit, "meta")
+            return ReportedCommit(commit, "meta")
     return None
 
 
-def judge_build(reported: Reported | None, expected: str | None) -> Build:
+def judge_build(reported: ReportedCommit | None, expected: str | None) -> Build:
     """A build is unknown unless there are two commits to compare."""
     if reported is None:
         return Build(status="unknown", expected=expected)

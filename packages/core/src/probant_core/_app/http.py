@@ -13,7 +13,7 @@ from probant_core._app.address import Address
 from probant_core._app.body import read_body
 from probant_core._app.cookies import cookies_for, store
 from probant_core._app.reply import Hop, NoAnswer, Reply
-from probant_core._app.routes import Routes, in_plain_words
+from probant_core._app.transports import Transports, describe_failure
 from probant_core._errors import UsageError
 
 __all__ = ["BODY_LIMIT", "MAX_REDIRECTS", "REDIRECTS", "Client", "Hop", "NoAnswer", "Reply"]
@@ -53,13 +53,13 @@ class Client:
     def __init__(self, address: Address | None, target_headers: Mapping[str, str], *, insecure: bool = False) -> None:
         self._address = address
         self._target_headers = dict(target_headers)
-        self._routes = Routes(insecure=insecure)
+        self._transports = Transports(insecure=insecure)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._routes.close()
+        await self._transports.close()
 
     async def send(
         self,
@@ -101,12 +101,12 @@ class Client:
         except zlib.error:
             raise NoAnswer("the reply's body is not compressed in the way that its Content-Encoding says") from None
         except (httpx.TransportError, ssl.SSLError) as error:
-            raise NoAnswer(in_plain_words(error)) from None
+            raise NoAnswer(describe_failure(error)) from None
         raise NoAnswer(f"it was still being redirected after {MAX_REDIRECTS} hops")
 
     async def _open(self, request: _Request, jar: httpx.Cookies) -> httpx.Response:
         headers = self._headers_for(request, jar)
-        response = await self._routes.send(request.method, request.url, headers, request.content)
+        response = await self._transports.send(request.method, request.url, headers, request.content)
         store(jar, request.url, response.headers.get_list("set-cookie"))
         return response
 

@@ -120,6 +120,6 @@ _WALLS = (
 )
 
 
-def find_wall(reply: Reply) -> HostInterstitial | None:
+def find_interstitial(reply: Reply) -> HostInterstitial | None:
     """What stands in the app's place in this one hop, or None if the reply is the app's own."""
     return next((wall for wall in _WALLS if wall.matches(reply)), None)

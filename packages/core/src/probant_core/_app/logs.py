@@ -7,10 +7,10 @@ from io import FileIO
 from pathlib import Path
 
 from probant_core._schema.base import CUT, tail
+from probant_core._text import strip_terminal_codes
 
 _HEAD = 12_000_000
 _TAIL = 2_000_000
-_ANSI = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B])")
 
 
 class AppLog:
@@ -59,7 +59,7 @@ class AppLog:
         wanted = self.mark() - mark
         # Eight bytes a character leave room for colour codes and for UTF-8.
         piece = self._recent[-min(wanted, limit * 8) :] if wanted > 0 else b""
-        text = _ANSI.sub("", piece.decode("utf-8", "replace")).replace("\r\n", "\n")
+        text = strip_terminal_codes(piece.decode("utf-8", "replace")).replace("\r\n", "\n")
         return tail(CUT + text if len(piece) < wanted else text, limit)
 
     def _store(self, data: bytes | bytearray) -> None:

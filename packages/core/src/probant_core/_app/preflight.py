@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import httpx
 
 from probant_core._app.address import Address
-from probant_core._app.build import PAGE_LIMIT, Reported, reported_commit
+from probant_core._app.build import PAGE_LIMIT, ReportedCommit, reported_commit
 from probant_core._app.http import MAX_REDIRECTS, REDIRECTS, Client, NoAnswer, Reply
-from probant_core._app.interstitials import find_wall
+from probant_core._app.interstitials import find_interstitial
 from probant_core._errors import BlockedError
 
 # Hosts choose between a login page and JSON by this header, and apps between a page and a 404.
@@ -17,14 +17,14 @@ _BODY_TIMEOUT = 3.0
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """What one preflight found. With no obstacle, the app answered."""
+class PreflightResult:
+    """What one preflight found. With no blocker, the app answered."""
 
-    obstacle: BlockedError | None = None
-    reported: Reported | None = None
+    blocker: BlockedError | None = None
+    reported: ReportedCommit | None = None
 
 
-async def look(client: Client, address: Address, timeout: float) -> Sighting:
+async def preflight(client: Client, address: Address, timeout: float) -> PreflightResult:
     """Judges every hop. A redirect to another origin that is no known wall is the app's own, and is not followed."""
     deadline = time.monotonic() + timeout
     url: str | None = address.with_query(address.join(""))
@@ -44,16 +44,16 @@ async def look(client: Client, address: Address, timeout: float) -> Sighting:
             )
         except NoAnswer as silence:
             remedy = "Check the URL, and start the app or give the plan a `start:` command."
-            return Sighting(BlockedError("unreachable", f"{address.base} did not answer: {silence}.", remedy))
-        if wall := find_wall(reply):
+            return PreflightResult(BlockedError("unreachable", f"{address.base} did not answer: {silence}.", remedy))
+        if wall := find_interstitial(reply):
             reason = f"{address.base} answered {reply.status}, which is {wall.what}."
-            return Sighting(BlockedError(wall.cause, reason, wall.remedy))
+            return PreflightResult(BlockedError(wall.cause, reason, wall.remedy))
         replies.append(reply)
         url = _next_hop(reply, address)
-    return Sighting(reported=reported_commit(replies))
+    return PreflightResult(reported=reported_commit(replies))
 
 
-def pause_after(waited: float, longest: float) -> float:
+def poll_interval(waited: float, longest: float) -> float:
     """How long to rest between tries: so little that a quick app is seen at once, and more as the wait grows."""
     return min(max(waited / 40, longest / 25), longest)
 

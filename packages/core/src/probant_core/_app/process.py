@@ -11,7 +11,7 @@ from probant_core import _process
 from probant_core._app.address import Address, endpoints, is_loopback
 from probant_core._app.http import Client
 from probant_core._app.logs import AppLog
-from probant_core._app.preflight import Sighting, look, pause_after
+from probant_core._app.preflight import PreflightResult, poll_interval, preflight
 from probant_core._errors import BlockedError
 
 _QUOTED = 2_000
@@ -19,7 +19,7 @@ _KNOCK_TIMEOUT = 1.0
 _LOOK_TIMEOUT = 5.0
 
 
-class App:
+class AppProcess:
     """A `start:` command. Exit 0 hands over to a daemon, unless the app was up and has gone with the command."""
 
     def __init__(self, child: _process.Child, address: Address, client: Client, log: AppLog) -> None:
@@ -33,12 +33,12 @@ class App:
     async def watch(self) -> None:
         """Waits for the command's exit, and settles what it means."""
         code = await self._child.wait()
-        if code == 0 and (not self._was_up or await answers(self._address, self._client)):
+        if code == 0 and (not self._was_up or await is_answering(self._address, self._client)):
             self._child.release()
         else:
             self._gone.set()
 
-    async def ready(self, timeout: float) -> Sighting:
+    async def ready(self, timeout: float) -> PreflightResult:
         """Waits until the app answers. Raises BlockedError if it never does."""
         polling, gone = asyncio.create_task(self._poll(timeout)), asyncio.create_task(self._gone.wait())
         try:
@@ -49,43 +49,43 @@ class App:
             await asyncio.gather(polling, gone, return_exceptions=True)
         if self._gone.is_set():
             reason = f"The start command {self._ending()} before {self._address.base} answered."
-            raise self.with_log("start_failed", reason, "Fix what its log shows, or the plan's `start:`.")
-        sighting = polling.result()
-        if obstacle := sighting.obstacle:
+            raise self.error_with_log("start_failed", reason, "Fix what its log shows, or the plan's `start:`.")
+        result = polling.result()
+        if blocker := result.blocker:
             state = "was still running" if self._child.returncode is None else "had exited with code 0"
-            reason = f"The app was not ready after {timeout:g} s, and its start command {state}. {obstacle.reason}"
+            reason = f"The app was not ready after {timeout:g} s, and its start command {state}. {blocker.reason}"
             remedy = (
                 "Check that it listens on the host and port of that URL: `start:` must hand ${PROBANT_PORT} to the app "
                 "if `base_url` uses it. If it is only slow, raise `start_timeout`."
             )
-            raise self.with_log("start_timeout", reason, remedy)
+            raise self.error_with_log("start_timeout", reason, remedy)
         self._was_up = True
-        return sighting
+        return result
 
     def death(self) -> BlockedError | None:
         if not self._gone.is_set():
             return None
         reason = f"The app {self._ending()} during the run."
-        return self.with_log("app_died", reason, "Fix what the end of its log shows, and run again.")
+        return self.error_with_log("app_died", reason, "Fix what the end of its log shows, and run again.")
 
     async def died(self) -> BlockedError:
         while (death := self.death()) is None:
             await self._gone.wait()
         return death
 
-    def with_log(self, cause: str, reason: str, remedy: str) -> BlockedError:
+    def error_with_log(self, cause: str, reason: str, remedy: str) -> BlockedError:
         """An error that quotes the end of the log."""
         return BlockedError(cause, reason, remedy, log=self._log.since(0, _QUOTED).rstrip())
 
-    async def _poll(self, timeout: float) -> Sighting:
-        """The first sighting of the app, or the last of its absence. A slow first page may take all the time left."""
+    async def _poll(self, timeout: float) -> PreflightResult:
+        """The first result of the app, or the last of its absence. A slow first page may take all the time left."""
         began = time.monotonic()
         while True:
-            sighting = await look(self._client, self._address, max(began + timeout - time.monotonic(), 1))
+            result = await preflight(self._client, self._address, max(began + timeout - time.monotonic(), 1))
             waited = time.monotonic() - began
-            if sighting.obstacle is None or waited >= timeout:
-                return sighting
-            await asyncio.sleep(pause_after(waited, longest=0.25))
+            if result.blocker is None or waited >= timeout:
+                return result
+            await asyncio.sleep(poll_interval(waited, longest=0.25))
 
     def _ending(self) -> str:
         code = self._child.returncode or 0
@@ -97,7 +97,7 @@ class App:
 @asynccontextmanager
 async def run_app(
     command: str, address: Address, client: Client, log: AppLog, *, cwd: Path, env: Mapping[str, str]
-) -> AsyncIterator[App]:
+) -> AsyncIterator[AppProcess]:
     """Starts the command, and on leaving stops it with all its children unless it has handed over."""
     try:
         # Python holds back what it prints to a pipe, and a failure quotes the lines of its own moment.
@@ -106,7 +106,7 @@ async def run_app(
         reason = f"The start command could not be run: {error}."
         raise BlockedError("start_failed", reason, "Check the plan's `start:` and the project's folder.") from error
     log.catch_up = child.flush
-    app = App(child, address, client, log)
+    app = AppProcess(child, address, client, log)
     watching = asyncio.create_task(app.watch())
     try:
         yield app
@@ -115,11 +115,11 @@ async def run_app(
         await child.stop()
 
 
-async def answers(address: Address, client: Client) -> bool:
+async def is_answering(address: Address, client: Client) -> bool:
     """Whether something is there. On this machine any listener counts; elsewhere a proxy may listen for the app."""
     if is_loopback(address.host):
         return any(await asyncio.gather(*(_accepts(host, address.port) for host in endpoints(address.host))))
-    return (await look(client, address, _LOOK_TIMEOUT)).obstacle is None
+    return (await preflight(client, address, _LOOK_TIMEOUT)).blocker is None
 
 
 async def _accepts(host: str, port: int) -> bool:

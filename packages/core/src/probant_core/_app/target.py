@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from probant_core._app.address import Address
-from probant_core._app.build import Reported, as_commit, judge_build, same_commit
+from probant_core._app.build import ReportedCommit, as_commit, judge_build, same_commit
 from probant_core._app.http import Client
 from probant_core._app.logs import AppLog
-from probant_core._app.preflight import Sighting, look, pause_after
-from probant_core._app.process import App, answers, run_app
+from probant_core._app.preflight import PreflightResult, poll_interval, preflight
+from probant_core._app.process import AppProcess, is_answering, run_app
 from probant_core._errors import BlockedError, UsageError
 from probant_core._schema.manifest import Build, TargetInfo
 
@@ -52,7 +52,9 @@ class TargetSpec:
 class Target:
     """An app that has answered. Its log is empty unless probant started it."""
 
-    def __init__(self, spec: TargetSpec, client: Client, log: AppLog, first: Sighting, app: App | None = None) -> None:
+    def __init__(
+        self, spec: TargetSpec, client: Client, log: AppLog, first: PreflightResult, app: AppProcess | None = None
+    ) -> None:
         self.log = log
         self.warnings: list[str] = []
         self._spec = spec
@@ -62,7 +64,7 @@ class Target:
         self._confirmed_at = float("-inf")
         self._reported = first.reported
         flag = as_commit(spec.preview_commit or "")
-        reported = first.reported or (Reported(flag, "flag") if flag else None)
+        reported = first.reported or (ReportedCommit(flag, "flag") if flag else None)
         self._build = judge_build(reported, spec.expected_commit) if reported or not app else None
 
     @property
@@ -86,9 +88,9 @@ class Target:
         if self._spec.address is None or self.death():
             return self.death()
         began = time.monotonic()
-        obstacle = await self._obstacle(self._spec.address)
-        self._silence = obstacle if time.monotonic() - began > _PROBE_TIMEOUT * 0.9 else None
-        return obstacle
+        blocker = await self._blocker(self._spec.address)
+        self._silence = blocker if time.monotonic() - began > _PROBE_TIMEOUT * 0.9 else None
+        return blocker
 
     async def hang(self) -> BlockedError | None:
         """Whether an app that met the last probe with silence still does. Each check would wait out its time-outs."""
@@ -97,20 +99,20 @@ class Target:
             self._confirmed_at = time.monotonic()
         return self._silence
 
-    async def _obstacle(self, address: Address) -> BlockedError | None:
-        obstacle = (await look(self._client, address, _PROBE_TIMEOUT)).obstacle
-        if obstacle is None or self._app is None:
-            return obstacle
+    async def _blocker(self, address: Address) -> BlockedError | None:
+        blocker = (await preflight(self._client, address, _PROBE_TIMEOUT)).blocker
+        if blocker is None or self._app is None:
+            return blocker
         with suppress(TimeoutError):
-            return await asyncio.wait_for(self.died(), _EXIT_LAG if obstacle.cause == "unreachable" else 0)
+            return await asyncio.wait_for(self.died(), _EXIT_LAG if blocker.cause == "unreachable" else 0)
         remedy = "It answered when the run began: see what the end of its log shows."
-        return self.death() or self._app.with_log(obstacle.cause, obstacle.reason, remedy)
+        return self.death() or self._app.error_with_log(blocker.cause, blocker.reason, remedy)
 
     async def finish(self) -> TargetInfo | None:
         """The final `info`. If the target now reports another commit, the checks saw two builds: a mismatch."""
         before, address, expected = self._reported, self._spec.address, self._spec.expected_commit
         if before and address and not (self.death() or self._silence):
-            after = (await look(self._client, address, _PROBE_TIMEOUT)).reported
+            after = (await preflight(self._client, address, _PROBE_TIMEOUT)).reported
             if after and not same_commit(before.commit, after.commit):
                 odd = before if judge_build(after, expected).status == "confirmed" else after
                 self._build = Build(status="mismatched", commit=odd.commit, source=odd.source, expected=expected)
@@ -130,8 +132,8 @@ async def open_target(spec: TargetSpec, client: Client, *, notify: Callable[[str
     """
     address, log = spec.address, AppLog()
     if address is None:
-        yield Target(spec, client, log, Sighting())
-    elif spec.start and not await answers(address, client):
+        yield Target(spec, client, log, PreflightResult())
+    elif spec.start and not await is_answering(address, client):
         notify(f"Starting the app at {address.base}")
         env = os.environ if spec.env is None else spec.env
         log.open(spec.log_path)
@@ -151,15 +153,15 @@ async def open_target(spec: TargetSpec, client: Client, *, notify: Callable[[str
 async def _reach(spec: TargetSpec, address: Address, client: Client, notify: Callable[[str], None]) -> Target:
     """An app that someone else runs."""
     if spec.wait:
-        sighting = await _wait_for(address, spec.expected_commit, client, spec.wait, notify)
+        result = await _wait_for(address, spec.expected_commit, client, spec.wait, notify)
     else:
-        sighting = await look(client, address, _PREFLIGHT_TIMEOUT)
-    if sighting.obstacle:
-        raise sighting.obstacle
-    target = Target(spec, client, AppLog(), sighting)
+        result = await preflight(client, address, _PREFLIGHT_TIMEOUT)
+    if result.blocker:
+        raise result.blocker
+    target = Target(spec, client, AppLog(), result)
     if spec.start:
         target.warnings.append(f"The server already at {address.origin} was reused, so it may be an older build.")
-    elif spec.wait and sighting.reported is None:
+    elif spec.wait and result.reported is None:
         target.warnings.append(
             "The preview reports no commit, so this may be the previous build. "
             'Have it send an x-commit-sha header or a <meta name="commit-sha"> tag.'
@@ -169,25 +171,25 @@ async def _reach(spec: TargetSpec, address: Address, client: Client, notify: Cal
 
 async def _wait_for(
     address: Address, expected: str | None, client: Client, seconds: float, notify: Callable[[str], None]
-) -> Sighting:
+) -> PreflightResult:
     """Tries until the preview answers and reports no other commit than the expected one, or time is up."""
     began, told = time.monotonic(), ""
     while True:
         left = began + seconds - time.monotonic()
-        sighting = await look(client, address, min(max(left, 2), _PREFLIGHT_TIMEOUT))
-        obstacle, build = sighting.obstacle, judge_build(sighting.reported, expected)
-        if obstacle is None and build.status != "mismatched":
-            return sighting
+        result = await preflight(client, address, min(max(left, 2), _PREFLIGHT_TIMEOUT))
+        blocker, build = result.blocker, judge_build(result.reported, expected)
+        if blocker is None and build.status != "mismatched":
+            return result
         if (waited := time.monotonic() - began) >= seconds:
-            return Sighting(_after_waiting(obstacle, seconds)) if obstacle else sighting
-        news = obstacle.reason if obstacle else f"It runs commit {build.commit!s:.7}, not {expected!s:.7}."
+            return PreflightResult(_after_waiting(blocker, seconds)) if blocker else result
+        news = blocker.reason if blocker else f"It runs commit {build.commit!s:.7}, not {expected!s:.7}."
         if news != told:
             notify(f"Waiting up to {seconds:g} s for the preview. {news}")
             told = news
-        await asyncio.sleep(min(pause_after(waited, longest=5), seconds - waited))
+        await asyncio.sleep(min(poll_interval(waited, longest=5), seconds - waited))
 
 
-def _after_waiting(obstacle: BlockedError, seconds: float) -> BlockedError:
+def _after_waiting(blocker: BlockedError, seconds: float) -> BlockedError:
     remedy = "Check the URL and the deployment's own log, or give --wait more time."
-    reason = f"After a wait of {seconds:g} s, {obstacle.reason}"
-    return BlockedError(obstacle.cause, reason, obstacle.remedy if obstacle.cause == "access_wall" else remedy)
+    reason = f"After a wait of {seconds:g} s, {blocker.reason}"
+    return BlockedError(blocker.cause, reason, blocker.remedy if blocker.cause == "access_wall" else remedy)

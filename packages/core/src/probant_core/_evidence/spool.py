@@ -12,8 +12,8 @@ from typing import Final, Self
 
 from probant_core._errors import UsageError
 from probant_core._process import remove_on_death
-from probant_core._redaction.records import well_formed
 from probant_core._schema.manifest import ArtifactKind
+from probant_core._text import well_formed
 
 _UNSAFE: Final = re.compile(r"[^A-Za-z0-9._-]+|\.\Z")
 _WINDOWS_DEVICE: Final = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)
@@ -21,7 +21,7 @@ _LONGEST_NAME: Final = 100
 
 
 @dataclass(frozen=True)
-class Spooled:
+class SpooledFile:
     """A file in the spool, and the path that it will have in the run folder."""
 
     check_id: str | None
@@ -39,7 +39,7 @@ class Spool:
     def __init__(self) -> None:
         self.error: OSError | None = None
         """The first failure to write. A run that has lost evidence cannot be saved."""
-        self._entries: list[Spooled] = []
+        self._entries: list[SpooledFile] = []
         self._folders: dict[str | None, str] = {None: "evidence/run"}
         self._taken = {"evidence/run"}
         self._lock = threading.Lock()
@@ -77,10 +77,10 @@ class Spool:
             suffix = _UNSAFE.sub("-", PurePosixPath(name).suffix[:12])
             path = self._claim(self._folders[check_id], _portable(name.removesuffix(suffix)), suffix)
             file = self._folder / f"{len(self._entries)}{suffix}"
-            self._entries.append(Spooled(check_id, kind, file, path))
+            self._entries.append(SpooledFile(check_id, kind, file, path))
         return file, path
 
-    def adopt(self, check_id: str | None, name: str, entry: Spooled) -> str:
+    def adopt(self, check_id: str | None, name: str, entry: SpooledFile) -> str:
         """Keeps a copy of another spool's file. Returns its future path."""
         file, path = self.reserve(check_id, name, entry.kind)
         try:
@@ -98,11 +98,11 @@ class Spool:
             self.error = self.error or error
         return file
 
-    def find(self, path: str | None) -> Spooled | None:
+    def find(self, path: str | None) -> SpooledFile | None:
         """The file that will have this path, if it has been written."""
         return next((entry for entry in self._entries if entry.path == path and entry.file.is_file()), None)
 
-    def files(self) -> list[Spooled]:
+    def files(self) -> list[SpooledFile]:
         """What has been written, in the order in which it was reserved."""
         return [entry for entry in self._entries if entry.file.is_file()]
 

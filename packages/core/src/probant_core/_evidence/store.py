@@ -11,7 +11,7 @@ from pathlib import Path
 from probant_core._errors import ProbantError
 from probant_core._evidence.layout import SUMS, sha256_of
 from probant_core._evidence.retention import mark_prunable, prune, scratch_folder
-from probant_core._evidence.spool import Spool, Spooled
+from probant_core._evidence.spool import Spool, SpooledFile
 from probant_core._process import remove_on_death
 from probant_core._redaction.archives import UncleanableError
 from probant_core._redaction.files import copy_clean, copy_log
@@ -111,7 +111,7 @@ def _with_evidence(manifest: Manifest, spool: Spool, redactor: Redactor, staging
     )
 
 
-def _bring_in(entry: Spooled, staging: Path, redactor: Redactor) -> Artifact:
+def _bring_in(entry: SpooledFile, staging: Path, redactor: Redactor) -> Artifact:
     dest = staging / entry.path
     dest.parent.mkdir(parents=True, exist_ok=True)
     if entry.kind in ("frame", "video"):

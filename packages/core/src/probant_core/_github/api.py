@@ -12,7 +12,7 @@ import httpx
 
 from probant_core._app.address import is_loopback
 from probant_core._app.reply import NoAnswer
-from probant_core._app.routes import Routes, in_plain_words
+from probant_core._app.transports import Transports, describe_failure
 from probant_core._errors import ProbantError, UsageError
 from probant_core._render.escape import clip
 from probant_core._version import __version__
@@ -60,11 +60,11 @@ class Api:
         # On Enterprise Server, REST is at /api/v3 and GraphQL at /api/graphql.
         self._graphql = environ.get("GITHUB_GRAPHQL_URL") or f"{self._rest.removesuffix('/v3')}/graphql"
         self._notify = notify
-        self._routes = Routes()
+        self._transports = Transports()
         self._waited = 0.0
 
     async def aclose(self) -> None:
-        await self._routes.close()
+        await self._transports.close()
 
     def without_token(self, text: str) -> str:
         """No real token is so short that it could be a word of the text."""
@@ -140,7 +140,7 @@ class Api:
         content = None if body is None else json.dumps(body).encode()
         try:
             async with asyncio.timeout(_TIMEOUT):
-                response = await self._routes.send(method, httpx.URL(url), httpx.Headers(headers), content)
+                response = await self._transports.send(method, httpx.URL(url), httpx.Headers(headers), content)
                 await response.aread()
                 return response
         except TimeoutError:
@@ -148,7 +148,7 @@ class Api:
         except NoAnswer as error:
             why = str(error)
         except (httpx.HTTPError, OSError) as error:
-            why = in_plain_words(error)
+            why = describe_failure(error)
         raise UnavailableError(f"{self._origin} gave no answer: {why}. Check GITHUB_API_URL, or try again later.")
 
 

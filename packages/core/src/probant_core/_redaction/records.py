@@ -1,26 +1,17 @@
 """Rewrites the free text of a record and leaves its ids, statuses and paths alone."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from types import UnionType
-from typing import Annotated, Any, Final, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
 from probant_core._schema.base import FreeText
+from probant_core._text import well_formed
 
 M = TypeVar("M", bound=BaseModel)
-
-_SURROGATE: Final = re.compile("[\ud800-\udfff]")
-
-
-def well_formed(text: str) -> str:
-    """The text without lone surrogates, which neither UTF-8 nor JSON can hold."""
-    if text.isascii() or not _SURROGATE.search(text):
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 @dataclass

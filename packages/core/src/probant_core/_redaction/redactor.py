@@ -15,8 +15,9 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from probant_core._redaction.escapes import GAPS, PERCENT, Reading, Span, readings
 from probant_core._redaction.fragments import Fragments, random_words
 from probant_core._redaction.multi_search import SHORTEST, Needles
-from probant_core._redaction.records import M, map_prose, well_formed
+from probant_core._redaction.records import M, map_prose
 from probant_core._redaction.short_values import ShortValues
+from probant_core._text import well_formed
 
 MASK: Final = "***"
 

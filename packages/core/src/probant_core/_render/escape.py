@@ -7,9 +7,8 @@ from typing import Any
 
 from probant_core._schema.base import CUT
 from probant_core._schema.manifest import CheckResult, Manifest
+from probant_core._text import strip_terminal_codes
 
-# Colours, cursor moves, window titles and hyperlinks. Their parameters would be noise if only ESC were shown.
-_TERMINAL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[()][0-9A-Z]")
 # Control codes but tab and line feed, line separators, bidi overrides and isolates, and what XML forbids.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -25,7 +24,7 @@ _GITHUB_ACTS_ON = re.compile(r"[@$]|#\w|//|\w\.[^\W\d]|www\.|gh-\d|[0-9a-f]{7}|:
 
 def visible(text: str) -> str:
     """The text without terminal sequences, and with whatever cannot be printed spelt out, such as `\\x00`."""
-    text = _TERMINAL_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = strip_terminal_codes(text).replace("\r\n", "\n").replace("\r", "\n")
     text = _SURROGATE.sub("\ufffd", text)
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode("ascii"), text)
 

@@ -121,14 +121,14 @@ class BaseRun:
 
     async def _require_head_gone(self) -> None:
         from probant_core._app.http import Client
-        from probant_core._app.process import answers
+        from probant_core._app.process import is_answering
 
         if (address := self._head.address) is None:
             return
         async with Client(
             address, self._head.headers, insecure=bool(self._head.plan.browser.ignore_https_errors)
         ) as client:
-            if await answers(address, client):
+            if await is_answering(address, client):
                 raise BlockedError(
                     "address_in_use",
                     f"The head's app still answers at {address.origin}, so it could be taken for the base.",

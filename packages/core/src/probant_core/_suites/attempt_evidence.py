@@ -13,7 +13,8 @@ from probant_core._schema.base import Source, shorten, tail
 from probant_core._schema.manifest import ArtifactKind
 from probant_core._schema.suite import AttemptResult, Failure
 from probant_core._schema.suite_facts import Attachment, Attempt
-from probant_core._verdict.suite import went_as_expected, without_codes
+from probant_core._text import strip_terminal_codes
+from probant_core._verdict.suite import went_as_expected
 
 _MOST_ERRORS = 10
 _LONGEST_TEXT = 4000
@@ -46,7 +47,7 @@ class AttemptEvidence:
             Failure(
                 message=shorten(self._worded(error.message).strip(), _LONGEST_TEXT),
                 source=self.source(error.path, error.line),
-                snippet=shorten(without_codes(error.snippet), _LONGEST_TEXT),
+                snippet=shorten(strip_terminal_codes(error.snippet), _LONGEST_TEXT),
             )
             for error in attempt.errors[:_MOST_ERRORS]
         )
@@ -54,7 +55,7 @@ class AttemptEvidence:
             status=attempt.status,
             duration_ms=attempt.duration_ms,
             errors=tuple(failures),
-            output=tail(without_codes(attempt.output), _LONGEST_TEXT) if whole else "",
+            output=tail(strip_terminal_codes(attempt.output), _LONGEST_TEXT) if whole else "",
             app_log=self._worded(app_log) if whole else "",
             screenshot=firsts.get("frame"),
             video=firsts.get("video"),
@@ -70,7 +71,7 @@ class AttemptEvidence:
         return Source(file=file.encode(errors="replace").decode(), line=line)
 
     def _worded(self, text: str) -> str:
-        return without_codes(text).replace(f"{self.root}{os.sep}", "")
+        return strip_terminal_codes(text).replace(f"{self.root}{os.sep}", "")
 
     def _keep(self, check_id: str, prefix: str, attachment: Attachment) -> tuple[ArtifactKind, str] | None:
         content = attachment.content

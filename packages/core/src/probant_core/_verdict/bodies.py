@@ -40,7 +40,7 @@ def _canonical(text: str) -> str:
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text.removeprefix("\ufeff"))
+        return json.loads(text)
     except (ValueError, RecursionError):
         return _NOT_JSON
 

@@ -5,9 +5,11 @@ import re
 from collections import deque
 
 from probant_core._schema.base import tail
+from probant_core._text import strip_terminal_codes
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_UNFINISHED = re.compile(r"(?:\x1b(?:\[[0-9;?]{0,40})?|\r)\Z")
+_UNFINISHED = re.compile(r"(?:\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[()])?|\r)\Z")
+"""The start of a terminal code or of a line end, which the next piece may complete."""
+_LONGEST_CODE = 2_000
 _KEPT = 1_000_000
 
 
@@ -16,7 +18,7 @@ class Output:
 
     def __init__(self, wanted: str | None) -> None:
         self._wanted = wanted
-        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
         self._held = ""
         self._pieces: deque[str] = deque()
         self._size = 0
@@ -31,7 +33,7 @@ class Output:
     def feed(self, data: bytes) -> None:
         """Takes the next piece."""
         text = self._held + self._decoder.decode(data)
-        unfinished = _UNFINISHED.search(text[-50:])
+        unfinished = _UNFINISHED.search(text[-_LONGEST_CODE:])
         self._held = unfinished[0] if unfinished else ""
         self._add(text.removesuffix(self._held))
 
@@ -41,7 +43,7 @@ class Output:
         self._held = ""
 
     def _add(self, text: str) -> None:
-        text = _COLOUR.sub("", text).replace("\r\n", "\n")
+        text = strip_terminal_codes(text).replace("\r\n", "\n")
         if self._wanted is not None and not self.found:
             self.found = self._wanted in (recent := self._overlap + text)
             self._overlap = recent[-len(self._wanted) :]

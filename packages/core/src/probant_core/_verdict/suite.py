@@ -8,6 +8,7 @@ from typing import Final
 from probant_core._schema.base import shorten
 from probant_core._schema.manifest import Blocker, Status
 from probant_core._schema.suite_facts import Attempt, Error
+from probant_core._text import strip_terminal_codes
 
 OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium"
 """With headers, a runner makes the launch of any other browser fail with this text."""
@@ -15,7 +16,6 @@ OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium
 Owns = Callable[[str], bool]
 """Whether a URL is on the preview's origin."""
 
-_CODES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _CALL = r"^(?:[\w.]+: ){0,3}?"
 """An error's class and the call that raised it. Anchored, since an assertion may quote any text."""
 _NO_BROWSER = re.compile(
@@ -124,7 +124,7 @@ def _unreached(attempt: Attempt, owns: Owns | None) -> Blocker | None:
     for error in attempt.errors:
         if not (fault := _NO_ANSWER.match(headline(error))):
             continue
-        urls = _WHERE.findall(without_codes(error.message))[-1:]
+        urls = _WHERE.findall(strip_terminal_codes(error.message))[-1:]
         if any(map(owns, urls)) and (not attempt.unanswered or any(map(owns, attempt.unanswered))):
             return Blocker(
                 cause="unreachable",
@@ -142,7 +142,7 @@ def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focus
             cause="suite_error",
             reason=f"The suite had an error outside its tests: {headline(errors[0])}",
             remedy="Fix that, and run it again.",
-            log=shorten(without_codes("\n\n".join(texts)), 4000),
+            log=shorten(strip_terminal_codes("\n\n".join(texts)), 4000),
         )
     if not verdicts:
         reason, remedy = "No test was selected.", "Check --grep, --project and the folder in which the runner looks."
@@ -158,10 +158,5 @@ def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focus
 
 def headline(error: Error) -> str:
     """The error's first line."""
-    line = without_codes(error.message).strip().partition("\n")[0]
+    line = strip_terminal_codes(error.message).strip().partition("\n")[0]
     return shorten(line.removeprefix("Error: ").strip(), _LONGEST_REASON)
-
-
-def without_codes(text: str) -> str:
-    """The text without the colours that runners put in it."""
-    return _CODES.sub("", text)

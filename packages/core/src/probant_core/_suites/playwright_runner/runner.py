@@ -17,7 +17,8 @@ from probant_core._suites.playwright_runner.project import find_project
 from probant_core._suites.playwright_runner.reading import BAD_FILTER, Reading
 from probant_core._suites.playwright_runner.wrapper import wrapper_for
 from probant_core._suites.runner import Broke, Listing, News, Planned, Suite
-from probant_core._verdict.suite import OTHER_BROWSER, without_codes
+from probant_core._text import strip_terminal_codes
+from probant_core._verdict.suite import OTHER_BROWSER
 
 _JS = Path(__file__).parent / "js"
 _OVERRIDING = ("PW_TEST_REPORTER", "PWTEST_WATCH", "TEST_WORKER_INDEX")
@@ -134,4 +135,4 @@ def _literal(text: str) -> str:
 def _end_of(log: Path, start: int) -> str:
     with log.open("rb") as file:
         file.seek(max(start, file.seek(0, os.SEEK_END) - 32_000))
-        return without_codes(file.read().decode("utf-8", "replace"))
+        return strip_terminal_codes(file.read().decode("utf-8", "replace"))

@@ -14,7 +14,7 @@ from probant_core._app.reply import NoAnswer
 _NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 
 
-class Routes:
+class Transports:
     """The transports of one client, each made when it is first needed."""
 
     def __init__(self, *, insecure: bool = False) -> None:
@@ -65,7 +65,7 @@ class Routes:
         return self._transports[key]
 
 
-def in_plain_words(error: Exception) -> str:
+def describe_failure(error: Exception) -> str:
     """Why a request failed. No value of a header is quoted."""
     if refusal := _find(error, ssl.SSLCertVerificationError):
         why = getattr(refusal, "verify_message", "unverified")

@@ -1,0 +1,28 @@
+"""Text helpers that every layer shares."""
+
+import re
+
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def strip_terminal_codes(text: str) -> str:
+    """The text without colours, cursor moves, window titles and the addresses of hyperlinks."""
+    return _TERMINAL_CODE.sub("", text)
+
+
+def decode_body(body: bytes, content_type: str = "text/plain") -> str:
+    """An HTTP body or a download as text, the way a browser reads it. Undecodable bytes become U+FFFD."""
+    from w3lib.encoding import html_to_unicode
+
+    # Only HTML and XML may name their charset in the body. A `<meta>` tag inside JSON is just data.
+    if not re.search("html|xml", content_type, re.IGNORECASE):
+        content_type += "; charset=utf-8"  # A BOM, or a charset that the header already has, comes first.
+    return html_to_unicode(content_type, body)[1]
+
+
+def well_formed(text: str) -> str:
+    """The text without lone surrogates, which neither UTF-8 nor JSON can hold."""
+    if text.isascii() or not _SURROGATE.search(text):
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
