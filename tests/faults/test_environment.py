@@ -8,9 +8,9 @@ import subprocess
 import pytest
 
 from probant_core._app import free_port
-from probant_core._schema.suite_facts import Attempt, Error
-from probant_core._suites.live import _mishap
-from probant_core._suites.runner import Ended
+from probant_core._schema.suite_facts import Attempt, TestError
+from probant_core._suites.framework import AttemptEnded
+from probant_core._suites.monitor import _machine_blocker
 from support.faults import APP
 from support.marks import slow_except
 from support.mcp_client import connect
@@ -73,8 +73,8 @@ def test_a_disk_that_takes_no_more(rig, model, kind, place, state):
     ],
 )
 def test_a_full_disk_is_told_from_a_test_that_quotes_one(message, cause):
-    mishap = _mishap(Ended(None, Attempt(status="failed", errors=(Error(message),))))
-    assert (mishap and mishap.cause) == cause
+    blocker = _machine_blocker(AttemptEnded(None, Attempt(status="failed", errors=(TestError(message),))))
+    assert (blocker and blocker.cause) == cause
 
 
 @pytest.mark.parametrize("redirection", slow_except([CLOSED], [CLOSED, "2>&1 | true", ">/dev/full 2>&1"]))

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from probant_core._schema.suite_facts import Case
+from probant_core._schema.suite_facts import TestCase
 from probant_core._suites import playwright_runner
-from probant_core._suites.ids import id_of
+from probant_core._suites.ids import check_id_for
 
 APP, API = "http://localhost:3000", "http://localhost:4000"
 PREVIEW = "https://preview.test"
@@ -72,10 +72,15 @@ def test_what_moves_to_the_preview(wrapped, name):
     ],
 )
 def test_an_id_reads_like_the_title(title, slug):
-    assert id_of(Case("", "a.spec.ts", (title,)), title)[:-7] == slug
+    assert check_id_for(TestCase("", "a.spec.ts", (title,)), title)[:-7] == slug
 
 
 def test_an_id_outlives_a_move_within_the_file_and_tells_namesakes_apart():
-    cases = [Case("p", "a", ("t",)), Case("q", "a", ("t",)), Case("p", "b", ("t",)), Case("p", "a", ("g", "t"))]
-    assert len({id_of(case, "t") for case in (*cases, Case("p", "a", ("t",), repeat=1))}) == 5
-    assert id_of(Case("p", "a", ("t",), line=9), "t") == id_of(cases[0], "t")
+    cases = [
+        TestCase("p", "a", ("t",)),
+        TestCase("q", "a", ("t",)),
+        TestCase("p", "b", ("t",)),
+        TestCase("p", "a", ("g", "t")),
+    ]
+    assert len({check_id_for(case, "t") for case in (*cases, TestCase("p", "a", ("t",), repeat=1))}) == 5
+    assert check_id_for(TestCase("p", "a", ("t",), line=9), "t") == check_id_for(cases[0], "t")

@@ -15,8 +15,17 @@ from probant_core._app import Address
 from probant_core._browser.chromium.find import find_browser
 from probant_core._errors import BlockedError, UsageError
 from probant_core._process.playwright_files import playwright_package
-from probant_core._suites.pytest_runner import PytestRunner, uses_pytest
-from probant_core._suites.runner import OTHER_BROWSER, Began, Broke, Ended, Planned, Secret, Suite, Warned
+from probant_core._suites.framework import (
+    OTHER_BROWSER,
+    AttemptEnded,
+    AttemptStarted,
+    RunPlanned,
+    Secret,
+    SuiteConfig,
+    SuiteError,
+    SuiteWarning,
+)
+from probant_core._suites.pytest_runner import PytestFramework, uses_pytest
 from support.site import page, redirect
 from support.suite import lay_out_browsers
 
@@ -37,7 +46,7 @@ def runner(tmp_path, site):
     def runner(files, url=site.url, **changes):
         write(folder, files)
         written.update(folder.rglob("*"))
-        suite = Suite(
+        suite = SuiteConfig(
             **dict.fromkeys(("config", "grep", "workers")),
             **dict.fromkeys(("headed", "video", "trace_all", "keep_all"), False),
             folder=folder,
@@ -49,7 +58,7 @@ def runner(tmp_path, site):
             log=tmp_path / "playwright.log",
             browser=find_browser(),
         )
-        return PytestRunner(replace(suite, **changes))
+        return PytestFramework(replace(suite, **changes))
 
     yield runner
     assert set(folder.rglob("*")) == written
@@ -66,7 +75,7 @@ def of(kind, told):
 
 
 def last_attempts(told):
-    return {news.case.titles[-1]: news.attempt for news in of(Ended, told)}
+    return {news.case.titles[-1]: news.attempt for news in of(AttemptEnded, told)}
 
 
 OUTCOMES = """
@@ -120,11 +129,11 @@ async def test_each_attempt_is_told_as_it_really_went(runner, workers):
         "test_strict_xpass": ("passed", True, None),
         "test_flaky": ("passed", False, None),
     }
-    tries = [(news.attempt.status, news.last) for news in of(Ended, told) if news.case.titles == ("test_flaky",)]
+    tries = [(news.attempt.status, news.last) for news in of(AttemptEnded, told) if news.case.titles == ("test_flaky",)]
     assert tries == [("failed", False), ("passed", True)]
-    (planned,) = of(Planned, told)
+    (planned,) = of(RunPlanned, told)
     assert (told[0], len(planned.cases), planned.workers) == (planned, 11, workers or 1)
-    assert (len(of(Began, told)), of(Broke, told)) == (12, [])
+    assert (len(of(AttemptStarted, told)), of(SuiteError, told)) == (12, [])
 
     (error,) = attempts["test_fails"].errors
     assert (error.message, error.path.name, error.line) == ("AssertionError: assert (1 + 1) == 3", "test_it.py", 15)
@@ -147,14 +156,14 @@ async def test_filters_narrow_the_list_and_a_listed_test_can_be_run_alone(runner
         def test_other(): pass
     """
     suite = runner({"e2e/test_cart.py": tests}, grep="total", projects=("firefox",))
-    everything, filtered = await asyncio.gather(suite.list(filtered=False), suite.list(filtered=True))
+    everything, filtered = await asyncio.gather(suite.list_tests(filtered=False), suite.list_tests(filtered=True))
     assert [(case.project, case.file, case.titles, case.line) for case in filtered.cases] == [
         ("firefox", "e2e/test_cart.py", ("TestCart", "test_total[empty]"), 4),
         ("firefox", "e2e/test_cart.py", ("TestCart", "test_total[full]"), 4),
     ]
     assert set(filtered.cases) < set(everything.cases)
     assert sorted(case.project for case in everything.cases) == ["", "chromium", "chromium", "firefox", "firefox"]
-    assert [news.case for news in of(Ended, await run(suite, filtered.cases[1:]))] == [filtered.cases[1]]
+    assert [news.case for news in of(AttemptEnded, await run(suite, filtered.cases[1:]))] == [filtered.cases[1]]
     assert set(suite.versions) == {"pytest", "pytest-playwright"}
 
 
@@ -196,7 +205,7 @@ async def test_tests_meet_the_target_whatever_their_fixtures_say_and_failures_ke
     told = await run(runner({"conftest.py": conftest, "test_it.py": tests}, f"{site.url}/", video=True, browser=None))
     home, elsewhere, wrong, sent_away = last_attempts(told).values()
     assert (home.status, home.origins, home.attachments) == ("passed", (site.url,), ())
-    assert (len(site.seen("/ok")), elsewhere.origins, of(Warned, told)) == (1, (other_site.url,), [])
+    assert (len(site.seen("/ok")), elsewhere.origins, of(SuiteWarning, told)) == (1, (other_site.url,), [])
     assert {each.name for each in wrong.attachments if each.content.stat().st_size} == {"screenshot", "trace", "video"}
     assert (wrong.errors[0].line, sent_away.unanswered) == (14, (other_site.url,))
     assert "Actual value: Home" in wrong.errors[0].message
@@ -236,7 +245,7 @@ async def test_headers_and_the_query_reach_the_target_alone(runner, site, other_
         Secret("cookie", "a-long-session-id"),
         Secret("authorization", "Bearer handed-out"),
     }
-    assert "ffmpeg" in of(Warned, told)[0].text
+    assert "ffmpeg" in of(SuiteWarning, told)[0].text
 
 
 @pytest.mark.slow
@@ -255,14 +264,14 @@ async def test_a_cancelled_run_tells_what_finished(runner, site):
     running.cancel()
     with pytest.raises(asyncio.CancelledError):
         await running
-    assert [news.attempt.status for news in of(Ended, told)] == ["passed", "interrupted"]
+    assert [news.attempt.status for news in of(AttemptEnded, told)] == ["passed", "interrupted"]
 
 
 @pytest.mark.slow
 async def test_a_file_that_does_not_load_is_told_with_its_line(runner):
     files = {"test_a.py": "import os\nimport nowhere", "test_b.py": "def test(:", "test_c.py": "def test_it(): pass"}
     told = await run(runner(files))
-    first, second = (news.error for news in of(Broke, told))
+    first, second = (news.error for news in of(SuiteError, told))
     assert (first.message, first.path.name, first.line) == (
         "ModuleNotFoundError: No module named 'nowhere'",
         "test_a.py",
@@ -274,17 +283,17 @@ async def test_a_file_that_does_not_load_is_told_with_its_line(runner):
 async def test_pytest_dying_is_not_a_finished_run(runner):
     told = await run(runner({"test_it.py": "import os\ndef test_it(): os._exit(0)"}))
     assert last_attempts(told)["test_it"].status == "interrupted"
-    assert "pytest stopped early" in of(Broke, told)[0].error.message
+    assert "pytest stopped early" in of(SuiteError, told)[0].error.message
 
 
 async def test_what_keeps_pytest_from_starting_is_a_usage_error(runner, tmp_path):
     with pytest.raises(UsageError, match=r"(?s)pytest could not start.*No module named 'nowhere'"):
-        await runner({"conftest.py": "import nowhere"}).list(filtered=False)
+        await runner({"conftest.py": "import nowhere"}).list_tests(filtered=False)
     with pytest.raises(UsageError, match=r'no project "chrome".*chromium, firefox, webkit'):
         runner({}, projects=("chrome",))
     venv.create(tmp_path / "app/.venv", symlinks=os.name != "nt")
     with pytest.raises(UsageError, match=r"not installed for .*\.venv.*pip install pytest-playwright"):
-        await runner({}, environment={"PATH": str(tmp_path)}).list(filtered=False)
+        await runner({}, environment={"PATH": str(tmp_path)}).list_tests(filtered=False)
 
 
 @pytest.mark.slow

@@ -4,8 +4,8 @@ import pytest
 
 from probant_core._app import Address
 from probant_core._schema.manifest import Blocker
-from probant_core._schema.suite_facts import Attempt, Error
-from probant_core._verdict.suite import OTHER_BROWSER, Tried, Verdict, judge_test, suite_blocker
+from probant_core._schema.suite_facts import Attempt, TestError
+from probant_core._verdict.suite import OTHER_BROWSER, ObservedAttempt, Verdict, judge_test, suite_blocker
 
 PREVIEW, OTHER = "http://127.0.0.1:3000", "http://127.0.0.1:30001"
 owns = Address.parse(PREVIEW).owns
@@ -13,8 +13,8 @@ DOWN = Blocker(cause="unavailable", reason="It answers 503.", remedy="Wait.")
 CANCELLED = Blocker(cause="cancelled", reason="Cancelled.", remedy="Again.")
 
 
-def tried(status, *messages, outage=None, **facts):
-    return Tried(Attempt(status, errors=tuple(map(Error, messages)), **facts), outage)
+def tried(status, *messages, blocker=None, **facts):
+    return ObservedAttempt(Attempt(status, errors=tuple(map(TestError, messages)), **facts), blocker)
 
 
 def refused(origin):
@@ -38,7 +38,7 @@ CASES = {
         [tried("failed", f"a.b.Error: Page.goto: net::ERR_EMPTY_RESPONSE at {PREVIEW}/")],
         "unreachable",
     ),
-    "the preflight now fails": ([tried("failed", "Error: no heading", outage=DOWN)], "unavailable"),
+    "the preflight now fails": ([tried("failed", "Error: no heading", blocker=DOWN)], "unavailable"),
     "a third party is dead": ([tried("failed", refused(OTHER))], "failed"),
     "a page is redirected to one": ([tried("failed", refused(PREVIEW), unanswered=(OTHER,))], "failed"),
     "a request is redirected to one": ([tried("failed", api_refused(PREVIEW, OTHER))], "failed"),
@@ -49,9 +49,9 @@ CASES = {
     "a pass on a retry": ([FAIL, PASS], "flaky"),
     "a pass again, as its serial group is retried": ([PASS, PASS], "passed"),
     "a failure, then a skip": ([FAIL, tried("skipped", skip_reason="")], "failed"),
-    "a failure, then an outage": ([FAIL, tried("failed", outage=DOWN)], "failed"),
+    "a failure, then an blocker": ([FAIL, tried("failed", blocker=DOWN)], "failed"),
     "an expected failure": ([tried("failed", "Error: no", expected_to_fail=True)], "passed"),
-    "one with the preview down": ([tried("failed", expected_to_fail=True, outage=DOWN)], "unavailable"),
+    "one with the preview down": ([tried("failed", expected_to_fail=True, blocker=DOWN)], "unavailable"),
     "one with no browser": ([tried("failed", "browserType.launch: no", expected_to_fail=True)], "no_browser"),
     "one that times out": ([tried("timed_out", expected_to_fail=True)], "failed"),
     "one that passes": ([tried("passed", expected_to_fail=True)], "failed"),
@@ -94,7 +94,7 @@ def test_a_time_out_names_the_call_that_waited():
 MISSED = Verdict("not_tested", never_ran=True)
 SUITES = {
     "all ran or skipped themselves": ([], [Verdict("passed"), Verdict("not_tested")], False, None),
-    "a spec does not load": ([Error("Cannot find module")], [Verdict("passed")], False, "suite_error"),
+    "a spec does not load": ([TestError("Cannot find module")], [Verdict("passed")], False, "suite_error"),
     "nothing matches": ([], [], False, "nothing_ran"),
     "a test never ran": ([], [Verdict("passed"), MISSED], False, "not_run"),
     "because of an only": ([], [Verdict("passed"), MISSED], True, "stray_only"),

@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path
 
 from probant_core._errors import UsageError
-from probant_core._git.call import ask, attempt
 from probant_core._git.checkout import repository_root
+from probant_core._git.run import GitError, run_git
 
 
 async def merge_base(cwd: Path, ref: str) -> str:
@@ -16,16 +16,19 @@ async def merge_base(cwd: Path, ref: str) -> str:
     """
     if not re.fullmatch(r"[^-\0][^\0]*", ref) or not ref.strip():
         raise UsageError(f"{ref!r} is not a git ref. Name a branch, tag or commit, such as origin/main.")
-    if repository_root(cwd) is None and (await attempt(cwd, "rev-parse", "--git-dir")).returncode != 0:
+    if repository_root(cwd) is None and not await _try_git(cwd, "rev-parse", "--git-dir"):
         raise UsageError(f"{cwd} is not in a git repository, so it has no base. Work in a clone, or run `git init`.")
-    shallow = await _line(cwd, "rev-parse", "--is-shallow-repository") == "true"
-    if await _commit(cwd, "HEAD") is None:
+    shallow = (await run_git(cwd, "rev-parse", "--is-shallow-repository")).strip() == b"true"
+    if await _find_commit(cwd, "HEAD") is None:
         raise UsageError("This branch has no commit yet, so it has no base. Make one with `git commit`.")
-    remotes = sorted((await _line(cwd, "remote")).split(), key=lambda remote: remote != "origin")
-    commit = await _commit(cwd, ref) or (await _commit(cwd, f"{remotes[0]}/{ref}") if remotes else None)
+    remotes = (await run_git(cwd, "remote")).decode("utf-8", "replace").split()
+    remotes.sort(key=lambda remote: remote != "origin")
+    commit = await _find_commit(cwd, ref)
+    if commit is None and remotes:
+        commit = await _find_commit(cwd, f"{remotes[0]}/{ref}")
     if commit is None:
-        raise UsageError(f"git does not know {ref} here. {_remedy(ref, remotes, shallow=shallow)}")
-    if found := (await attempt(cwd, "merge-base", commit, "HEAD")).stdout.decode().strip():
+        raise UsageError(f"git does not know {ref} here. {_fetch_hint(ref, remotes, shallow=shallow)}")
+    if found := await _try_git(cwd, "merge-base", commit, "HEAD"):
         return found
     if shallow:
         fetch = shlex.join(["git", "fetch", "--unshallow", *remotes[:1]])
@@ -33,7 +36,8 @@ async def merge_base(cwd: Path, ref: str) -> str:
     raise UsageError(f"{ref} and HEAD have no commit in common. Name the branch that this one started from.")
 
 
-def _remedy(ref: str, remotes: list[str], *, shallow: bool) -> str:
+def _fetch_hint(ref: str, remotes: list[str], *, shallow: bool) -> str:
+    """Tells the user how to fetch a ref that this clone lacks."""
     if not remotes:
         return "Check its name with: git branch --all"
     name = re.split(r"[~^]|@\{", ref)[0].removeprefix("refs/remotes/").removeprefix("refs/heads/")
@@ -46,14 +50,20 @@ def _remedy(ref: str, remotes: list[str], *, shallow: bool) -> str:
     else:
         # A clone of one branch would keep any other only as FETCH_HEAD.
         wanted = [f"{name}:{name}" if name.startswith("refs/") else f"{name}:refs/remotes/{remote}/{name}"]
-    return f"If the name is right, run: {shlex.join(['git', 'fetch', *['--unshallow'] * shallow, remote, *wanted])}"
+    fetch = ["git", "fetch", "--unshallow"] if shallow else ["git", "fetch"]
+    return f"If the name is right, run: {shlex.join([*fetch, remote, *wanted])}"
 
 
-async def _commit(cwd: Path, ref: str) -> str | None:
-    done = await attempt(cwd, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-    found = done.stdout.decode("utf-8", "replace").strip()
-    return found if done.returncode == 0 and found.isalnum() else None
+async def _find_commit(cwd: Path, ref: str) -> str | None:
+    found = await _try_git(cwd, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+    return found if found.isalnum() else None
 
 
-async def _line(cwd: Path, *arguments: str) -> str:
-    return (await ask(cwd, *arguments)).decode("utf-8", "replace").strip()
+async def _try_git(cwd: Path, *arguments: str) -> str:
+    """The command's output, or "" if it exits with an error. Raises `GitError` if git cannot be run."""
+    try:
+        return (await run_git(cwd, *arguments)).decode("utf-8", "replace").strip()
+    except GitError as error:
+        if error.returncode is None:
+            raise
+        return ""

@@ -1,10 +1,13 @@
-"""What git says about the checkout."""
+"""Finds the repository, and reads the commit and branch that it has checked out."""
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from probant_core._git.run import GitError, run_git
 
 if TYPE_CHECKING:
     from probant_core._schema.manifest import Checkout
@@ -23,22 +26,22 @@ async def read_checkout(cwd: Path) -> "Checkout | None":
 
     None outside a repository, before its first commit, or without git.
     """
-    from probant_core._process import capture
     from probant_core._schema.manifest import Checkout
 
     if repository_root(cwd) is None and "GIT_DIR" not in os.environ:
         return None
     options = ["--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=normal"]
     try:
-        status = await capture(["git", "--no-optional-locks", "status", *options], cwd=cwd, timeout=_TIMEOUT)
-    except OSError:
+        status = await run_git(cwd, "status", *options, timeout=_TIMEOUT)
+    except GitError:
         return None
-    lines = status.stdout.decode("utf-8", "replace").split("\n")
-    facts = dict(line[2:].partition(" ")[::2] for line in lines if line.startswith("# "))
-    commit, branch = facts.get("branch.oid", "(initial)"), facts.get("branch.head")
-    if status.returncode != 0 or commit == "(initial)":
+    text = status.decode("utf-8", "replace")
+    headers = dict(re.findall(r"^# (\S+) (.*)$", text, re.MULTILINE))
+    commit = headers.get("branch.oid", "(initial)")
+    if commit == "(initial)":
         return None
-    dirty = any(line and not line.startswith("# ") for line in lines)
+    branch = headers.get("branch.head")
+    dirty = any(line and not line.startswith("# ") for line in text.split("\n"))
     return Checkout(commit=commit, branch=None if branch == "(detached)" else branch, dirty=dirty)
 
 

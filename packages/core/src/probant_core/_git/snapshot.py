@@ -2,29 +2,41 @@
 
 import os
 import posixpath
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from probant_core._git.call import ask
+from probant_core._git.run import run_git
 
-_FOLDER, _LINK, _SUBMODULE = "040000", "120000", "160000"
+SUBMODULE_MODE = "160000"
+_FOLDER_MODE = "040000"
+_LINK_MODE = "120000"
 _MAX_LINKS = 40
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A name in a folder."""
+    """A file, folder, link or submodule in a git tree."""
 
     mode: str
     object_id: str
 
     @property
     def is_folder(self) -> bool:
-        return self.mode == _FOLDER
+        return self.mode == _FOLDER_MODE
+
+
+def parse_tree(listing: bytes) -> dict[str, Entry]:
+    """Parses the output of `git ls-tree -z` into entries by name."""
+    entries = {}
+    for row in filter(None, listing.split(b"\0")):
+        mode, _, object_id, name = re.split("[ \t]", os.fsdecode(row), maxsplit=3)
+        entries[name] = Entry(mode, object_id)
+    return entries
 
 
 class Snapshot:
-    """One commit. Paths have forward slashes and start at `top`. Only the folders that are asked about are listed."""
+    """The files of one commit, read on demand. Paths have forward slashes and start at `top`."""
 
     def __init__(self, top: Path, commit: str) -> None:
         self.top = top
@@ -44,33 +56,33 @@ class Snapshot:
     async def entries(self, path: str) -> dict[str, Entry]:
         """What a folder holds, or nothing if there is no such folder."""
         entry = await self._find(path)
-        return await self._listed(entry) if entry and entry.is_folder else {}
+        return await self._list(entry) if entry and entry.is_folder else {}
 
     async def deleted(self, *patterns: str) -> list[str]:
-        """Its files that match a glob and are no longer in the checkout."""
+        """The commit's files that match a glob and are no longer in the checkout."""
         options = ("--name-only", "-z", "--no-renames", "--diff-filter=D")
-        found = await ask(self.top, "diff-index", *options, self._commit, "--", *(f":(glob){p}" for p in patterns))
+        globs = [f":(glob){pattern}" for pattern in patterns]
+        found = await run_git(self.top, "diff-index", *options, self._commit, "--", *globs)
         return [os.fsdecode(name) for name in found.split(b"\0") if name]
 
     async def _find(self, path: str, links: int = 0) -> Entry | None:
-        """Follows links, as long as they stay in the repository."""
-        entry: Entry | None = Entry(_FOLDER, self._commit)
+        """The entry at a path. Links are followed as long as they stay in the repository."""
+        entry: Entry | None = Entry(_FOLDER_MODE, self._commit)
         parts = [part for part in posixpath.normpath(path).split("/") if part != "."]
         for depth, part in enumerate(parts):
-            entry = (await self._listed(entry)).get(part) if entry and entry.is_folder else None
-            if entry and entry.mode == _LINK:
+            entry = (await self._list(entry)).get(part) if entry and entry.is_folder else None
+            if entry and entry.mode == _LINK_MODE:
                 target = posixpath.join(*parts[:depth], os.fsdecode(await self._content(entry)), *parts[depth + 1 :])
                 return await self._find(target, links + 1) if links < _MAX_LINKS else None
-        return entry if entry and entry.mode != _SUBMODULE else None
+        return entry if entry and entry.mode != SUBMODULE_MODE else None
 
-    async def _listed(self, folder: Entry) -> dict[str, Entry]:
+    async def _list(self, folder: Entry) -> dict[str, Entry]:
         if folder.object_id not in self._folders:
-            listing = await ask(self.top, "ls-tree", "-z", "--full-tree", folder.object_id)
-            rows = (os.fsdecode(row).split("\t", 1) for row in listing.split(b"\0") if row)
-            self._folders[folder.object_id] = {name: Entry(*facts.split()[::2]) for facts, name in rows}
+            listing = await run_git(self.top, "ls-tree", "-z", "--full-tree", folder.object_id)
+            self._folders[folder.object_id] = parse_tree(listing)
         return self._folders[folder.object_id]
 
     async def _content(self, file: Entry) -> bytes:
         if file.object_id not in self._contents:
-            self._contents[file.object_id] = await ask(self.top, "cat-file", "blob", file.object_id)
+            self._contents[file.object_id] = await run_git(self.top, "cat-file", "blob", file.object_id)
         return self._contents[file.object_id]

@@ -9,9 +9,9 @@ from probant_core._app import Address, free_port
 from probant_core._app.address import is_localhost, is_loopback
 from probant_core._config.run_config import RunConfig
 from probant_core._errors import UsageError
+from probant_core._git.clone import without_git_pointers
 from probant_core._plan import Claim, Plan
 from probant_core._plan.needs import needs_app, needs_of, users_of
-from probant_core._prove.base_checkout import without_git_pointers
 from probant_core._steps.base import PlacedStep
 from probant_core._steps.shell import Cmd
 

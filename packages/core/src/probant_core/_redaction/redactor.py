@@ -21,6 +21,9 @@ from probant_core._text import well_formed
 
 MASK: Final = "***"
 
+SECRET_HEADERS: Final = ("authorization", "proxy-authorization", "cookie", "set-cookie")
+"""The headers that `Redactor.add_header` learns from. Other processes forward only these."""
+
 _TOKEN_LENGTH: Final = 12
 """A cookie or query value this long is taken for a token. Shorter ones are mostly settings, such as `dark`."""
 
@@ -78,7 +81,7 @@ class Redactor:
                 self.add_authorization(value)
             case "cookie":
                 for pair in value.split(";"):
-                    self.add_cookie(pair.partition("=")[2].strip())
+                    self.add_cookie(pair.split("=", 1)[-1].strip())  # A cookie may have no name.
             case "set-cookie":
                 for line in value.splitlines():
                     self.add_header("cookie", line.partition(";")[0])

@@ -7,7 +7,7 @@ from probant_core._schema.suite import AttemptStatus
 
 
 @dataclass(frozen=True)
-class Case:
+class TestCase:
     """One test in one project. It compares equal whether it came from a list or from a run."""
 
     project: str
@@ -26,7 +26,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Error:
+class TestError:
     """What went wrong. The text may hold terminal codes."""
 
     message: str
@@ -56,7 +56,7 @@ class Attempt:
     """Marked `test.fail()` or `xfail`. If such an attempt passes the test fails, so leave it off for a lax xpass."""
     skip_reason: str | None = None
     """Set, if only to "", when the test asked to be skipped. None with `skipped` means that it was never run."""
-    errors: tuple[Error, ...] = ()
+    errors: tuple[TestError, ...] = ()
     output: str = ""
     attachments: tuple[Attachment, ...] = ()
     origins: tuple[str, ...] = ()

@@ -33,7 +33,7 @@ class AttemptEvidence:
     everything: bool = False
     traces: bool = False
 
-    def attempt(self, check_id: str, retry: int, attempt: Attempt, app_log: str = "") -> AttemptResult:
+    def save(self, check_id: str, retry: int, attempt: Attempt, app_log: str = "") -> AttemptResult:
         whole = self.everything or not went_as_expected(attempt)
         firsts: dict[ArtifactKind, str] = {}
         others: list[str] = []

@@ -5,12 +5,12 @@ import json
 import re
 import unicodedata
 
-from probant_core._schema.suite_facts import Case
+from probant_core._schema.suite_facts import TestCase
 
 _LONGEST_SLUG = 36
 
 
-def id_of(case: Case, title: str, digits: int = 6) -> str:
+def check_id_for(case: TestCase, title: str, digits: int = 6) -> str:
     """Such as `a-note-is-saved-3f9c1e`. The title comes apart from the case, since an id must hold no secret."""
     plain = unicodedata.normalize("NFKD", re.sub(r"(?<!\S)@\S+", "", title)).encode("ascii", "ignore").decode()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain.lower().replace("'", "")))

@@ -20,10 +20,10 @@ from probant_core._saved.write import Run, save
 from probant_core._schema.base import shorten
 from probant_core._schema.bounded import read_json_text
 from probant_core._schema.manifest import Manifest, TargetInfo
-from probant_core._schema.suite_facts import Attachment, Attempt, Case
+from probant_core._schema.suite_facts import Attachment, Attempt, TestCase
 from probant_core._suites.attempt_evidence import AttemptEvidence
-from probant_core._suites.ledger import Ledger
-from probant_core._suites.playwright_runner.shapes import Report
+from probant_core._suites.playwright_runner.json_report import Report
+from probant_core._suites.results import SuiteResults
 from probant_core._verdict.outcome import outcome_of, run_blocker
 from probant_core._version import __version__
 
@@ -53,17 +53,19 @@ def ingest_playwright_report(
     redactor.add_url(url or "")
     folders = _output_folders(parsed, (plan.root, path.resolve().parent))
     with Spool() as spool:
-        ledger = Ledger("playwright", AttemptEvidence(spool, redactor, plan.root), address.owns if address else None)
-        ledger.broke(error.fact() for error in parsed.errors)
+        results = SuiteResults(
+            "playwright", AttemptEvidence(spool, redactor, plan.root), address.owns if address else None
+        )
+        results.add_errors(error.to_error() for error in parsed.errors)
         refused = 0
         for case, attempts in _tests(parsed, path).items():
-            ledger.add([case], selected=True)
+            results.add_tests([case], selected=True)
             for attempt in attempts:
                 allowed = tuple(attachment for attachment in attempt.attachments if _may_take(attachment, folders))
                 refused += len(attempt.attachments) - len(allowed)
-                ledger.record(case, replace(attempt, attachments=allowed))
-        checks = tuple(ledger.results())
-        blocker = ledger.blocker() or run_blocker(checks, None, strict=False)
+                results.add_attempt(case, replace(attempt, attachments=allowed))
+        checks = tuple(results.check_results())
+        blocker = results.blocker() or run_blocker(checks, None, strict=False)
         left_out = f"Attachments that are missing or lie outside the project's output folders were left out: {refused}."
         manifest = Manifest(
             run_id=new_run_id(),
@@ -97,7 +99,7 @@ def _read(path: Path) -> Report:
     raise UsageError(f"{path} is not a Playwright JSON report ({shorten(flaw, 300)}). {_REMEDY}")
 
 
-def _tests(report: Report, path: Path) -> dict[Case, list[Attempt]]:
+def _tests(report: Report, path: Path) -> dict[TestCase, list[Attempt]]:
     tests = report.tests()
     attempts = sum(map(len, tests.values()))
     for count, limit, what in ((len(tests), _MOST_TESTS, "tests"), (attempts, _MOST_ATTEMPTS, "attempts")):

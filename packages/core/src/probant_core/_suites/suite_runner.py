@@ -18,12 +18,12 @@ from probant_core._schema.manifest import Blocker, CheckResult
 from probant_core._schema.progress import CheckFinished, ChecksFound, Listener, Notice
 from probant_core._shards.split import dealt
 from probant_core._suites.attempt_evidence import AttemptEvidence
-from probant_core._suites.choose import runner_for
-from probant_core._suites.ledger import Ledger
-from probant_core._suites.live import Live
+from probant_core._suites.choose import choose_framework
+from probant_core._suites.framework import SuiteConfig, TestFramework, TestList
+from probant_core._suites.monitor import SuiteMonitor
 from probant_core._suites.playwright_runner.project import config_in
 from probant_core._suites.pytest_runner import uses_pytest
-from probant_core._suites.runner import Listing, Runner, Suite
+from probant_core._suites.results import SuiteResults
 
 if TYPE_CHECKING:
     from probant_core._claims.run_context import RunContext
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class SuiteRunner:
     """See `Part`. A listing costs about a second, so one is made only if the run itself will not tell enough."""
 
-    _runner: Runner
+    _framework: TestFramework
     _filtered: bool
 
     def __init__(self, config: RunConfig, spool: Spool, emit: Listener) -> None:
@@ -41,10 +41,10 @@ class SuiteRunner:
         self._config, self._keys, self._address = config, config.plan.suite, config.address
         self._spool = spool
         self._emit = emit
-        self._keeper = AttemptEvidence(
+        self._evidence = AttemptEvidence(
             spool, config.redactor, config.plan.root, config.options.keep_evidence, config.options.trace
         )
-        self._ledger = Ledger("playwright", self._keeper, self._address.owns)
+        self._results = SuiteResults("playwright", self._evidence, self._address.owns)
         self._warnings: list[str] = []
         self._obstacle: Blocker | None = None
         self._elsewhere: set[str] = set()
@@ -60,9 +60,9 @@ class SuiteRunner:
 
     @property
     def blocker(self) -> Blocker | None:
-        if self._obstacle and not self._ledger.selected:
+        if self._obstacle and not self._results.selected:
             return self._obstacle
-        found = self._ledger.blocker(self._obstacle) if self._over else None
+        found = self._results.blocker(self._obstacle) if self._over else None
         # The tests that were selected may all be in other shards.
         return None if found and found.cause == "nothing_ran" and self._selected_anywhere else found
 
@@ -70,22 +70,22 @@ class SuiteRunner:
         config = self._config
         suite = self._suite(_scratch(stack))
         try:
-            self._runner = runner_for(suite, self._keys.runner)
+            self._framework = choose_framework(suite, self._keys.runner)
         except UsageError as error:
             if config.plan.path or config.options.suite_alone or config_in(suite.folder):
                 raise
             raise UsageError(f"There is no plan: write .probant/plan.yaml to check claims. {error}") from None
         self._filtered = bool(suite.grep or suite.projects)
-        self._ledger = Ledger(self._runner.name, self._keeper, self._address.owns)
+        self._results = SuiteResults(self._framework.name, self._evidence, self._address.owns)
         if config.options.install_browsers:
             await self._install_browsers()
         if config.plan.claims or self._picks_tests:
             await self._list()
-            self._over = not self._ledger.selected
+            self._over = not self._results.selected
 
     def ids(self) -> list[str]:
         """A test that `--only` names may be in a file that does not load, and that error is the one to show."""
-        return [*(row.id for row in self._ledger.rows), *(self._config.options.only if self._ledger.errors else ())]
+        return [*(row.id for row in self._results.tests), *(self._config.options.only if self._results.errors else ())]
 
     async def block(self, blocker: Blocker) -> None:
         if self._over:
@@ -93,49 +93,52 @@ class SuiteRunner:
         if not self._listed:
             await self._list()
         self._obstacle, self._over = blocker, True
-        for row in self._ledger.selected:
+        for row in self._results.selected:
             self._emit(CheckFinished(row.id, "blocked", 0))
 
     async def run(self, venue: RunContext) -> None:
-        ledger, runner = self._ledger, self._runner
+        results, framework = self._results, self._framework
         venue.warnings += self._warnings
-        live = Live(ledger, venue.target, venue.redactor, venue.warnings, self._emit)
+        monitor = SuiteMonitor(results, venue.target, venue.redactor, self._emit)
         everything = asyncio.create_task(self._everything())
         try:
-            await live.run(runner, [row.case for row in ledger.selected] if self._picks_tests else None)
-            if not (live.planned and live.planned.complete):
-                ledger.focused = bool(live.planned and live.planned.cases)
+            await monitor.run(framework, [row.case for row in results.selected] if self._picks_tests else None)
+            if not (monitor.planned and monitor.planned.complete):
+                results.focused = bool(monitor.planned and monitor.planned.cases)
                 if not self._listed:
-                    ledger.add((await runner.list(filtered=True)).cases, selected=True)
+                    results.add_tests((await framework.list_tests(filtered=True)).cases, selected=True)
             await everything
             self._over = True
         finally:
-            venue.versions.update(runner.versions)
+            venue.warnings += monitor.warnings
+            venue.versions.update(framework.versions)
             everything.cancel()
             (listing,) = await asyncio.gather(everything, return_exceptions=True)
-            if isinstance(listing, Listing):
-                ledger.add(listing.cases, selected=False)
+            if isinstance(listing, TestList):
+                results.add_tests(listing.cases, selected=False)
 
     def results(self, stopped: Blocker) -> list[CheckResult]:
-        results = self._ledger.results(self._obstacle if self._over else stopped)
+        results = self._results.check_results(self._obstacle if self._over else stopped)
         return [result for result in results if result.selected or result.id not in self._elsewhere]
 
     async def _list(self) -> None:
-        listings = await asyncio.gather(self._runner.list(filtered=True), self._everything(), return_exceptions=True)
+        listings = await asyncio.gather(
+            self._framework.list_tests(filtered=True), self._everything(), return_exceptions=True
+        )
         for listing, filtered in zip(listings, (True, False), strict=True):
             if isinstance(listing, BaseException):
                 raise listing
-            self._ledger.broke(listing.errors if filtered else ())
-            for row in map(self._ledger.row, listing.cases):
+            self._results.add_errors(listing.errors if filtered else ())
+            for row in map(self._results.record_for, listing.cases):
                 row.selected |= filtered and self._config.options.selects(row.id)
         self._deal()
         self._listed = True
-        self._emit(ChecksFound(len(self._ledger.selected)))
+        self._emit(ChecksFound(len(self._results.selected)))
 
     def _deal(self) -> None:
         """Shards take whole files, since the tests of one may rest on each other."""
-        rows = self._ledger.rows
-        self._selected_anywhere = bool(self._ledger.selected)
+        rows = self._results.tests
+        self._selected_anywhere = bool(self._results.selected)
         rows.sort(key=lambda row: (not row.selected, row.case.file, row.case.project))
         own = dealt(((row.case.file, row.case.project) for row in rows), self._config.options)
         for row in rows:
@@ -143,23 +146,23 @@ class SuiteRunner:
                 row.selected = False
                 self._elsewhere.add(row.id)
 
-    async def _everything(self) -> Listing:
+    async def _everything(self) -> TestList:
         """The tests with those that the filters leave out, unless they are known or there are none."""
-        return await self._runner.list(filtered=False) if self._filtered and not self._listed else Listing(())
+        return await self._framework.list_tests(filtered=False) if self._filtered and not self._listed else TestList(())
 
     async def _install_browsers(self) -> None:
         """The tests still get their chance if it fails, since the browsers that they need may be there."""
         self._emit(Notice("Running the project's `playwright install`"))
         try:
-            await self._runner.install_browsers()
+            await self._framework.install_browsers()
         except BlockedError as error:
             self._warnings.append(f"The browsers could not be installed. {error}")
 
-    def _suite(self, scratch: Path) -> Suite:
+    def _suite(self, scratch: Path) -> SuiteConfig:
         config, options, keys, base = self._config, self._config.options, self._keys, self._address.base
         folder = self._folder()
         config_file = options.cwd / options.config if options.config else folder / keys.config if keys.config else None
-        return Suite(
+        return SuiteConfig(
             folder=folder,
             config=config_file and config_file.resolve(),
             grep=keys.grep if options.grep is None else options.grep,

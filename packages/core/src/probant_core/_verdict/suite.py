@@ -7,7 +7,7 @@ from typing import Final
 
 from probant_core._schema.base import shorten
 from probant_core._schema.manifest import Blocker, Status
-from probant_core._schema.suite_facts import Attempt, Error
+from probant_core._schema.suite_facts import Attempt, TestError
 from probant_core._text import strip_terminal_codes
 
 OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium"
@@ -33,11 +33,11 @@ _LONGEST_REASON = 300
 
 
 @dataclass(frozen=True)
-class Tried:
+class ObservedAttempt:
     """An attempt, and what the preflight found when it was repeated after its failure."""
 
     attempt: Attempt
-    outage: Blocker | None = None
+    blocker: Blocker | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Verdict:
     """It was meant to run and did not, which blocks the run."""
 
 
-def judge_test(tries: Sequence[Tried], owns: Owns | None, stopped: Blocker | None) -> Verdict:
+def judge_test(tries: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blocker | None) -> Verdict:
     """`owns` is None if the preview is not known, and `stopped` is set if the run was cut short or could not begin."""
     verdicts = [_judge(tried, owns) for tried in tries if tried.attempt.status not in ("skipped", "interrupted")]
     statuses = [verdict.status for verdict in verdicts]
@@ -71,9 +71,9 @@ def judge_test(tries: Sequence[Tried], owns: Owns | None, stopped: Blocker | Non
     return Verdict("not_tested", "It was listed but never ran.", never_ran=True)
 
 
-def _judge(tried: Tried, owns: Owns | None) -> Verdict:
+def _judge(tried: ObservedAttempt, owns: Owns | None) -> Verdict:
     attempt = tried.attempt
-    if attempt.status != "passed" and (blocker := _no_browser(attempt) or tried.outage or _unreached(attempt, owns)):
+    if attempt.status != "passed" and (blocker := _no_browser(attempt) or tried.blocker or _unreached(attempt, owns)):
         return _blocked(blocker)
     if not went_as_expected(attempt):
         return Verdict("failed", _failure(attempt))
@@ -134,7 +134,7 @@ def _unreached(attempt: Attempt, owns: Owns | None) -> Blocker | None:
     return None
 
 
-def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focused: bool = False) -> Blocker | None:
+def suite_blocker(errors: Sequence[TestError], verdicts: Sequence[Verdict], *, focused: bool = False) -> Blocker | None:
     """What keeps a suite from passing, whatever its single tests say. `verdicts` are those of the selected tests."""
     if errors:
         texts = (f"{error.message.strip()}\n{error.snippet}".rstrip() for error in errors[:5])
@@ -156,7 +156,7 @@ def suite_blocker(errors: Sequence[Error], verdicts: Sequence[Verdict], *, focus
     return None
 
 
-def headline(error: Error) -> str:
+def headline(error: TestError) -> str:
     """The error's first line."""
     line = strip_terminal_codes(error.message).strip().partition("\n")[0]
     return shorten(line.removeprefix("Error: ").strip(), _LONGEST_REASON)

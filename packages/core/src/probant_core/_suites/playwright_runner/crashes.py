@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
+from probant_core._suites.framework import AttemptEnded
 from probant_core._suites.journal import Entry
 from probant_core._suites.playwright_runner.reading import Reading
-from probant_core._suites.runner import Ended
 
 _WORKER_KILLED = re.compile(r"(?:Error: )?worker process exited unexpectedly \(code=null")
 
@@ -21,7 +21,7 @@ class CrashReading(Reading):
         else:
             super().read(entry)
 
-    def _ended(self, entry: Entry) -> Ended:
+    def _ended(self, entry: Entry) -> AttemptEnded:
         ended = super()._ended(entry)
         killed = any(_WORKER_KILLED.match(error.message) for error in ended.attempt.errors)
         return replace(ended, crashed=killed or (entry["test"], entry["result"]["retry"]) in self._crashed)

@@ -6,10 +6,18 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from probant_core._schema.suite_facts import Case
+from probant_core._schema.suite_facts import TestCase
+from probant_core._suites.framework import (
+    AttemptEnded,
+    AttemptStarted,
+    Event,
+    RunPlanned,
+    Secret,
+    SuiteError,
+    SuiteWarning,
+)
 from probant_core._suites.journal import Entry
-from probant_core._suites.playwright_runner.shapes import Expectation, ReportedError, Result
-from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Secret, Warned
+from probant_core._suites.playwright_runner.json_report import Expectation, ReportedError, Result
 
 BAD_FILTER = re.compile(
     r"Project\(s\) .* not found.*|No projects matched.*|(?<=^SyntaxError: )Invalid regular exp.*", re.M
@@ -21,14 +29,14 @@ _NO_FFMPEG = "There are no videos, since the project's Playwright lacks its ffmp
 class Reading:
     """One journal, as far as it has been read."""
 
-    def __init__(self, emit: Callable[[News], None]) -> None:
+    def __init__(self, emit: Callable[[Event], None]) -> None:
         self.loaded = False
         """Whether the config was accepted."""
         self.finished = False
         self.version = ""
         self.bad_filter = ""
         self._emit = emit
-        self._cases: dict[str, Case] = {}
+        self._cases: dict[str, TestCase] = {}
         self._origins: defaultdict[tuple[str, str, int], list[str]] = defaultdict(list)
 
     def read(self, entry: Entry) -> None:
@@ -36,14 +44,14 @@ class Reading:
             case "loaded":
                 self.loaded = True
             case "no-ffmpeg":
-                self._emit(Warned(_NO_FFMPEG))
+                self._emit(SuiteWarning(_NO_FFMPEG))
             case "planned":
                 self.version = entry["version"]
                 self._cases = {test["id"]: _case(test) for test in entry["tests"]}
                 complete = bool(self._cases) and not entry["focused"]
-                self._emit(Planned(tuple(self._cases.values()), complete, entry["workers"]))
+                self._emit(RunPlanned(tuple(self._cases.values()), complete, entry["workers"]))
             case "began":
-                self._emit(Began(self._cases[entry["test"]]))
+                self._emit(AttemptStarted(self._cases[entry["test"]]))
             case "visited" | "unanswered":
                 self._origins[entry["type"], entry["test"], entry["retry"]].append(entry["origin"])
             case "secret":
@@ -55,7 +63,7 @@ class Reading:
             case "finished":
                 self.finished = True
 
-    def _ended(self, entry: Entry) -> Ended:
+    def _ended(self, entry: Entry) -> AttemptEnded:
         test, result = entry["test"], Result.model_validate(entry["result"])
         attempt = replace(
             Expectation.model_validate(entry).attempt(result),
@@ -63,17 +71,17 @@ class Reading:
             unanswered=tuple(self._origins.pop(("unanswered", test, result.retry), ())),
         )
         last = result.status == entry["expectedStatus"] or result.retry >= entry["retries"]
-        return Ended(self._cases[test], attempt, last)
+        return AttemptEnded(self._cases[test], attempt, last)
 
     def _error(self, error: ReportedError) -> None:
         if error.location is None and (refusal := BAD_FILTER.search(error.message)):
             self.bad_filter = refusal[0]
         elif not _NO_MATCH.match(error.message):
-            self._emit(Broke(error.fact()))
+            self._emit(SuiteError(error.to_error()))
 
 
-def _case(test: Entry) -> Case:
+def _case(test: Entry) -> TestCase:
     name, at = test["project"], test["location"]
     project = f"{name} ({test['twin'] + 1})".strip() if test["twin"] else name
     file = test["file"].replace("\\", "/")
-    return Case(project, file, tuple(test["titles"]), test["repeat"], Path(at["file"]), at["line"], handle=name)
+    return TestCase(project, file, tuple(test["titles"]), test["repeat"], Path(at["file"]), at["line"], handle=name)

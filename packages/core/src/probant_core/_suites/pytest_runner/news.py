@@ -3,9 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from probant_core._schema.suite_facts import Attachment, Attempt, Case, Error
+from probant_core._schema.suite_facts import Attachment, Attempt, TestCase, TestError
+from probant_core._suites.framework import (
+    AttemptEnded,
+    AttemptStarted,
+    Event,
+    RunPlanned,
+    Secret,
+    SuiteError,
+    SuiteWarning,
+)
 from probant_core._suites.journal import Entry
-from probant_core._suites.runner import Began, Broke, Ended, News, Planned, Secret, Warned
 
 _EVIDENCE = {
     "test-*.png": ("screenshot", "image/png"),
@@ -14,33 +22,33 @@ _EVIDENCE = {
 }
 
 
-def news_of(entry: Entry) -> News | None:
+def news_of(entry: Entry) -> Event | None:
     """None for the entry that only says that pytest finished."""
     match entry["news"]:
         case "planned":
-            return Planned(tuple(map(_case, entry["cases"])), workers=entry["workers"])
+            return RunPlanned(tuple(map(_case, entry["cases"])), workers=entry["workers"])
         case "began":
-            return Began(_case(entry["case"]))
+            return AttemptStarted(_case(entry["case"]))
         case "ended":
-            return Ended(_case(entry["case"]), _attempt(entry), entry["last"], entry["crashed"])
+            return AttemptEnded(_case(entry["case"]), _attempt(entry), entry["last"], entry["crashed"])
         case "broke":
-            return Broke(_error(entry["error"]))
+            return SuiteError(_error(entry["error"]))
         case "secret":
             return Secret(entry["kind"], entry["value"])
         case "warned":
-            return Warned(entry["text"])
+            return SuiteWarning(entry["text"])
     return None
 
 
-def _case(fields: Entry) -> Case:
+def _case(fields: Entry) -> TestCase:
     place = {"path": Path(fields["path"]), "line": fields["line"], "handle": fields["handle"]}
-    return Case(fields["project"], fields["file"], tuple(fields["titles"]), **place)
+    return TestCase(fields["project"], fields["file"], tuple(fields["titles"]), **place)
 
 
-def _error(fields: Entry) -> Error:
+def _error(fields: Entry) -> TestError:
     if "path" not in fields:
-        return Error(fields["message"])
-    return Error(fields["message"], Path(fields["path"]), fields["line"], fields["snippet"])
+        return TestError(fields["message"])
+    return TestError(fields["message"], Path(fields["path"]), fields["line"], fields["snippet"])
 
 
 def _attempt(entry: Entry) -> Attempt:

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from probant_core._schema.base import Many
-from probant_core._schema.suite_facts import Attachment, Attempt, Case, Error
+from probant_core._schema.suite_facts import Attachment, Attempt, TestCase, TestError
 
 _Status = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
 
@@ -31,9 +31,9 @@ class ReportedError(_Shape):
     location: Location | None = None
     snippet: str = ""
 
-    def fact(self) -> Error:
+    def to_error(self) -> TestError:
         at = self.location
-        return Error(self.message or self.value, Path(at.file) if at else None, at.line if at else 0, self.snippet)
+        return TestError(self.message or self.value, Path(at.file) if at else None, at.line if at else 0, self.snippet)
 
 
 class _Attachment(_Shape):
@@ -85,7 +85,7 @@ class Expectation(_Shape):
             duration_ms=max(round(result.duration), 0),
             expected_to_fail=self.expected_status == "failed",
             skip_reason=next(skips, "") if self.expected_status == result.status == "skipped" else None,
-            errors=tuple(error.fact() for error in errors),
+            errors=tuple(error.to_error() for error in errors),
             output="".join(printed.text for printed in (*result.stdout, *result.stderr)),
             attachments=tuple(fact for attachment in result.attachments for fact in attachment.facts()),
         )
@@ -158,17 +158,17 @@ class Report(_Shape):
                 raise ValueError(f"it counts {counted} {status} tests, but lists {listed[status]}")
         return self
 
-    def tests(self) -> dict[Case, list[Attempt]]:
+    def tests(self) -> dict[TestCase, list[Attempt]]:
         """Each test with its attempts. The copies that `repeatEach` makes differ only in their order."""
-        found: dict[Case, list[Attempt]] = {}
-        copies: dict[Case, int] = {}
+        found: dict[TestCase, list[Attempt]] = {}
+        copies: dict[TestCase, int] = {}
         for suite in self.suites:
             file = suite.title.replace("\\", "/")
             for titles, spec in suite.walk():
                 for test in spec.tests:
-                    first = Case(test.project_name, file, titles)
+                    first = TestCase(test.project_name, file, titles)
                     copies[first] = copies.get(first, -1) + 1
                     path = Path(self.config.root_dir, spec.file)
-                    case = Case(test.project_name, file, titles, copies[first], path, spec.line)
+                    case = TestCase(test.project_name, file, titles, copies[first], path, spec.line)
                     found[case] = [test.attempt(result) for result in test.results]
         return found

@@ -10,13 +10,13 @@ from pathlib import Path
 from probant_core._errors import BlockedError, UsageError
 from probant_core._schema.base import shorten, tail
 from probant_core._schema.suite import RunnerName
-from probant_core._schema.suite_facts import Case, Error
+from probant_core._schema.suite_facts import TestCase, TestError
+from probant_core._suites.framework import Event, RunPlanned, SuiteConfig, SuiteError, TestList
 from probant_core._suites.journal import follow
 from probant_core._suites.playwright_runner.crashes import CrashReading
 from probant_core._suites.playwright_runner.project import find_project
 from probant_core._suites.playwright_runner.reading import BAD_FILTER, Reading
 from probant_core._suites.playwright_runner.wrapper import wrapper_for
-from probant_core._suites.runner import Broke, Listing, News, Planned, Suite
 from probant_core._text import strip_terminal_codes
 from probant_core._verdict.suite import OTHER_BROWSER
 
@@ -26,12 +26,12 @@ _FOREIGN_FRAME = re.compile(r"^\s+at .*(?:node_modules|node:|<anonymous>|\.proba
 _TAGS = r"( @\S+)*"
 
 
-class PlaywrightRunner:
-    """See `Runner`."""
+class PlaywrightFramework:
+    """See `TestFramework`."""
 
     name: RunnerName = "playwright"
 
-    def __init__(self, suite: Suite) -> None:
+    def __init__(self, suite: SuiteConfig) -> None:
         self._suite = suite
         self._project = find_project(suite.folder, suite.config, suite.environment)
         self._version = ""
@@ -46,14 +46,14 @@ class PlaywrightRunner:
             reason = f"`playwright install` exited with {code}."
             raise BlockedError("no_browser", reason, "See playwright.log for why.", log=tail(output, 2000))
 
-    async def list(self, *, filtered: bool) -> Listing:
-        news: list[News] = []
+    async def list_tests(self, *, filtered: bool) -> TestList:
+        news: list[Event] = []
         folder = self._new_folder()
         await self._test(["--list", *(self._filters() if filtered else ())], folder, folder / "log", news.append)
-        cases = (case for item in news if isinstance(item, Planned) for case in item.cases)
-        return Listing(tuple(cases), tuple(item.error for item in news if isinstance(item, Broke)))
+        cases = (case for item in news if isinstance(item, RunPlanned) for case in item.cases)
+        return TestList(tuple(cases), tuple(item.error for item in news if isinstance(item, SuiteError)))
 
-    async def run(self, only: Sequence[Case] | None, emit: Callable[[News], None]) -> None:
+    async def run(self, only: Sequence[TestCase] | None, emit: Callable[[Event], None]) -> None:
         suite = self._suite
         flags = [*self._filters()] if only is None else [f"--grep=/{'|'.join(dict.fromkeys(map(_pattern, only)))}/"]
         flags += ["--headed"] * suite.headed + [f"--workers={suite.workers}"] * (suite.workers is not None)
@@ -66,7 +66,7 @@ class PlaywrightRunner:
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._suite.scratch))
 
-    async def _test(self, flags: Sequence[str], folder: Path, log: Path, emit: Callable[[News], None]) -> None:
+    async def _test(self, flags: Sequence[str], folder: Path, log: Path, emit: Callable[[Event], None]) -> None:
         reading = CrashReading(emit)
         try:
             with wrapper_for(self._project) as wrapper:
@@ -82,7 +82,7 @@ class PlaywrightRunner:
             said = shorten(_FOREIGN_FRAME.sub("", output).replace(str(wrapper), str(config)).strip(), 2000)
             raise UsageError(f"{config} does not load. Fix it until `playwright test --list` works.\n{said}")
         if not reading.finished:
-            emit(Broke(Error(f"Playwright ended early, with exit code {code}.\n{tail(output, 2000)}")))
+            emit(SuiteError(TestError(f"Playwright ended early, with exit code {code}.\n{tail(output, 2000)}")))
 
     async def _start(self, words: Sequence[str], folder: Path, log: Path, reading: Reading) -> tuple[int, str]:
         """The exit code, and the end of the output."""
@@ -121,7 +121,7 @@ class PlaywrightRunner:
         }
 
 
-def _pattern(case: Case) -> str:
+def _pattern(case: TestCase) -> str:
     """Matches the text that `--grep` sees for this test: its project, file and titles, each followed by its tags."""
     file = r"[\\/]".join(map(_literal, case.file.split("/")))
     parts = (*filter(None, [_literal(case.handle)]), file, *map(_literal, case.titles))

@@ -7,12 +7,12 @@ from typing import Literal, Protocol
 
 from probant_core._app import Address
 from probant_core._schema.suite import RunnerName
-from probant_core._schema.suite_facts import Attempt, Case, Error
+from probant_core._schema.suite_facts import Attempt, TestCase, TestError
 from probant_core._verdict.suite import OTHER_BROWSER as OTHER_BROWSER
 
 
 @dataclass(frozen=True, kw_only=True)
-class Suite:
+class SuiteConfig:
     """What to run and how. A runner is made from this alone, and raises `UsageError` if it is not installed."""
 
     folder: Path
@@ -42,35 +42,35 @@ class Suite:
 
 
 @dataclass(frozen=True)
-class Listing:
+class TestList:
     """The tests that there are. With errors, such as a test file that does not load, some or all are missing."""
 
-    cases: tuple[Case, ...]
-    errors: tuple[Error, ...] = ()
+    cases: tuple[TestCase, ...]
+    errors: tuple[TestError, ...] = ()
 
 
 @dataclass(frozen=True)
-class Planned:
+class RunPlanned:
     """The tests that this run means to run, told once before the first begins."""
 
-    cases: tuple[Case, ...]
+    cases: tuple[TestCase, ...]
     complete: bool = True
     """False if something besides the filters, such as `test.only`, may have left tests out."""
     workers: int = 1
 
 
 @dataclass(frozen=True)
-class Began:
+class AttemptStarted:
     """An attempt began."""
 
-    case: Case
+    case: TestCase
 
 
 @dataclass(frozen=True)
-class Ended:
+class AttemptEnded:
     """An attempt ended. Its files are whole, and stay where they are until the run is over."""
 
-    case: Case
+    case: TestCase
     attempt: Attempt
     last: bool = True
     """False if a retry is expected."""
@@ -79,10 +79,10 @@ class Ended:
 
 
 @dataclass(frozen=True)
-class Broke:
+class SuiteError:
     """Something outside any test went wrong, which blocks the run. That no test matched is not told this way."""
 
-    error: Error
+    error: TestError
 
 
 @dataclass(frozen=True)
@@ -94,16 +94,16 @@ class Secret:
 
 
 @dataclass(frozen=True)
-class Warned:
+class SuiteWarning:
     """A sentence for the report's warnings."""
 
     text: str
 
 
-News = Planned | Began | Ended | Broke | Secret | Warned
+Event = RunPlanned | AttemptStarted | AttemptEnded | SuiteError | Secret | SuiteWarning
 
 
-class Runner(Protocol):
+class TestFramework(Protocol):
     """A project's own test runner. It leaves nothing in the project, and no process behind."""
 
     @property
@@ -117,13 +117,13 @@ class Runner(Protocol):
     async def install_browsers(self) -> None:
         """Runs the project's own `playwright install`. Raises `BlockedError` if that fails."""
 
-    async def list(self, *, filtered: bool) -> Listing:
+    async def list_tests(self, *, filtered: bool) -> TestList:
         """Every test, or those that `grep` and `projects` let through. It may be called while `run` is going.
 
         Raises `UsageError` for a config that does not load or an unknown project.
         """
 
-    async def run(self, only: Sequence[Case] | None, emit: Callable[[News], None]) -> None:
+    async def run(self, only: Sequence[TestCase] | None, emit: Callable[[Event], None]) -> None:
         """Runs the listed tests in `only`, or else all that the filters let through, and tells as things happen.
 
         Raises `UsageError` as `list` does. When cancelled, it still tells what finished: see `journal.follow`.

@@ -12,11 +12,21 @@ from typing import Any, Final
 from probant_core._errors import BlockedError, UsageError
 from probant_core._process import start
 from probant_core._schema.base import tail
-from probant_core._schema.suite_facts import Attempt, Case, Error
+from probant_core._schema.suite_facts import Attempt, TestCase, TestError
+from probant_core._suites.framework import (
+    OTHER_BROWSER,
+    AttemptEnded,
+    AttemptStarted,
+    Event,
+    RunPlanned,
+    SuiteConfig,
+    SuiteError,
+    SuiteWarning,
+    TestList,
+)
 from probant_core._suites.journal import Entry, follow
 from probant_core._suites.pytest_runner.news import news_of
 from probant_core._suites.pytest_runner.project import Python, find_python
-from probant_core._suites.runner import OTHER_BROWSER, Began, Broke, Ended, Listing, News, Planned, Suite, Warned
 
 _PLUGIN: Final = "probant_pytest"
 _BROWSERS: Final = ("chromium", "firefox", "webkit")
@@ -26,12 +36,12 @@ _QUOTED: Final = 1500
 _NO_VIDEO: Final = "Tests have no video, since Playwright's own ffmpeg is missing. --install-browsers adds it."
 
 
-class PytestRunner:
+class PytestFramework:
     """The project's own pytest-playwright. Its absence is found out, as a `UsageError`, on first use."""
 
     name: Final = "pytest"
 
-    def __init__(self, suite: Suite) -> None:
+    def __init__(self, suite: SuiteConfig) -> None:
         if unknown := [project for project in suite.projects if project not in _BROWSERS]:
             raise UsageError(
                 f'There is no project "{unknown[0]}". With pytest, --project is a browser: {", ".join(_BROWSERS)}.'
@@ -57,18 +67,18 @@ class PytestRunner:
             remedy = "See what its output says, or set PROBANT_BROWSER to the path of a Chromium."
             raise BlockedError("no_browser", f"`playwright install` exited with {code}.", remedy, log=_end(suite.log))
 
-    async def list(self, *, filtered: bool) -> Listing:
-        told: list[News] = []
+    async def list_tests(self, *, filtered: bool) -> TestList:
+        told: list[Event] = []
         settings = {"options": {"collectonly": True}, "filtered": filtered}
         await self._pytest(settings if filtered else settings | {"grep": None}, told.append, log=None)
-        cases = tuple(case for news in told if isinstance(news, Planned) for case in news.cases)
-        return Listing(cases, tuple(news.error for news in told if isinstance(news, Broke)))
+        cases = tuple(case for news in told if isinstance(news, RunPlanned) for case in news.cases)
+        return TestList(cases, tuple(news.error for news in told if isinstance(news, SuiteError)))
 
-    async def run(self, only: Sequence[Case] | None, emit: Callable[[News], None]) -> None:
+    async def run(self, only: Sequence[TestCase] | None, emit: Callable[[Event], None]) -> None:
         suite = self._suite
         video = suite.video and (await self._python()).has_ffmpeg(suite.environment)
         if suite.video and not video:
-            emit(Warned(_NO_VIDEO))
+            emit(SuiteWarning(_NO_VIDEO))
         options: dict[str, object] = {
             "screenshot": "on" if suite.keep_all else "only-on-failure",
             "tracing": "on" if suite.keep_all or suite.trace_all else "retain-on-failure",
@@ -83,7 +93,7 @@ class PytestRunner:
             self._found = self._found or await find_python(self._suite.folder, self._suite.environment)
         return self._found
 
-    async def _pytest(self, changes: Mapping[str, Any], emit: Callable[[News], None], *, log: Path | None) -> None:
+    async def _pytest(self, changes: Mapping[str, Any], emit: Callable[[Event], None], *, log: Path | None) -> None:
         """One run of pytest, with a folder of its own, since listing and running overlap."""
         suite, python = self._suite, await self._python()
         folder = Path(tempfile.mkdtemp(prefix="pytest-", dir=suite.scratch))
@@ -103,39 +113,39 @@ class PytestRunner:
         if (not listener.planned and code >= 0) or code == _USAGE_ERROR:
             raise UsageError(f"pytest could not start. Fix what it says, and run again:\n{_end(log)}")
         if not listener.finished or code not in _ORDINARY_EXITS:
-            emit(Broke(Error(f"pytest stopped early, with exit code {code}.\n{_end(log)}")))
+            emit(SuiteError(TestError(f"pytest stopped early, with exit code {code}.\n{_end(log)}")))
 
 
 class _Listener:
     """Passes the journal on, and remembers what says how pytest ended."""
 
-    def __init__(self, emit: Callable[[News], None]) -> None:
+    def __init__(self, emit: Callable[[Event], None]) -> None:
         self.planned = self.broke = self.finished = False
         self._emit = emit
-        self._running: set[Case] = set()
+        self._running: set[TestCase] = set()
 
     def read(self, entry: Entry) -> None:
         match news := news_of(entry):
             case None:
                 self.finished = True
                 return
-            case Planned():
+            case RunPlanned():
                 self.planned = True
-            case Broke():
+            case SuiteError():
                 self.broke = True
-            case Began(case):
+            case AttemptStarted(case):
                 self._running.add(case)
-            case Ended(case):
+            case AttemptEnded(case):
                 self._running.discard(case)
         self._emit(news)
 
     def close(self) -> None:
         """Ends the attempts whose process died before it could."""
         for case in self._running:
-            self._emit(Ended(case, Attempt(status="interrupted")))
+            self._emit(AttemptEnded(case, Attempt(status="interrupted")))
 
 
-def _settings(suite: Suite, folder: Path, journal: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(suite: SuiteConfig, folder: Path, journal: Path, changes: Mapping[str, Any]) -> dict[str, Any]:
     address = suite.address
     # Tests write f"{base_url}/login", so a bare origin has no slash at its end.
     options = {"base_url": address.origin if address.path == "/" else address.base, "output": str(folder)}
