@@ -4,7 +4,7 @@ import asyncio
 import ssl
 import zlib
 from collections.abc import Container, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import httpx
@@ -12,15 +12,14 @@ import httpx
 from probant_core._app.address import Address
 from probant_core._app.body import read_body
 from probant_core._app.cookies import cookies_for, store
+from probant_core._app.redirects import MAX_REDIRECTS, REDIRECTS, follow_redirect
 from probant_core._app.reply import Hop, NoAnswer, Reply
 from probant_core._app.transports import Transports, describe_failure
 from probant_core._errors import UsageError
 
-__all__ = ["BODY_LIMIT", "MAX_REDIRECTS", "REDIRECTS", "Client", "Hop", "NoAnswer", "Reply"]
+__all__ = ["BODY_LIMIT", "Client", "Hop", "NoAnswer", "Reply"]
 
 BODY_LIMIT = 10_000_000
-MAX_REDIRECTS = 20
-REDIRECTS = frozenset({301, 302, 303, 307, 308})
 
 _DEFAULT_HEADERS = {"User-Agent": "probant", "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
 
@@ -37,14 +36,9 @@ class _Request:
     def redirected(self, status: int, location: str) -> "_Request":
         """The next hop, as a browser would make it."""
         url = _parse(location, base=self.url)
-        to_get = (status == 303 and self.method != "HEAD") or (status in (301, 302) and self.method == "POST")
-        headers = self.headers
-        if _address(url).origin != _address(self.url).origin:
-            headers = {name: value for name, value in headers.items() if name.lower() == "content-type"}
-        if not to_get:
-            return replace(self, url=url, headers=headers)
-        headers = {name: value for name, value in headers.items() if not name.lower().startswith("content-")}
-        return _Request("GET", url, headers, None)
+        same_origin = _address(url).origin == _address(self.url).origin
+        method, headers, keeps_body = follow_redirect(status, self.method, self.headers, same_origin=same_origin)
+        return _Request(method, url, headers, self.content if keeps_body else None)
 
 
 class Client:

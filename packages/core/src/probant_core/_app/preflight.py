@@ -7,8 +7,9 @@ import httpx
 
 from probant_core._app.address import Address
 from probant_core._app.build import PAGE_LIMIT, ReportedCommit, reported_commit
-from probant_core._app.http import MAX_REDIRECTS, REDIRECTS, Client, NoAnswer, Reply
+from probant_core._app.http import Client, NoAnswer, Reply
 from probant_core._app.interstitials import find_interstitial
+from probant_core._app.redirects import MAX_REDIRECTS, REDIRECTS
 from probant_core._errors import BlockedError
 
 # Hosts choose between a login page and JSON by this header, and apps between a page and a 404.
