@@ -4,6 +4,7 @@ import json
 import re
 import sys
 
+import click
 import pytest
 import yaml
 
@@ -104,7 +105,7 @@ def test_every_step_has_an_example():
 @pytest.mark.parametrize("line", sorted(set(re.findall(r"`probant ([^`]+)`", guide()))))
 def test_every_command_and_flag_exists(line):
     name, *words = line.split()
-    flags = {flag for parameter in probant.commands[name].params for flag in parameter.opts}
+    flags = {flag for parameter in probant.commands[name].get_params(click.Context(probant)) for flag in parameter.opts}
     assert {word for word in words if word.startswith("-")} <= flags
 
 

@@ -89,9 +89,10 @@ def written():
 
 def commands(command, path):
     yield path
-    for place, argument in enumerate((each for each in command.params if isinstance(each, click.Argument)), 1):
+    params = command.get_params(click.Context(command, help_option_names=[]))
+    for place, argument in enumerate((each for each in params if isinstance(each, click.Argument)), 1):
         yield f"{path} {place}: {argument.human_readable_name}{' (required)' * argument.required}"
-    for option in (each for each in command.params if isinstance(each, click.Option)):
+    for option in (each for each in params if isinstance(each, click.Option)):
         takes = f"{' VALUE' * (not option.is_flag)}{'...' * option.multiple}{' (required)' * option.required}"
         for flag in option.opts:
             yield f"{path} {flag}{takes}"

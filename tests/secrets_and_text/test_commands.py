@@ -28,7 +28,7 @@ def probant(project, monkeypatch, capfd):
     monkeypatch.setattr("probant_cli.signals.abort_on_any", lambda: None)
     monkeypatch.setattr(
         "probant_cli.driving.drive",
-        lambda options: project.run(**options.model_dump(exclude={"cwd"}, exclude_unset=True)),
+        lambda options: project.run(**vars(options)),
     )
 
     def probant(code, *arguments):

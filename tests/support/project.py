@@ -47,7 +47,7 @@ class Project:
         return self.write(".probant/plan.yaml", text)
 
     def run(self, **options):
-        return self._warm.wait_for(self._warm.session.run(RunOptions(cwd=self.root, **options)))
+        return self._warm.wait_for(self._warm.session.run(RunOptions.read({"cwd": self.root, **options})))
 
     def claim(self, steps, keys="", **options):
         """The result of one claim with these steps, in a plan with these other keys."""

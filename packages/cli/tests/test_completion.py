@@ -54,6 +54,16 @@ def test_what_is_offered(line, offers):
     assert [item.value if item.type == "plain" else f"<{item.type}>" for item in items] == offers
 
 
+def test_completing_a_flag_loads_nothing_slow(project):
+    env = {"_PROBANT_COMPLETE": "bash_complete", "COMP_WORDS": "probant run --kee", "COMP_CWORD": "2"}
+    code = "from probant_cli.commands import probant; probant(prog_name='probant')"
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-c", code], env=os.environ | env, capture_output=True, encoding="utf-8"
+    )
+    assert "--keep-evidence" in done.stdout
+    assert "pydantic" not in done.stderr
+
+
 def has_bash_5():
     return shutil.which("bash") and subprocess.run(["bash", "-c", "((BASH_VERSINFO >= 5))"]).returncode == 0
 

@@ -10,9 +10,8 @@ from probant_cli import flags
 from probant_cli.output import say, say_json
 
 
-@click.command()
+@click.command(cls=flags.WithRunOptions, run_options=["plan"])
 @flags.cwd
-@flags.plan
 @click.option("--base", metavar="REF", help="Also fail if the plan was weakened since this branch left REF.")
 @click.option(
     "--schema",

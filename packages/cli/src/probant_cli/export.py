@@ -8,10 +8,8 @@ from probant_cli import flags
 from probant_cli.output import complain, say_json
 
 
-@click.command()
+@click.command(cls=flags.WithRunOptions, run_options=["plan", "only"])
 @flags.cwd
-@flags.plan
-@flags.only
 @click.option("--out", type=flags.PATH, metavar="FILE", help="Write this file, such as e2e/claims.spec.ts.")
 def export(cwd: Path, plan: Path | None, only: tuple[str, ...], out: Path | None) -> int:
     """Write the claims as a Playwright Test file, and say what could not be carried over."""

@@ -10,12 +10,9 @@ from probant_cli import flags
 from probant_cli.output import complain, say
 
 
-@click.command()
+@click.command(cls=flags.WithRunOptions, run_options=["plan", "url", "headers"])
 @click.argument("user", required=False)
 @flags.cwd
-@flags.plan
-@flags.url
-@flags.header
 def login(user: str | None, cwd: Path, plan: Path | None, url: str | None, headers: dict[str, str]) -> int:
     """Sign in by hand in a window, and save that for `state: login`. USER is one of the plan's `users`."""
     import asyncio

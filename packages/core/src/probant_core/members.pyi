@@ -27,5 +27,8 @@ from ._schema.agent import AgentCheck as AgentCheck
 from ._schema.agent import Assertion as Assertion
 from ._schema.agent import Call as Call
 from ._schema.agent import Usage as Usage
+from ._schema.options import MAX_SHARDS as MAX_SHARDS
+from ._schema.options import OPTIONS as OPTIONS
+from ._schema.options import Option as Option
 from ._schema.options import RunOptions as RunOptions
 from ._shards.merge import merge_runs as merge_runs

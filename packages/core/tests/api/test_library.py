@@ -1,6 +1,7 @@
 """The library, as its page describes it."""
 
 import asyncio
+import dataclasses
 import doctest
 import os
 import pickle
@@ -9,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import psutil
@@ -69,8 +71,19 @@ def test_every_name_can_be_listed_and_imported(package):
     assert not hasattr(package, "no_such_name")
 
 
-def test_the_options_are_those_of_the_one_model():
-    assert {"plan", *probant_core.Options.__annotations__} == set(members.RunOptions.model_fields)
+def test_the_options_type_mirrors_the_fields_of_run_options():
+    """The library takes looser types, and None for an option that is left out."""
+    any_path = probant_core.Options.__annotations__["cwd"]
+    looser = {
+        bool: bool,
+        Path: any_path,
+        Path | None: any_path,
+        tuple[str, ...]: Sequence[str] | None,
+        dict[str, str]: Mapping[str, str] | None,
+    }
+    fields = [field for field in dataclasses.fields(members.RunOptions) if field.name != "plan"]
+    expected = {field.name: looser.get(field.type, field.type | None) for field in fields}
+    assert probant_core.Options.__annotations__ == expected
 
 
 MISUSE = {

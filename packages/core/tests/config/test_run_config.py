@@ -19,7 +19,7 @@ def inputs(project, monkeypatch):
         for name, value in (environment or {}).items():
             monkeypatch.setenv(name, value)
         project.plan(keys + CLAIMS)
-        return resolve(RunOptions(cwd=project.root, **{"only": ("home",), **options}))
+        return resolve(RunOptions.read({"cwd": project.root, "only": ("home",), **options}))
 
     return resolved
 

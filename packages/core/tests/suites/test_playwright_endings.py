@@ -28,7 +28,7 @@ def suite(tmp_path, site, monkeypatch):
         before = files_of(root)
 
         async def run(*, on_progress=None, stop=None, alone=True, **options):
-            options = RunOptions(**{"cwd": root, "out": tmp_path / "out", "url": site.url, **options})
+            options = RunOptions.read({"cwd": root, "out": tmp_path / "out", "url": site.url, **options})
             try:
                 return await Engine().run(options, on_progress=on_progress, stop=stop)
             finally:

@@ -41,7 +41,7 @@ async def check_plan(call: Call, given: arguments.CheckPlan) -> list[Part]:
     return [root.shorten(review.report())]
 
 
-async def run(call: Call, given: arguments.Running, **fixed: Any) -> list[Part]:
+async def run(call: Call, given: arguments.RunArguments, **fixed: Any) -> list[Part]:
     """Makes a run. `fixed` are the options that set one run tool apart from another."""
     state = call.state
 
@@ -66,13 +66,13 @@ async def get_frames(call: Call, given: arguments.GetFrames) -> list[Part]:
     """Each frame after its caption."""
     saved = call.state.root.run(given.cwd or call.state.last_project, given.run)
     parts: list[Part] = []
-    for caption, file in members.check_frames(saved, given.claim_id, tuple(given.steps))[: arguments.MOST_FRAMES]:
+    for caption, file in members.check_frames(saved, given.claim_id, tuple(given.steps))[: arguments.MAX_FRAMES]:
         picture = await asyncio.to_thread(replies.image, file)
         parts += [caption, picture] if picture else [f"{caption} (the file is missing or damaged)"]
     return parts or ["That check has no frame. If it ran and passed, run it again with keep_evidence."]
 
 
-async def open_check(call: Call, given: arguments.OpenCheck) -> list[Part]:
+async def open_check(call: Call, given: arguments.CheckArguments) -> list[Part]:
     """The guide to the calls, the task and the start page; or the report, if it was blocked at once."""
     state = call.state
 
@@ -136,7 +136,7 @@ async def _verdict(state: ServerState) -> str:
 
 
 def _short_report(state: ServerState, done: probant_core.Run, takes: type[arguments.Arguments]) -> str:
-    report = re.sub(r"(?m)^  to do: .*", lambda remedy: takes.reword(remedy[0]), done.render())
+    report = re.sub(r"(?m)^  to do: .*", lambda remedy: takes.rename_flags(remedy[0]), done.render())
     return f"{report}\n{state.root.shorten(done.error)}" if done.error else report
 
 
@@ -144,5 +144,7 @@ async def _contact_sheet(state: ServerState, done: probant_core.Run) -> list[Par
     """With no frame on it, it would only repeat the report."""
     if done.folder is None or not any(check.frame for check in done.manifest.checks):
         return []
-    sheet = await asyncio.to_thread(replies.image, state.root.admit(done.folder / "contact.png", "The contact sheet"))
+    sheet = await asyncio.to_thread(
+        replies.image, state.root.require_inside(done.folder / "contact.png", "The contact sheet")
+    )
     return [sheet] if sheet else []

@@ -13,7 +13,7 @@ class Root:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def admit(self, path: Path, what: str) -> Path:
+    def require_inside(self, path: Path, what: str) -> Path:
         """The path from the root, or `UsageError`. `what` is its name to the caller."""
         try:
             real = Path(os.path.realpath(self.path / path))
@@ -26,11 +26,11 @@ class Root:
 
     def project(self, cwd: Path | None, plan: Path | None = None) -> Path:
         """The folder to work in, once all that its plan reads is known to be within the root."""
-        folder = self.admit(cwd or Path(), "cwd").resolve()
+        folder = self.require_inside(cwd or Path(), "cwd").resolve()
         if not folder.is_dir():
             raise UsageError(f"There is no folder {folder}. Pass cwd as a folder from the root, or leave it out.")
         if plan is not None:
-            self.admit(folder / plan, "plan_path")
+            self.require_inside(folder / plan, "plan_path")
         members.confine(self.path, folder, plan)
         return folder
 
@@ -39,9 +39,9 @@ class Root:
         folder = self.project(cwd)
         if name:
             name = name.removesuffix("report.html")
-            self.admit(folder / name, "run")
-        found = self.admit(members.find_run(name, cwd=folder), "The run's folder")
-        self.admit(found / "manifest.json", "The run's manifest")
+            self.require_inside(folder / name, "run")
+        found = self.require_inside(members.find_run(name, cwd=folder), "The run's folder")
+        self.require_inside(found / "manifest.json", "The run's manifest")
         return probant_core.read_run(found)
 
     def shorten(self, text: str) -> str:

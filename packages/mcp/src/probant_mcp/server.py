@@ -50,7 +50,7 @@ async def _answer(name: str, given: dict[str, Any], call: Call) -> types.CallToo
     except ProbantError as error:
         text = call.state.root.shorten(str(error))
 
-        return replies.error(text if isinstance(error, PlanError) else tool.arguments.reword(text))
+        return replies.error(text if isinstance(error, PlanError) else tool.arguments.rename_flags(text))
     except Exception as error:
         logging.getLogger(__name__).exception("%s failed", name)
         return replies.error(

@@ -1,14 +1,12 @@
-"""The keyword arguments of a run."""
+"""The keyword arguments of a run: `RunOptions` as a static type, which a test keeps in step with it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypedDict
 
 from probant_core._api.paths import AnyPath, as_folder, as_path
 from probant_core._api.plans import Plan
-from probant_core._schema.options import RunOptions
-
-_PATHS = ("plan", "out", "config", "checks")
-_LISTS = ("only", "tags", "projects", "allow_origins")
+from probant_core._schema.options import OPTIONS, RunOptions
 
 
 class Options(TypedDict, total=False):
@@ -55,10 +53,13 @@ class Options(TypedDict, total=False):
 
 
 def run_options(plan: Plan | AnyPath | None, options: Options) -> RunOptions:
-    """Raises `UsageError`, which names each option that is wrong."""
+    """Validates a library call's arguments. Raises `UsageError`, which names each option that is wrong."""
     given: dict[str, Any] = {**options, "plan": plan}
     if isinstance(plan, Plan):
         given |= {"plan": plan.path, "cwd": options.get("cwd") or plan.root}
-    given |= {name: as_path(given[name], name) for name in _PATHS if given.get(name) is not None}
-    given |= {name: [given[name]] for name in _LISTS if isinstance(given.get(name), str)}
+    for name, option in OPTIONS.items():
+        if option.type == Path | None and given.get(name) is not None:
+            given[name] = as_path(given[name], name)
+        elif option.type == tuple[str, ...] and isinstance(given.get(name), str):
+            given[name] = [given[name]]
     return RunOptions.read(given | {"cwd": as_folder(given.get("cwd"))})

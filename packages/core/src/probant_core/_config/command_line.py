@@ -1,9 +1,10 @@
-"""How a run's command and its paths are said to the user."""
+"""The command that repeats a run, and paths as they are shown to the user."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
-from probant_core._schema.options import RunOptions
+from probant_core._schema.options import OPTIONS, RunOptions
 
 
 def command_line(options: RunOptions) -> str:
@@ -11,28 +12,23 @@ def command_line(options: RunOptions) -> str:
     words = ["probant", "verify" if options.verifies else "run"]
     if options.cwd.resolve() != Path.cwd().resolve():
         words += ["--cwd", shown(options.cwd)]
-    if options.plan:
-        words += ["--plan", shown(options.cwd / options.plan, options.cwd)]
-    if options.url:
-        words += ["--url", options.url]
-    if options.checks:
-        words += ["--checks", shown(options.cwd / options.checks, options.cwd)]
-    for flag, value in (
-        ("--against", options.against),
-        ("--provider", options.provider),
-        ("--model", options.model),
-        ("--model-url", options.model_url),
-    ):
-        words += [flag, value] if value else []
-    words += ["--compare"] * options.compare + ["--strict"] * options.strict
-    words += ["--require-proof"] * options.require_proof
-    words += [word for origin in options.allow_origins for word in ("--allow-origin", origin)]
-    words += ["--repeat", str(options.repeat)] if options.repeat > 1 else []
-    if options.suite_alone:
-        words += ["--config", shown(options.cwd / options.config, options.cwd)] if options.config else ["--suite"]
-        words += ["--grep", options.grep] if options.grep else []
-        words += [word for project in options.projects for word in ("--project", project)]
-    words += [word for name in options.headers for word in ("--header", f"{name}=***")]
+    # An option that is not repeated, such as --no-video, may be what selected the suite.
+    options = replace(options, suite=options.suite_alone and not options.config)
+    for name, option in OPTIONS.items():
+        value = getattr(options, name)
+        if not (option.rerun and value and value != option.default):
+            continue
+        match value:
+            case bool():
+                words.append(option.flag)
+            case Path():
+                words += [option.flag, shown(options.cwd / value, options.cwd)]
+            case tuple():
+                words += [word for item in value for word in (option.flag, item)]
+            case dict():  # A header's value is a secret.
+                words += [word for key in value for word in (option.flag, f"{key}=***")]
+            case _:
+                words += [option.flag, str(value)]
     return shlex.join(words)
 
 

@@ -1,6 +1,7 @@
 """Turns `--tag`, `--failed` and `--new` into the ids that they stand for."""
 
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 
 from probant_core import _git
@@ -23,7 +24,7 @@ async def with_picks(options: RunOptions) -> RunOptions:
     if options.only:
         check_only(options.only, [*filters[0], *(c.id for c in plan.claims), *(c.id for c in plan.checks)])
         filters.append([check_id for check_id in filters[0] if check_id.lower() in map(str.lower, options.only)])
-    return options.model_copy(update={"only": tuple(sorted(set(filters[0]).intersection(*filters)))})
+    return replace(options, only=tuple(sorted(set(filters[0]).intersection(*filters))))
 
 
 def _tagged(plan: Plan, tags: tuple[str, ...]) -> list[str]:

@@ -13,7 +13,7 @@ from probant_core._render.escape import clip, one_line, plain
 from probant_core._render.explain import explain, names, title
 from probant_core._render.findings import as_lines
 from probant_core._render.markdown import markdown_report
-from probant_core._render.suite import telling_attempt
+from probant_core._render.suite import last_failed_attempt
 from probant_core._schema.base import Source, shorten
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest
 from probant_core._schema.suite import SuiteDetail
@@ -54,9 +54,9 @@ def annotations(manifest: Manifest, repository: Path, project: Path) -> list[str
         for check in summary.selected(manifest, "failed"):
             message = "\n".join(as_lines(explain(check))) or "It failed."
             yield _command("error", message, **_place(_sources(check), repository, project), title=title(check))
-        for blockage in summary.blockages(manifest):
-            message = f"{blockage.blocker.reason} {blockage.blocker.remedy}"
-            yield _command("error", message, title=f"Blocked: {names(blockage.checks, 150) or 'the run'}")
+        for group in summary.blocked_groups(manifest):
+            message = f"{group.blocker.reason} {group.blocker.remedy}"
+            yield _command("error", message, title=f"Blocked: {names(group.checks, 150) or 'the run'}")
 
     return list(islice(every(), _MOST_ANNOTATIONS))
 
@@ -76,7 +76,7 @@ def _sources(check: CheckResult) -> Iterator[Source | None]:
             yield from (step.source for step in steps if step.status == "failed")
             during = {event.step for event in events if event.fault}
             yield from (step.source for index, step in enumerate(steps) if index in during)
-        case SuiteDetail() as detail if attempt := telling_attempt(detail):
+        case SuiteDetail() as detail if attempt := last_failed_attempt(detail):
             yield from (error.source for error in attempt.errors)
     yield check.source
 

@@ -122,18 +122,18 @@ def in_checkout(head: RunConfig, claims: tuple[Claim, ...], repository: Path, ch
 
 def _narrowed(head: RunConfig, claims: tuple[Claim, ...], *, suite: bool) -> RunConfig:
     agents = {check.id.lower() for check in head.plan.checks}
-    changes = {
-        "only": tuple(name for name in head.options.only if suite and name.lower() not in agents),
-        "suite": head.options.suite_alone,
-        "install_browsers": False,
-        "keep_evidence": False,
-        "trace": False,
-        "save_baseline": False,
-        "preview_commit": None,
-        "wait": 0,
-    }
+    options = replace(
+        head.options,
+        only=tuple(name for name in head.options.only if suite and name.lower() not in agents),
+        suite=head.options.suite_alone,
+        install_browsers=False,
+        keep_evidence=False,
+        trace=False,
+        save_baseline=False,
+        preview_commit=None,
+        wait=0,
+    )
     plan = replace(head.plan, checks=(), suite=head.plan.suite if suite else None)
-    options = head.options.model_copy(update=changes)
     return replace(head, options=options, plan=plan, selected=claims, needs=needs_of(plan, claims))
 
 

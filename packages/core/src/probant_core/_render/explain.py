@@ -10,8 +10,8 @@ from probant_core._render.agent import agent_remarks, cited, explain_agent
 from probant_core._render.claim import claim_remarks, explain_claim
 from probant_core._render.escape import clip
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.suite import explain_test, flakiness, telling_attempt
-from probant_core._render.summary import Blockage, attempt_of, plural
+from probant_core._render.suite import explain_test, flakiness, last_failed_attempt
+from probant_core._render.summary import BlockedGroup, attempt_of, plural
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail
 from probant_core._schema.suite import SuiteDetail
@@ -42,10 +42,10 @@ def explain_blocker(blocker: Blocker, room: int = 1) -> Explanation:
     return Explanation(findings, (plural(log.left_out, "log line"),) if log.left_out else ())
 
 
-def explain_blockage(blockage: Blockage, room: int = 1) -> Explanation:
+def explain_blocked_group(group: BlockedGroup, room: int = 1) -> Explanation:
     """The blocker's log, and what a model had done by then."""
-    logged = explain_blocker(blockage.blocker, room)
-    attempt = next(map(attempt_of, blockage.checks), None)
+    logged = explain_blocker(group.blocker, room)
+    attempt = next(map(attempt_of, group.checks), None)
     tried = explain_agent(attempt, room) if attempt else Explanation()
     return Explanation((*logged.findings, *tried.findings), (*logged.left_out, *tried.left_out))
 
@@ -80,7 +80,7 @@ def remarks(check: CheckResult) -> list[str]:
 
 def video_of(check: CheckResult) -> str | None:
     """The video to show: of a test that was tried several times, that of the attempt which is explained."""
-    if isinstance(check.detail, SuiteDetail) and (attempt := telling_attempt(check.detail)) and attempt.video:
+    if isinstance(check.detail, SuiteDetail) and (attempt := last_failed_attempt(check.detail)) and attempt.video:
         return attempt.video
     return next((artifact.path for artifact in check.evidence if artifact.kind == "video"), None)
 

@@ -9,7 +9,7 @@ from probant_core._render.escape import clip, plain
 from probant_core._render.explain import explain, explain_blocker, remarks, title
 from probant_core._render.findings import as_lines, quoted
 from probant_core._render.short import LIMIT
-from probant_core._render.suite import attempt_word
+from probant_core._render.suite import attempt_status
 from probant_core._render.summary import STATUS_WORDS, duration, plural
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.event import Event
@@ -77,7 +77,7 @@ def _claim(detail: ClaimDetail) -> Iterator[_Section]:
 
 def _test(check_id: str, detail: SuiteDetail) -> Iterator[_Section]:
     attempts = enumerate(detail.attempts, 1)
-    told = [f"attempt {number} {attempt_word(each)} ({duration(each.duration_ms)})" for number, each in attempts]
+    told = [f"attempt {number} {attempt_status(each)} ({duration(each.duration_ms)})" for number, each in attempts]
     yield "test", [f"id: {clip(check_id, 200)}", *told]
 
 

@@ -5,9 +5,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from probant_core._render import agent, change, summary
 from probant_core._render.escape import one_line, plain
-from probant_core._render.explain import explain, explain_blockage, grounds, has_own_id, label, remarks
+from probant_core._render.explain import explain, explain_blocked_group, grounds, has_own_id, label, remarks
 from probant_core._render.findings import as_lines
-from probant_core._render.summary import Blockage
+from probant_core._render.summary import BlockedGroup
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest
 
@@ -19,7 +19,7 @@ def junit_report(manifest: Manifest) -> str:
     cases = [_case(check, manifest) for check in manifest.checks]
     if blocker := _unaccounted_blocker(manifest):
         cases.append(Element("testcase", name="_run", classname="probant", time="0.000"))
-        _error(cases[-1], Blockage(blocker, []))
+        _error(cases[-1], BlockedGroup(blocker, []))
     totals = {
         "tests": str(len(cases)),
         "failures": _count(cases, "failure"),
@@ -72,7 +72,7 @@ def _case(check: CheckResult, manifest: Manifest) -> Element:
         failure = SubElement(case, "failure", message=message, type=check.kind)
         failure.text = "\n".join(as_lines(explain(check, _ROOM), _ROOM))
     elif check.status == "blocked":
-        _error(case, Blockage(summary.blocker_of(check), [check]))
+        _error(case, BlockedGroup(summary.blocker_of(check), [check]))
     elif check.status == "not_tested":
         SubElement(case, "skipped", message=message)
     if said := list(_said(check)):
@@ -94,10 +94,10 @@ def _said(check: CheckResult) -> Iterator[str]:
     yield from (f"{artifact.kind}: {artifact.path}" for artifact in check.evidence)
 
 
-def _error(case: Element, blockage: Blockage) -> None:
-    blocker = blockage.blocker
+def _error(case: Element, group: BlockedGroup) -> None:
+    blocker = group.blocker
     error = SubElement(case, "error", message=one_line(blocker.reason), type=one_line(blocker.cause))
-    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blockage(blockage, _ROOM), _ROOM)]
+    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blocked_group(group, _ROOM), _ROOM)]
     error.text = plain("\n".join(filter(None, lines)))
 
 

@@ -7,7 +7,7 @@ from probant_core._render import agent, change, summary
 from probant_core._render.escape import clip, markdown_block, markdown_code, markdown_text
 from probant_core._render.explain import (
     explain,
-    explain_blockage,
+    explain_blocked_group,
     explain_blocker,
     grounds,
     has_own_id,
@@ -16,7 +16,7 @@ from probant_core._render.explain import (
     remarks,
 )
 from probant_core._render.findings import as_lines, quoted
-from probant_core._render.summary import Blockage, plural, selected
+from probant_core._render.summary import BlockedGroup, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest, Outcome
 
 _MARKS: Final[dict[Outcome, str]] = {"passed": "✅", "failed": "❌", "blocked": "⚠️"}
@@ -30,7 +30,7 @@ def markdown_report(manifest: Manifest) -> str:
     notes = [f"- {_id(check)}: {_text(remark)}" for check, remark in noted]
     warnings = [f"> **Warning:** {_text(warning)}" for warning in manifest.warnings]
     failed = selected(manifest, "failed")
-    blockages = summary.blockages(manifest)
+    blocked_groups = summary.blocked_groups(manifest)
     driven = list(filter(None, map(_agent_pass, selected(manifest, "passed"))))
     looks = [f"- {_id(check)}: {_text(change.difference(check))}" for check in change.looks_different(manifest)]
     waivers = [f"- {markdown_code(clip(waiver.id, 80))}: {_text(waiver.reason)}" for waiver in manifest.waivers]
@@ -42,7 +42,7 @@ def markdown_report(manifest: Manifest) -> str:
         *_within(3000, warnings, len(warnings), "warning"),
     ]
     closing = [
-        *_within(9000, map(_blockage, blockages), len(blockages), "blocker"),
+        *_within(9000, map(_blocked_group, blocked_groups), len(blocked_groups), "blocker"),
         *(["### Waivers", _list(5000, waivers, "waiver")] if waivers else []),
         *(["### Looks different", _list(2000, looks, "check")] if looks else []),
         *(["### Notes", _list(3000, notes, "note")] if notes else []),
@@ -117,13 +117,13 @@ def _failure(check: CheckResult) -> str:
     return "\n\n".join(blocks)
 
 
-def _blockage(blockage: Blockage) -> str:
-    blocker = blockage.blocker
-    stopped = markdown_code(names(blockage.checks, 600)) if blockage.checks else "The run as a whole."
+def _blocked_group(group: BlockedGroup) -> str:
+    blocker = group.blocker
+    stopped = markdown_code(names(group.checks, 600)) if group.checks else "The run as a whole."
     blocks = [f"### Blocked: {_text(blocker.reason)}", stopped]
     if blocker.remedy:
         blocks.append(f"**To do:** {_text(blocker.remedy)}")
-    if lines := as_lines(explain_blockage(blockage, _ROOM)):
+    if lines := as_lines(explain_blocked_group(group, _ROOM)):
         blocks.append(markdown_block("\n".join(lines)))
     return "\n\n".join(blocks)
 

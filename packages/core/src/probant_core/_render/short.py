@@ -6,9 +6,9 @@ from typing import Final
 
 from probant_core._render import agent, change, summary
 from probant_core._render.escape import clip, plain
-from probant_core._render.explain import explain, explain_blockage, grounds, label, names, remarks, title
+from probant_core._render.explain import explain, explain_blocked_group, grounds, label, names, remarks, title
 from probant_core._render.findings import Finding, as_lines, quoted
-from probant_core._render.summary import Blockage, plural, selected
+from probant_core._render.summary import BlockedGroup, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest
 
 LIMIT: Final = 7000
@@ -33,7 +33,7 @@ def short_report(manifest: Manifest, folder: str | None) -> str:
     failed = selected(manifest, "failed")
     passes = _agent_passes(selected(manifest, "passed"), min(_PASSES, room // 4))
     room -= _size(*passes)
-    blocked = _blocked(summary.blockages(manifest), room // 3 if failed else room)
+    blocked = _blocked(summary.blocked_groups(manifest), room // 3 if failed else room)
     failures = _failures(failed, room - _size(*blocked))
     entries = [*failures, *blocked, *passes]
     return plain(("\n\n" if entries else "\n").join([head, *entries, foot]))
@@ -77,7 +77,7 @@ def _changes(manifest: Manifest, room: int) -> list[str]:
         groups.setdefault((row.label, said), []).append(row.check)
     items = ["\n    ".join([f"  {word}: {names(checks, 240)}", *said]) for (word, said), checks in groups.items()]
     if blocker := against.blocker:
-        _, *why = _blockage(Blockage(blocker, []))
+        _, *why = _blocked_group(BlockedGroup(blocker, []))
         head = _entry([head, "the base could not be checked:", *(f"  {line}" for line in why)], room * 2 // 3)
     return [head, *_within(room - _size(head), items, "row")]
 
@@ -167,20 +167,20 @@ def _one_liners(checks: list[CheckResult], room: int) -> str:
     return "\n".join([*lines, f"left out: {', and '.join(left_out)}"])
 
 
-def _blocked(blockages: list[Blockage], room: int) -> list[str]:
-    shown = blockages[: max(1, min(_BLOCKAGES, room // 900))]
-    entries = [_entry(_blockage(blockage), min(_ENTRY, (room - 80) // len(shown) - 2)) for blockage in shown]
-    if rest := blockages[len(shown) :]:
-        stopped = sum(len(blockage.checks) for blockage in rest)
+def _blocked(blocked_groups: list[BlockedGroup], room: int) -> list[str]:
+    shown = blocked_groups[: max(1, min(_BLOCKAGES, room // 900))]
+    entries = [_entry(_blocked_group(group), min(_ENTRY, (room - 80) // len(shown) - 2)) for group in shown]
+    if rest := blocked_groups[len(shown) :]:
+        stopped = sum(len(group.checks) for group in rest)
         entries.append(f"left out: {plural(stopped, 'more blocked check')}")
     return entries
 
 
-def _blockage(blockage: Blockage) -> list[str]:
-    blocker = blockage.blocker
+def _blocked_group(group: BlockedGroup) -> list[str]:
+    blocker = group.blocker
     said = [clip(blocker.reason, 400), *([f"to do: {clip(blocker.remedy, 400)}"] if blocker.remedy else [])]
-    head = f"blocked: {names(blockage.checks, 160) or 'the run'}"
-    return [head, *quoted(said, room=2), *as_lines(explain_blockage(blockage))]
+    head = f"blocked: {names(group.checks, 160) or 'the run'}"
+    return [head, *quoted(said, room=2), *as_lines(explain_blocked_group(group))]
 
 
 def _entry(lines: list[str], limit: int) -> str:

@@ -20,7 +20,7 @@ _LOG_LINES: Final = 5
 _OUTPUT_LINES: Final = 3
 
 
-def attempt_word(attempt: AttemptResult) -> str:
+def attempt_status(attempt: AttemptResult) -> str:
     """Such as `timed out`."""
     return attempt.status.replace("_", " ")
 
@@ -30,14 +30,14 @@ def trace_command(detail: SuiteDetail | None, trace: str) -> str:
     return f"{_VIEWERS[detail.runner if detail else 'pytest']} {shlex.quote(trace)}"
 
 
-def telling_attempt(detail: SuiteDetail) -> AttemptResult | None:
+def last_failed_attempt(detail: SuiteDetail) -> AttemptResult | None:
     """The last attempt that went wrong."""
     return next((each for each in reversed(detail.attempts) if each.status in ("failed", "timed_out")), None)
 
 
 def explain_test(detail: SuiteDetail, room: int) -> Explanation:
     """The errors, the app's log, the test's output, and the files. `room` multiplies how much of each is shown."""
-    if not (attempt := telling_attempt(detail)):
+    if not (attempt := last_failed_attempt(detail)):
         return Explanation()
     left_out: Counter[str] = Counter()
     errors = _distinct(attempt.errors)
@@ -58,7 +58,7 @@ def explain_test(detail: SuiteDetail, room: int) -> Explanation:
 
 def flakiness(detail: SuiteDetail) -> str | None:
     """What went wrong before a retry passed."""
-    attempt = telling_attempt(detail)
+    attempt = last_failed_attempt(detail)
     if not (attempt and attempt.errors and detail.attempts[-1].status == "passed"):
         return None
     headline = messages.parse(_distinct(attempt.errors)[0].message).headline
@@ -112,7 +112,7 @@ def _trouble(app_log: str, limit: int) -> logs.Excerpt:
 
 def _pointers(detail: SuiteDetail, attempt: AttemptResult, room: int) -> Iterator[str]:
     if len(detail.attempts) > 1:
-        yield f"attempts: {', '.join(map(attempt_word, detail.attempts))}"
+        yield f"attempts: {', '.join(map(attempt_status, detail.attempts))}"
     if files := [path for path in (attempt.screenshot, attempt.outline, attempt.video, attempt.trace) if path]:
         yield f"in {dirname(files[0])}/: {', '.join(map(basename, files))}"
     if attempt.trace and room > 1:

@@ -20,7 +20,7 @@ _LONGEST_ONLY: Final = 500
 
 
 @dataclass(frozen=True)
-class Blockage:
+class BlockedGroup:
     """A blocker and the checks that it stopped. It stopped none if it only blocks the run."""
 
     blocker: Blocker
@@ -83,12 +83,12 @@ def blocker_of(check: CheckResult) -> Blocker:
     return check.blocker or Blocker(cause="blocked", reason=check.reason or "No reason was recorded.", remedy="")
 
 
-def blockages(manifest: Manifest) -> list[Blockage]:
+def blocked_groups(manifest: Manifest) -> list[BlockedGroup]:
     """Each distinct blocker once, the run's own first. A check that a model worked on has a story of its own."""
     groups: dict[tuple[Blocker, str], list[CheckResult]] = {(manifest.blocker, ""): []} if manifest.blocker else {}
     for check in selected(manifest, "blocked"):
         groups.setdefault((blocker_of(check), check.id if attempt_of(check) else ""), []).append(check)
-    return [Blockage(blocker, checks) for (blocker, _), checks in groups.items()]
+    return [BlockedGroup(blocker, checks) for (blocker, _), checks in groups.items()]
 
 
 def attempt_of(check: CheckResult) -> AgentDetail | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from probant_core._claims.claims_runner import ClaimsRunner
@@ -70,7 +71,7 @@ class Engine:
         from probant_core._run.open_check import OpenCheck, check_from
 
         check = check_from(check_id, intent, pass_condition, path, observe_only)
-        config = resolve(options.model_copy(update={"verify": True}), (check,))
+        config = resolve(replace(options, verify=True), (check,))
         guide = _plugins.agent_backend().tool_guide()
         return OpenCheck(lambda model_loop, stop: self._conduct(config, _guarded(None), stop, model_loop), guide)
 

@@ -8,7 +8,7 @@ from probant_core._errors import UsageError
 from probant_core._render.claim import step_name
 from probant_core._render.escape import clip
 from probant_core._render.explain import has_own_id, label
-from probant_core._render.suite import attempt_word, telling_attempt
+from probant_core._render.suite import attempt_status, last_failed_attempt
 from probant_core._render.summary import worst_first
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest, StepResult
@@ -86,8 +86,8 @@ def _of_test(detail: SuiteDetail) -> _Choice:
     usual: list[_Frame] = []
     for number, attempt in enumerate(detail.attempts, 1):
         if attempt.screenshot:
-            numbered[number] = (f"attempt {number} ({attempt_word(attempt)})", attempt.screenshot)
-        if attempt is telling_attempt(detail):
+            numbered[number] = (f"attempt {number} ({attempt_status(attempt)})", attempt.screenshot)
+        if attempt is last_failed_attempt(detail):
             usual += [numbered[number]] if number in numbered else []
             usual += [(PurePosixPath(path).name, path) for path in attempt.attachments if path.endswith("-diff.png")]
     return numbered, usual

@@ -1,81 +1,138 @@
-"""The options of a run, the same for the command line, the MCP server and the library."""
+"""The options of a run, each defined once.
+
+The command line's flags, the MCP tools' arguments and the command that repeats a run are derived from these fields.
+A new option also needs a line in the library's `Options` type. Shell completion loads this module, so it is a plain
+dataclass, and only `RunOptions.read` imports pydantic.
+"""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
+from copy import copy
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Self
-
-from pydantic import Field, ValidationError, field_validator
+from typing import Any, ClassVar, Final, Literal, Self
 
 from probant_core._errors import UsageError
-from probant_core._schema.base import Written
 
-MAX_PARALLEL = 16
-MAX_SHARDS = 1000
-MAX_SECONDS = 1_000_000
+MAX_SHARDS: Final = 1000
+_MAX_SECONDS: Final = 1_000_000
+_SECONDS: Final = {"gt": 0, "le": _MAX_SECONDS}
 
 
-class RunOptions(Written):
-    """What to run and how. Relative paths start at `cwd`."""
+@dataclass(frozen=True)
+class Option:
+    """A field of `RunOptions`, as the command line and the MCP server see it."""
 
-    cwd: Path = Field(default_factory=Path.cwd, description="Where to look for the plan, upward.")
-    plan: Path | None = Field(None, description="The plan file, if it is not in `.probant/`.")
-    url: str | None = Field(None, description="The app's address; it outranks the environment and the plan.")
-    out: Path | None = Field(None, description="The folder to put the run folder in. It is never pruned.")
-    only: tuple[str, ...] = Field((), description="The ids to run; all when empty.")
-    tags: tuple[str, ...] = Field((), description="Run only the claims that have one of these tags.")
-    failed: bool = Field(False, description="Run only the checks that failed or were blocked when they last ran.")
-    new: str | None = Field(None, description="Run only the claims added or changed since this git ref.")
-    repeat: int = Field(1, ge=1, le=1000, description="Run each claim this often. Mixed results fail it as flaky.")
-    parallel: int | None = Field(None, ge=1, le=MAX_PARALLEL, description="How many claims run at once.")
-    shard: tuple[int, int] | None = Field(None, description="Run only part I of N of the checks, counting from 1.")
-    strict: bool = Field(False, description="Block the run if a selected check is not tested.")
-    keep_evidence: bool = Field(False, description="Keep every frame and video, for passing checks too.")
-    trace: bool = Field(False, description="Keep a Playwright trace of each check.")
-    headed: bool = Field(False, description="Show the browser's window.")
-    headers: dict[str, str] = Field(default_factory=dict, description="Sent to the app's origin only.")
-    timeout: float | None = Field(None, gt=0, le=MAX_SECONDS, description="Seconds for the whole run.")
-    preview_commit: str | None = Field(None, description="The commit that the app runs, if it does not say.")
-    wait: float = Field(
-        0, ge=0, le=MAX_SECONDS, description="Seconds to wait for the app to answer with the expected commit."
+    name: str
+    type: Any
+    default: Any
+    help: str
+    metavar: str | None
+    limits: Mapping[str, int] = field(default_factory=dict)  # Pydantic's `ge`, `gt` and `le`.
+    flags: tuple[str, ...] = ()  # Only if the flag is not the field's name.
+    command: Literal["run", "verify"] | None = None  # Only if just one of the two takes it.
+    rerun: bool = False  # Whether the command that repeats a run has it.
+    suite: bool = False  # Whether giving it runs the suite alone.
+
+    @property
+    def flag(self) -> str:
+        """Its main flag, such as `--keep-evidence`."""
+        return self.flags[0] if self.flags else "--" + self.name.replace("_", "-")
+
+
+def _option(default: Any, help: str, metavar: str | None = None, **traits: Any) -> Any:  # noqa: A002
+    """Declares a field. `traits` are the optional attributes of `Option`."""
+    metadata = {"option": {"default": default, "help": help, "metavar": metavar, **traits}, **traits.get("limits", {})}
+    return field(default_factory=lambda: copy(default), metadata=metadata)
+
+
+def _run_option(*declared: Any, **traits: Any) -> Any:
+    """Declares a field that `probant verify` does not take."""
+    return _option(*declared, command="run", **traits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """What to run and how. Relative paths start at `cwd`. Use `read` for values that come from a user."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    cwd: Path = field(default_factory=Path.cwd)  # Every command takes `--cwd`.
+    verify: bool = False  # Run agent checks alone, as `probant verify` does.
+    plan: Path | None = _option(None, "The plan, if it is not .probant/plan.yaml.", "FILE", rerun=True)
+    url: str | None = _option(
+        None, "The app's address. Only the plan's own is started.", "URL", flags=("--url", "--base-url"), rerun=True
     )
-    against: str | None = Field(None, description="A git ref or a URL: also run the claims there, and compare.")
-    require_proof: bool = Field(False, description="With `against`: block the run unless a check proves the change.")
-    save_baseline: bool = Field(False, description="Store a picture of every step, for `compare`.")
-    compare: bool = Field(False, description="Report where claims look different from the baseline, or the base.")
-    suite: bool = Field(False, description="Run the project's Playwright suite alone. So do the next five.")
-    grep: str | None = Field(None, description="Run only the tests that match.")
-    projects: tuple[str, ...] = Field((), description="Run only these Playwright projects.")
-    config: Path | None = Field(None, description="The suite's config file.")
-    install_browsers: bool = Field(False, description="First run the project's own `playwright install`.")
-    no_video: bool = Field(False, description="Record no video of tests, which saves about a third of their time.")
-    verify: bool = Field(False, description="Run agent checks alone: the plan's, unless `checks` names a file.")
-    checks: Path | None = Field(None, description="A file of agent checks, to run alone.")
-    provider: str | None = Field(None, description="anthropic, openai, openrouter or local.")
-    model: str | None = Field(None, description="The model's id.")
-    model_url: str | None = Field(None, description="The address of the model's API.")
-    max_steps: int = Field(15, ge=1, description="Tool calls for each agent check.")
-    max_tokens: int = Field(200_000, ge=1, description="Tokens for each agent check, not counting cache reads.")
-    check_timeout: float = Field(120, gt=0, le=MAX_SECONDS, description="Seconds for each agent check.")
-    allow_origins: tuple[str, ...] = Field((), description="Other origins that an agent check may go to.")
-    promote: bool = Field(False, description="Write each agent check that passes into the plan, as a claim.")
+    checks: Path | None = _option(None, "The agent checks, if not the plan's.", "FILE", command="verify", rerun=True)
+    promote: bool = _option(False, "Write each check that passes into the plan, as a claim.", command="verify")
+    only: tuple[str, ...] = _option((), "Only these, with commas between.", "IDS")
+    failed: bool = _option(False, "Run only what failed or was blocked when it last ran.")
+    tags: tuple[str, ...] = _run_option((), "Run only claims with this tag. Repeatable.", "TAG", flags=("--tag",))
+    new: str | None = _run_option(None, "Run only the claims added or changed since this git ref.", "REF")
+    out: Path | None = _option(None, "Write the run folder here, and prune nothing.", "DIR")
+    repeat: int = _run_option(
+        1, "Run each claim N times, to find flakes.", "N", limits={"ge": 1, "le": 1000}, rerun=True
+    )
+    parallel: int | None = _option(None, "Run this many checks at once.", "N", limits={"ge": 1, "le": 16})
+    shard: tuple[int, int] | None = _option(None, "Run one of N parts, for `probant merge` to join.", "I/N")
+    strict: bool = _option(False, "Exit 2 if a selected check is not tested.", rerun=True)
+    keep_evidence: bool = _option(False, "Keep frames and video of passing checks too.")
+    trace: bool = _option(False, "Keep a Playwright trace of each check.")
+    headed: bool = _option(False, "Show the browser's window.")
+    headers: dict[str, str] = _option(
+        {}, "Send this to the app's origin only. Repeatable.", "NAME=VALUE", flags=("--header",), rerun=True
+    )
+    timeout: float | None = _option(None, "End the whole run after this long.", "SECONDS", limits=_SECONDS)
+    preview_commit: str | None = _option(None, "The commit that the app runs, if it does not say so.", "SHA")
+    wait: float = _option(
+        0, "Wait for the app to run the expected commit.", "SECONDS", limits={"ge": 0, "le": _MAX_SECONDS}
+    )
+    against: str | None = _run_option(
+        None, "Also run on this base, to show what the change proves.", "REF|URL", rerun=True
+    )
+    require_proof: bool = _run_option(False, "Exit 2 unless a check proves the change against its base.", rerun=True)
+    save_baseline: bool = _run_option(False, "Store a picture of every step, for --compare.")
+    compare: bool = _run_option(False, "Report where claims look different from the baseline, or the base.", rerun=True)
+    suite: bool = _run_option(
+        False, "Run the Playwright suite alone, as the next five also do.", suite=True, rerun=True
+    )
+    grep: str | None = _run_option(None, "Run only the tests that match.", "PATTERN", suite=True, rerun=True)
+    projects: tuple[str, ...] = _run_option(
+        (), "Run only this project. Repeatable.", "NAME", flags=("--project",), suite=True, rerun=True
+    )
+    config: Path | None = _run_option(None, "The suite's config file.", "FILE", suite=True, rerun=True)
+    install_browsers: bool = _run_option(False, "First run the project's own `playwright install`.", suite=True)
+    no_video: bool = _run_option(False, "Record no video of tests, which is faster.", suite=True)
+    provider: str | None = _option(
+        None, "For agent checks: anthropic, openai, openrouter or local.", "NAME", rerun=True
+    )
+    model: str | None = _option(None, "The model that runs agent checks.", "ID", rerun=True)
+    model_url: str | None = _option(None, "The address of the model's API, as for a local server.", "URL", rerun=True)
+    max_steps: int = _option(15, "Tool calls for each agent check.", "N", limits={"ge": 1})
+    max_tokens: int = _option(200_000, "Tokens for each agent check, not counting cache reads.", "N", limits={"ge": 1})
+    check_timeout: float = _option(120, "Time for each agent check.", "SECONDS", limits=_SECONDS)
+    allow_origins: tuple[str, ...] = _option(
+        (), "Let agent checks go here too. Repeatable.", "URL", flags=("--allow-origin",), rerun=True
+    )
 
-    @field_validator("shard")
-    @classmethod
-    def _is_a_part(cls, shard: tuple[int, int] | None) -> tuple[int, int] | None:
-        if shard and not 1 <= shard[0] <= shard[1] <= MAX_SHARDS:
-            raise ValueError(f"a shard is I of N, with I from 1 to N and N up to {MAX_SHARDS}")
-        return shard
+    def __post_init__(self) -> None:
+        if self.shard and not 1 <= self.shard[0] <= self.shard[1] <= MAX_SHARDS:
+            raise UsageError(_error_message("shard", ""))
 
     @classmethod
     def read(cls, given: Mapping[str, object]) -> Self:
-        """None counts as left out. A `UsageError` names each wrong option, but no value: that may be a secret."""
-        meant = {name: value for name, value in given.items() if value is not None or name not in cls.model_fields}
+        """Validates a user's options, where None counts as left out.
+
+        A `UsageError` names each wrong option, but not its value, which may be a secret.
+        """
+        from pydantic import TypeAdapter, ValidationError
+
+        values = {name: value for name, value in given.items() if value is not None or name not in _NAMES}
         try:
-            return cls.model_validate(meant)
+            return TypeAdapter(cls).validate_python(values)
         except ValidationError as error:
-            said = {str(problem["loc"][0]): problem["msg"] for problem in reversed(error.errors())}
-            raise UsageError("\n".join(_refusal(name, said[name]) for name in meant if name in said)) from None
+            problems = {str(problem["loc"][0]): problem["msg"] for problem in reversed(error.errors())}
+            messages = [_error_message(name, problems[name]) for name in values if name in problems]
+            raise UsageError("\n".join(messages)) from None
 
     @property
     def verifies(self) -> bool:
@@ -85,9 +142,7 @@ class RunOptions(Written):
     @property
     def suite_alone(self) -> bool:
         """Whether an option that only a suite has was given."""
-        return any(
-            (self.suite, self.grep is not None, self.projects, self.config, self.install_browsers, self.no_video)
-        )
+        return any(option.suite and getattr(self, name) != option.default for name, option in OPTIONS.items())
 
     @property
     def picks(self) -> bool:
@@ -99,11 +154,19 @@ class RunOptions(Written):
         return not (self.only or self.picks) or check_id.lower() in map(str.lower, self.only)
 
 
-def _refusal(name: str, message: str) -> str:
-    if name not in RunOptions.model_fields:
-        guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, RunOptions.model_fields, 1))
+_NAMES: Final = [each.name for each in fields(RunOptions)]
+OPTIONS: Final = {
+    each.name: Option(each.name, each.type, **each.metadata["option"]) for each in fields(RunOptions) if each.metadata
+}
+
+
+def _error_message(name: str, problem: str) -> str:
+    from difflib import get_close_matches
+
+    if name not in _NAMES:
+        guess = "".join(f" Did you mean {near}?" for near in get_close_matches(name, _NAMES, 1))
         return f"There is no option {name}.{guess}"
     if name == "shard":
         return f"The option shard is wrong: it should be (I, N), with I from 1 to N and N up to {MAX_SHARDS}."
-    said = message.replace("Input should", "it should").replace("a valid tuple", "a list").partition(", unable")[0]
-    return f"The option {name} is wrong: {said}."
+    problem = problem.replace("Input should", "it should").replace("a valid tuple", "a list").partition(", unable")[0]
+    return f"The option {name} is wrong: {problem}."
