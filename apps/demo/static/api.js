@@ -1,4 +1,18 @@
-/** Call the JSON API. A refusal throws an Error that carries the server's `fields`, if any. */
+/** A refusal by the API. `fields` says what is wrong with each field of a form, if that was the reason. */
+export class ApiError extends Error {
+  /** @param {{ error?: string, fields?: Record<string, string> }} answer */
+  constructor({ error, fields }) {
+    super(error ?? "Try again in a moment.");
+    this.fields = fields;
+  }
+}
+
+/**
+ * Call the JSON API. A refusal throws an ApiError.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ */
 export async function api(method, path, body) {
   const response = await fetch(`/api/${path}`, {
     method,
@@ -6,8 +20,6 @@ export async function api(method, path, body) {
     body: body && JSON.stringify(body),
   });
   const answer = await response.json().catch(() => ({}));
-  if (!response.ok) {
-    throw Object.assign(new Error(answer.error ?? "Try again in a moment."), { fields: answer.fields });
-  }
+  if (!response.ok) throw new ApiError(answer);
   return answer;
 }

@@ -1,11 +1,14 @@
 import { api } from "./api.js";
 
-document.getElementById("sign-in").addEventListener("submit", async (event) => {
+const form = /** @type {HTMLFormElement} */ (document.getElementById("sign-in"));
+const problem = /** @type {HTMLElement} */ (document.getElementById("problem"));
+
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
   try {
-    await api("POST", "session", Object.fromEntries(new FormData(event.target)));
+    await api("POST", "session", Object.fromEntries(new FormData(form)));
     location.assign("/");
   } catch (error) {
-    document.getElementById("problem").textContent = error.message;
+    problem.textContent = /** @type {Error} */ (error).message;
   }
 });

@@ -1,6 +1,7 @@
 // Comforts only: every page can be read without this.
 const root = document.documentElement;
 
+/** @param {(storage: Storage) => string | null | void} use */
 function remembered(use) {
   try {
     return use(localStorage);
@@ -14,22 +15,31 @@ if (chosen) root.dataset.theme = chosen;
 
 function switchTheme() {
   const now = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-  root.dataset.theme = now === "dark" ? "light" : "dark";
-  remembered((storage) => storage.setItem("probant-theme", root.dataset.theme));
+  const next = now === "dark" ? "light" : "dark";
+  root.dataset.theme = next;
+  remembered((storage) => storage.setItem("probant-theme", next));
 }
 
+/** @param {string} text */
 function copyButton(text) {
-  const button = Object.assign(document.createElement("button"), { type: "button", className: "copy", ariaLive: "polite" });
+  const button = Object.assign(document.createElement("button"), {
+    type: "button",
+    className: "copy",
+    ariaLive: "polite",
+  });
   button.textContent = "Copy";
   button.addEventListener("click", async () => {
-    button.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "Not copied");
+    button.textContent = await navigator.clipboard.writeText(text).then(
+      () => "Copied",
+      () => "Not copied",
+    );
     setTimeout(() => (button.textContent = "Copy"), 1500);
   });
   return button;
 }
 
 addEventListener("DOMContentLoaded", () => {
-  const theme = document.querySelector(".theme");
+  const theme = /** @type {HTMLElement} */ (document.querySelector(".theme"));
   theme.hidden = false;
   theme.addEventListener("click", switchTheme);
 
@@ -41,7 +51,7 @@ addEventListener("DOMContentLoaded", () => {
 
   const contents = document.querySelector(".contents");
   const narrow = matchMedia("(max-width: 800px)");
-  if (contents) {
+  if (contents instanceof HTMLDetailsElement) {
     contents.open = !narrow.matches;
     narrow.addEventListener("change", () => (contents.open = !narrow.matches));
   }

@@ -1,11 +1,12 @@
-/* The range input holds each slider's state and serves the keyboard. Dragging on the picture moves it too. */
-for (const wipe of all(".wipe")) {
-  const range = wipe.parentElement.querySelector("input");
+/* The slider between two screenshots. Its range input holds the state and serves the keyboard; dragging on the
+   picture moves it too. */
+for (const wipe of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".wipe"))) {
+  const range = /** @type {HTMLInputElement} */ (wipe.parentElement?.querySelector("input"));
   const draw = () => wipe.style.setProperty("--at", `${range.value}%`);
-  const follow = ({ clientX, pointerId }) => {
+  const follow = (/** @type {PointerEvent} */ { clientX, pointerId }) => {
     if (!wipe.hasPointerCapture(pointerId)) return;
     const { left, width } = wipe.getBoundingClientRect();
-    range.value = (100 * (clientX - left)) / width;
+    range.value = String((100 * (clientX - left)) / width);
     draw();
   };
   range.hidden = false;
