@@ -87,14 +87,14 @@ def test_an_argument_holds_until_the_flow_captures_its_name():
 
 
 REFUSED = {
-    "the flow captures anew": (f'{CAPTURE}, goto: "/${{old}}"', CAPTURE, 'do: { flow: f, old: "${id}" }'),
+    "the flow captures again": (f'{CAPTURE}, goto: "/${{old}}"', CAPTURE, 'do: { flow: f, old: "${id}" }'),
     "needs the argument id": ('goto: "/${id}"', "do: f", CAPTURE),
     "captures that name itself": (CAPTURE, "do: { flow: f, id: 1 }"),
     "starts with a lower-case letter": ('goto: "/${PAGE}"', "do: { flow: f, PAGE: 1 }"),
     "cannot be put into a command": ('cmd: { run: "echo ${a}" }', 'do: { flow: f, a: "${OTHER}" }'),
     "so it cannot be a list": ('goto: "/${a}"', "do: { flow: f, a: [1] }"),
     "runs into what follows": ('goto: "/${a}${b}"', 'do: { flow: f, a: $, b: "${TOTAL}" }'),
-    "two keys come to": ('http: { path: /, expect_json: { a: 1, "${k}": 2 } }', "do: { flow: f, k: a }"),
+    "two keys become": ('http: { path: /, expect_json: { a: 1, "${k}": 2 } }', "do: { flow: f, k: a }"),
     "has no value": ('expect_text: "${a}"', "do: { flow: f, a: }"),
     "is empty": ('expect_text: "${a}"', 'do: { flow: f, a: "" }'),
     "there is no user": ('as: "${who}"', "do: { flow: f, who: nobody }"),

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from probant_core._errors import PlanError, UsageError
 from probant_core._plan import add_claim, load_plan, read_steps
-from probant_core._plan.reading import reader
+from probant_core._plan.reading import parser as yaml_parser
 from probant_core._schema.base import Source
 
 CLAIM = {"id": "new", "says": "It works", "steps": [{"click": {"role": "button", "name": "Add"}}, {"expect_url": "/"}]}
@@ -102,10 +102,10 @@ def plan(tmp_path):
     return tmp_path / "plan.yaml"
 
 
-@pytest.mark.parametrize("parser", [reader._PARSER, yaml.BaseLoader], ids=["libyaml", "python"])
+@pytest.mark.parametrize("parser", [yaml_parser._LOADER, yaml.BaseLoader], ids=["libyaml", "python"])
 @pytest.mark.parametrize("marked", PLANS.values(), ids=PLANS)
 def test_only_the_claim_is_added(plan, marked, parser, monkeypatch):
-    monkeypatch.setattr(reader, "_PARSER", parser)
+    monkeypatch.setattr(yaml_parser, "_LOADER", parser)
     before, after = before_and_after(marked)
     for bom, encoding, newline in [("", "utf-8", "\n"), ("\ufeff", "utf-8", "\r\n"), ("\ufeff", "utf-16-be", "\r\n")]:
         ending = newline if "\n" in before else "\n"

@@ -51,7 +51,7 @@ def bomb(first, levels):
 
 def test_a_million_nodes_after_aliases():
     assert load(bomb("lol", 5)).claims == ()
-    assert messages(bomb("lol", 30)) == ["with its aliases written out, the file is over the limit of 1,000,000 nodes"]
+    assert messages(bomb("lol", 30)) == ["with its aliases written out, the file is over the limit of 1,000,000 values"]
 
 
 def test_long_text_that_aliases_repeat():
@@ -82,7 +82,7 @@ def test_included_files_share_the_limits(tmp_path):
     files = {f"{n}.yml": bomb("lol", 5) for n in range(10)}
     (message,) = mistakes_in(tmp_path, INCLUDES | files)
     assert message.startswith("8.yml")
-    assert message.endswith("the plan with its included files is over the limit of 1,000,000 nodes")
+    assert message.endswith("the plan with its included files is over the limit of 1,000,000 values")
     (message,) = mistakes_in(tmp_path, dict.fromkeys(files, "#" * 2_200_000))
     assert message == "9.yml: the plan with its included files is over the limit of 20 MB"
 
@@ -148,4 +148,4 @@ def test_json_is_measured_before_it_is_parsed(tmp_path, limit, text):
 
 @pytest.mark.parametrize("text", ["// made by hand\n{}", '{\n  /* none yet */\n  "claims": []\n}'])
 def test_a_comment_in_json_is_called_one(text):
-    assert messages(text)[0].endswith("starts no comment in JSON")
+    assert messages(text)[0].endswith("does not start a comment in JSON")

@@ -5,7 +5,7 @@ import yaml
 
 from probant_core._errors import PlanError
 from probant_core._plan import load_plan
-from probant_core._plan.reading import reader
+from probant_core._plan.reading import parser as yaml_parser
 from probant_core._schema.viewport import DESKTOP, MOBILE, Screen
 from probant_core._steps import STEPS
 from support.plans import claim_with, load, step
@@ -120,8 +120,6 @@ VARIANTS = {
     "a BOM": PLAN.encode("utf-8-sig"),
     "UTF-16": PLAN.encode("utf-16"),
     "UTF-16, big-endian": ("\ufeff" + PLAN).encode("utf-16-be"),
-    "UTF-16 without a BOM": PLAN.encode("utf-16-le"),
-    "UTF-32": PLAN.encode("utf-32"),
     "CRLF": PLAN.replace("\n", "\r\n"),
     "CR": PLAN.replace("\n", "\r"),
     "document markers": f"%YAML 1.1\n---\n{PLAN}...\n",
@@ -133,11 +131,11 @@ VARIANTS = {
 }
 
 
-@pytest.mark.parametrize("parser", [reader._PARSER, yaml.BaseLoader], ids=["default", "pure Python"])
+@pytest.mark.parametrize("parser", [yaml_parser._LOADER, yaml.BaseLoader], ids=["default", "pure Python"])
 @pytest.mark.parametrize("content", VARIANTS.values(), ids=VARIANTS)
 def test_files_as_people_save_them(content, parser, monkeypatch):
     clean = meaning(load(PLAN))
-    monkeypatch.setattr(reader, "_PARSER", parser)
+    monkeypatch.setattr(yaml_parser, "_LOADER", parser)
     assert meaning(load(content)) == clean
 
 

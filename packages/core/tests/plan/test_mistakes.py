@@ -7,7 +7,7 @@ import yaml
 
 from probant_core._errors import PlanError
 from probant_core._plan import load_plan
-from probant_core._plan.reading import reader
+from probant_core._plan.reading import parser as yaml_parser
 from support.plans import claim_with, refusal
 
 FOLDER = Path(__file__).parent / "mistakes"
@@ -26,7 +26,7 @@ def test_the_whole_report(path):
 
 @pytest.mark.parametrize("name", ["quoting", "steps", "keys", "tab", "indent", "colon", "quote", "backslash"])
 def test_the_report_is_the_same_without_libyaml(name, monkeypatch):
-    monkeypatch.setattr(reader, "_PARSER", yaml.BaseLoader)
+    monkeypatch.setattr(yaml_parser, "_LOADER", yaml.BaseLoader)
     assert report(FOLDER / f"{name}.yaml") == (FOLDER / f"{name}.err").read_text(encoding="utf-8")
 
 
@@ -37,6 +37,25 @@ def test_bytes_that_are_not_utf8():
         "      |              ^ save the file as UTF-8\n"
         "1 mistake, so nothing was run."
     )
+
+
+@pytest.mark.parametrize("bom", ["", "\ufeff"], ids=["no BOM", "BOM"])
+@pytest.mark.parametrize("encoding", ["utf-32-le", "utf-32-be"])
+def test_utf32_is_refused_with_the_remedy(bom, encoding):
+    (problem,) = refusal(f"{bom}claims: []\n".encode(encoding)).problems
+    assert problem.remedy.startswith("save the file as UTF-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_bom_is_refused_with_the_remedy(encoding):
+    (problem,) = refusal("claims: []\n".encode(encoding)).problems
+    assert problem.remedy.startswith("save the file as UTF-8")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_mistake_has_the_same_place_in_any_encoding(encoding):
+    text = "{ start: é, strat: a }\r\n"
+    assert str(refusal(text.encode(encoding))) == str(refusal(text))
 
 
 def test_a_control_character_is_named_and_not_shown():

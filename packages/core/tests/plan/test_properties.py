@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from probant_core._errors import PlanError
 from probant_core._plan import Plan
 from probant_core._plan.keys import ClaimKeys, PlanKeys
-from probant_core._plan.reading import reader
+from probant_core._plan.reading import parser as yaml_parser
 from probant_core._plan.reading.validation import fields_of
 from probant_core._steps import STEPS
 from support.plans import claim_with, load
@@ -22,7 +22,7 @@ SOUND = "x-a: &a { role: button }\nviewport: mobile\n" + claim_with(*(kind.examp
 PIECES = [*"{}[]:,#-?&*!|>'\"%@`\\\t\n \x85\u2028\ufeff", ": ", "*a", "&a ", "<<: ", "${A}", "---\n", '"\\ud800"', ""]
 NAMES = sorted({*STEPS, *(name for model in (PlanKeys, ClaimKeys, *STEPS.values()) for name in fields_of(model))})
 
-parsers = st.sampled_from([reader._PARSER, yaml.BaseLoader])
+parsers = st.sampled_from([yaml_parser._LOADER, yaml.BaseLoader])
 edits = st.lists(st.tuples(st.integers(0, len(SOUND)), st.integers(0, 12), st.sampled_from(PIECES)), max_size=4)
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
@@ -47,7 +47,7 @@ def loads_or_explains(content):
 @seeded
 @given(st.binary(max_size=60) | st.lists(st.sampled_from([*PIECES, "a"]), max_size=20).map("".join), parsers)
 def test_arbitrary_content(content, parser):
-    with patch.object(reader, "_PARSER", parser):
+    with patch.object(yaml_parser, "_LOADER", parser):
         loads_or_explains(content)
 
 

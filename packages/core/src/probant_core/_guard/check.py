@@ -1,6 +1,5 @@
 """Checks a project's plan, alone or against its base."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,12 +9,8 @@ from probant_core._guard.change import PLAN, Change
 from probant_core._guard.compare import changes_between, first_line, with_waivers
 from probant_core._guard.review import Review
 from probant_core._plan.history import plan_at, read_at
+from probant_core._plan.load import plan_or_defaults, read_plan, read_waivers
 from probant_core._plan.model import Plan
-from probant_core._plan.read import plan_or_defaults, read_plan
-from probant_core._plan.reading.files import Files
-from probant_core._plan.reading.mistakes import Mistakes
-from probant_core._plan.reading.nodes import Fields, Scalar
-from probant_core._plan.reading.reader import read
 from probant_core._schema.base import Source
 
 
@@ -45,7 +40,7 @@ async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = Non
         first = error.problems[0]
         what = f"the plan at the base does not load, so nothing can be compared: {first.message}"
         changes = [Change(PLAN, Source(file=first.file, line=first.line), what, at_base=True)]
-        spent = await read_at(commit, new, _waivers_in) or {}
+        spent = await read_at(commit, new, read_waivers) or {}
     else:
         if old is None:
             return replace(Review(new) if new.path else validate_plan(cwd, plan), base=commit, is_new=True)
@@ -57,14 +52,3 @@ def _deletion(old: Plan) -> list[Change]:
     """No plan is left to hold a waiver, so the way to retire one is to empty it first."""
     checked_something = old.claims or old.checks or old.suite
     return [Change(PLAN, first_line(old), "the plan was deleted", at_base=True)] if checked_something else []
-
-
-def _waivers_in(path: Path, _root: Path, files: Files) -> Mapping[str, str]:
-    """Those that can still be made out in a plan that does not load."""
-    try:
-        top = read(path, files, Mistakes().document(path.name))
-    except PlanError:
-        return {}
-    waivers = top.values.get("waivers") if isinstance(top, Fields) else None
-    written = waivers.values if isinstance(waivers, Fields) else {}
-    return {name: reason.text for name, reason in written.items() if isinstance(reason, Scalar)}

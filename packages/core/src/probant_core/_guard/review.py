@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from probant_core._errors import Problem
 from probant_core._guard.change import Change
-from probant_core._plan.editing.writing import flow
+from probant_core._plan.editing.serialize import inline
 from probant_core._plan.model import Plan
 from probant_core._plan.reading.mistakes import MAX_MISTAKES
 from probant_core._schema.base import shorten
@@ -89,7 +89,7 @@ def _remedy(changes: Sequence[Change], plan: Plan) -> Iterator[str]:
     spent = {name.lower() for name in plan.waivers}
     for name in dict.fromkeys(change.id for change in changes):
         note = "  # reword it: the one there now was at the base too" if name.lower() in spent else ""
-        yield f"    {name if name.startswith('_') else flow(name)}: <the reason>{note}"
+        yield f"    {name if name.startswith('_') else inline(name)}: <the reason>{note}"
 
 
 def _count(number: int, noun: str) -> str:

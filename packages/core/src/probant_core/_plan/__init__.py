@@ -1,19 +1,16 @@
-"""Finds a plan, reads it, and says all that is wrong with it."""
+"""Finds, loads and edits plans and checks files, and reports every mistake in them."""
 
 from probant_core._plan.checks import load_checks
 from probant_core._plan.editing.insert import add_claim, read_steps
 from probant_core._plan.find import find_plan, project_root
 from probant_core._plan.history import plan_at
-from probant_core._plan.load import load_plan
+from probant_core._plan.load import load_plan, plan_or_defaults, read_plan
 from probant_core._plan.model import Claim, Plan
-from probant_core._plan.read import plan_or_defaults, read_plan
-from probant_core._plan.reading.files import Files
 from probant_core._plan.schema import checks_schema, json_schema, plan_schema
 from probant_core._plan.state import State, parse_state
 
 __all__ = [
     "Claim",
-    "Files",
     "Plan",
     "State",
     "add_claim",

@@ -1,28 +1,32 @@
-"""Where the plan and the project root are."""
+"""Finds the plan and the project root."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from probant_core._errors import UsageError
 from probant_core._git import repository_root
 
-_FOLDERS = (".probant", ".provepr")
-_NAMES = ("plan.yaml", "plan.yml")
-PLACES = tuple(f"{home}/{name}" for home in _FOLDERS for name in _NAMES)
+PROVEPR_FOLDER = ".provepr"
+"""A plan is looked for here too, so that a project set up for provepr works unchanged."""
+_FOLDERS = (".probant", PROVEPR_FOLDER)
+PLAN_PATHS = tuple(f"{folder}/{name}" for folder in _FOLDERS for name in ("plan.yaml", "plan.yml"))
 """Where a project may keep its plan."""
 
 
 def find_plan(cwd: Path, named: Path | None) -> Path | None:
     """The named plan, taken from `cwd`; or else the nearest one from `cwd` upward, if there is any."""
     if named is not None:
-        return _named(cwd, named)
-    for folder in _upward(cwd.resolve()):
-        found = [place for place in PLACES if os.path.lexists(folder / place)]
+        return _named_plan(cwd, named)
+    start = cwd.resolve()
+    last = repository_root(start) or Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 - Path.home() can raise.
+    for folder in (start, *start.parents):
+        found = [place for place in PLAN_PATHS if os.path.lexists(folder / place)]
         if len(found) > 1:
             raise UsageError(f"{folder} has both {found[0]} and {found[1]}. Keep one, or choose with --plan.")
         if found:
             return folder / found[0]
+        if folder == last:
+            break
     return None
 
 
@@ -33,7 +37,7 @@ def project_root(cwd: Path, plan: Path | None) -> Path:
     return cwd.resolve()
 
 
-def _named(cwd: Path, named: Path) -> Path:
+def _named_plan(cwd: Path, named: Path) -> Path:
     try:
         path = _absolute(cwd, named)
         exists, is_folder = path.exists(), path.is_dir()
@@ -47,13 +51,5 @@ def _named(cwd: Path, named: Path) -> Path:
 
 
 def _absolute(cwd: Path, path: Path) -> Path:
-    """Links are not followed: a plan that is linked into a project belongs to that project."""
+    """The absolute path, with links not followed: a plan that is linked into a project belongs to that project."""
     return Path(os.path.normpath(cwd.resolve() / path))
-
-
-def _upward(start: Path) -> Iterator[Path]:
-    last = repository_root(start) or Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 - Path.home() can raise.
-    for folder in (start, *start.parents):
-        yield folder
-        if folder == last:
-            return

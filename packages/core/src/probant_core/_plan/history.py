@@ -1,4 +1,4 @@
-"""A project's plan as it was at a commit."""
+"""Loads a project's plan as it was at a commit."""
 
 import errno
 import os
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from probant_core._git import repository_root
 from probant_core._git.snapshot import Snapshot
-from probant_core._plan.find import PLACES, project_root
+from probant_core._plan.find import PLAN_PATHS, project_root
 from probant_core._plan.load import load_plan
 from probant_core._plan.model import Plan
 from probant_core._plan.reading.files import DISK, Files
@@ -26,7 +26,7 @@ async def plan_at(commit: str, plan: Plan) -> Plan | None:
 
 
 async def read_at(commit: str, plan: Plan, reader: Callable[[Path, Path, Files], Result]) -> Result | None:
-    """What a reader makes of the plan's path, its project root and the files, as they all were at a commit."""
+    """Calls `reader` with the plan's path, its project root and the files, as they all were at a commit."""
     import asyncio
 
     snapshot = Snapshot(repository_root(plan.root) or plan.root, commit)
@@ -35,15 +35,15 @@ async def read_at(commit: str, plan: Plan, reader: Callable[[Path, Path, Files],
         return None
     loop = asyncio.get_running_loop()
     # Only the reader knows which files it needs, and it cannot await: it asks for them from a thread.
-    files = _Committed(snapshot, lambda question: asyncio.run_coroutine_threadsafe(question, loop).result())
+    files = _CommitFiles(snapshot, lambda call: asyncio.run_coroutine_threadsafe(call, loop).result())
     return await asyncio.to_thread(reader, path, project_root(plan.root, path), files)
 
 
 async def _earlier_path(snapshot: Snapshot, plan: Plan) -> Path | None:
-    """Where it is now, or else where a plan has gone from. One that is still there is another plan."""
+    """The plan's path at the commit: its present one, or else that of a plan which has since been moved or deleted."""
     if plan.path and (name := _name_in(snapshot, plan.path)) and await snapshot.is_file(name):
         return plan.path
-    names = await snapshot.deleted(*(f"**/{place}" for place in PLACES))
+    names = await snapshot.deleted(*(f"**/{place}" for place in PLAN_PATHS))
     gone = [path for name in names if not (path := snapshot.top / name).exists()]
     if above := [path for path in gone if plan.root.is_relative_to(path.parent.parent)]:
         return max(above, key=lambda path: len(path.parts))
@@ -56,7 +56,7 @@ def _name_in(snapshot: Snapshot, path: Path) -> str | None:
     return path.relative_to(snapshot.top).as_posix() if path.is_relative_to(snapshot.top) else None
 
 
-class _Committed:
+class _CommitFiles:
     """The files of a commit. What lies outside the repository has no history, and is read as it is now."""
 
     def __init__(self, snapshot: Snapshot, wait_for: Callable[[Coroutine[Any, Any, Any]], Any]) -> None:
@@ -86,7 +86,7 @@ class _Committed:
         entries = await self._snapshot.entries(name)
         if part == "**":
             deeper = [(path / child, parts) for child, entry in entries.items() if entry.is_folder]
-            onward = [(path, rest or ("*",)), *deeper]
+            pending = [(path, rest or ("*",)), *deeper]
         else:
-            onward = [(path / child, rest) for child in entries if fnmatch(child, part)]
-        return [found for start, remaining in onward for found in await self._matches(start, remaining)]
+            pending = [(path / child, rest) for child in entries if fnmatch(child, part)]
+        return [found for start, remaining in pending for found in await self._matches(start, remaining)]

@@ -20,7 +20,7 @@ SCREENS = {"desktop": DESKTOP, "mobile": MOBILE}
 _STATE = "A saved sign-in to start from: `login`, a storage-state file, or `${NAME}` for a variable that holds one."
 
 
-def _safe_id(text: str) -> str:
+def _check_id(text: str) -> str:
     if not re.fullmatch(ID, text):
         raise ValueError(f"cannot be {quoted(text)}; {ID_RULE}")
     return text
@@ -47,16 +47,16 @@ def _named_size(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
     return (_Phone if screen.phone else Size).model_construct(width=screen.width, height=screen.height)
 
 
-def screen_of(size: Size | None, otherwise: Screen) -> Screen:
+def screen_of(size: Size | None) -> Screen:
     """The screen that a `viewport` key asks for."""
-    return otherwise if size is None else Screen(size.width, size.height, phone=isinstance(size, _Phone))
+    return DESKTOP if size is None else Screen(size.width, size.height, phone=isinstance(size, _Phone))
 
 
 def _one_or_more(value: Any) -> Any:
     return [value] if isinstance(value, dict | str) else value
 
 
-Id = Annotated[str, AfterValidator(_safe_id), Field(json_schema_extra={"pattern": f"^{ID}$"})]
+Id = Annotated[str, AfterValidator(_check_id), Field(json_schema_extra={"pattern": f"^{ID}$"})]
 Tags = Annotated[tuple[Id, ...], BeforeValidator(_one_or_more, json_schema_input_type=Id | list[Id])]
 Viewport = Annotated[Size, WrapValidator(_named_size)]
 

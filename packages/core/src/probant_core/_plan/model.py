@@ -1,16 +1,16 @@
-"""A plan, once it has been read and found sound."""
+"""A loaded plan and its claims."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from probant_core._plan.keys import PlanKeys, SuiteKeys, screen_of
+from probant_core._plan.keys import SuiteKeys
 from probant_core._plan.state import State
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.locator import Locator
-from probant_core._schema.viewport import DESKTOP, Screen
+from probant_core._schema.viewport import Screen
 from probant_core._steps.base import PlacedStep
 
 
@@ -74,32 +74,3 @@ class Plan:
     mask: tuple[Locator, ...] = ()
     places: Mapping[str, Source] = field(default_factory=dict, compare=False)
     """Where each key that it sets is written."""
-
-
-def bare_plan(keys: PlanKeys, path: Path | None, root: Path) -> Plan:
-    """A plan with these settings, and no steps or claims."""
-    return Plan(
-        path=path,
-        root=root,
-        base_url=keys.base_url,
-        start=keys.start,
-        start_timeout=keys.start_timeout,
-        reuse_server=keys.reuse_server,
-        headers=keys.headers,
-        parallel=keys.parallel,
-        keep_runs=keys.keep_runs,
-        screen=screen_of(keys.viewport, DESKTOP),
-        timeout=keys.timeout,
-        allow=keys.allow,
-        setup=(),
-        before_each=(),
-        users={},
-        waivers=keys.waivers,
-        suite=keys.suite,
-        claims=(),
-        prepare=keys.prepare,
-        mask=keys.mask,
-        setup_each=keys.setup_each,
-        log=keys.log,
-        browser=keys.browser or BrowserSettings(),
-    )

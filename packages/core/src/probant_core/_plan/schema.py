@@ -8,7 +8,7 @@ from probant_core._errors import UsageError
 from probant_core._plan.checks import MAX_CHECKS, SPELLINGS, CheckKeys, ChecksFileKeys
 from probant_core._plan.keys import ID, SCREENS, ClaimKeys, Keys, PlanKeys, UserKeys
 from probant_core._plan.reading.validation import fields_of
-from probant_core._plan.step import DO, MAX_STEPS, main_field
+from probant_core._plan.step_parser import DO, MAX_STEPS, main_field
 from probant_core._schema.base import Written
 from probant_core._schema.manifest import Manifest
 from probant_core._steps import STEPS
@@ -34,9 +34,9 @@ def json_schema(name: Literal["plan", "checks", "manifest"] = "plan") -> Schema:
 
 
 def plan_schema() -> Schema:
-    """Holds the shape of a plan. Rules that span several fields are the loader's alone."""
+    """The JSON Schema of a plan. Rules that span several fields are checked by the loader alone."""
     models: tuple[type[Written], ...] = (PlanKeys, ClaimKeys, UserKeys, *STEPS.values())
-    definitions: Schema = _as_yaml(models_json_schema([(model, "validation") for model in models])[1]["$defs"])
+    definitions: Schema = _loosen_text(models_json_schema([(model, "validation") for model in models])[1]["$defs"])
     steps = _ref("Steps")
     nested = {
         "steps": steps,
@@ -47,7 +47,7 @@ def plan_schema() -> Schema:
         "claims": {"type": "array", "items": _ref(ClaimKeys.__name__)},
     }
     for keys in (PlanKeys, ClaimKeys, UserKeys):
-        _complete(definitions[keys.__name__], keys, nested)
+        _fill_optional_keys(definitions[keys.__name__], keys, nested)
     definitions["Size"] = {"anyOf": [{"enum": list(SCREENS)}, definitions["Size"]]}
     definitions["Steps"] = {"type": "array", "maxItems": MAX_STEPS, "items": {"anyOf": [_ref("Step"), steps]}}
     definitions["Step"] = {
@@ -57,7 +57,7 @@ def plan_schema() -> Schema:
         "minProperties": 1,
         "maxProperties": 1,
     }
-    definitions |= _for_flows()
+    definitions |= _flow_definitions()
     return {
         "$schema": _DIALECT,
         **definitions.pop(PlanKeys.__name__),
@@ -69,11 +69,11 @@ def plan_schema() -> Schema:
 
 
 def checks_schema() -> Schema:
-    """Holds the shape of a checks file."""
-    check, top = (_as_yaml(keys.model_json_schema()) for keys in (CheckKeys, ChecksFileKeys))
+    """The JSON Schema of a checks file."""
+    check, top = (_loosen_text(keys.model_json_schema()) for keys in (CheckKeys, ChecksFileKeys))
     checks = {"type": "array", "maxItems": MAX_CHECKS, "items": _ref("Check")}
-    _complete(check, CheckKeys, {})
-    _complete(top, ChecksFileKeys, {"checks": checks})
+    _fill_optional_keys(check, CheckKeys, {})
+    _fill_optional_keys(top, ChecksFileKeys, {"checks": checks})
     check["properties"] |= {other: check["properties"][usual] for other, usual in SPELLINGS.items()}
     check["required"].remove("passCondition")
     check["oneOf"] = [{"required": [name]} for name in ("passCondition", "pass_condition")]
@@ -89,12 +89,12 @@ def _manifest_schema() -> Schema:
     return {"$schema": _DIALECT, **Manifest.model_json_schema(), "title": "probant manifest"}
 
 
-def _complete(schema: Schema, keys: type[Keys], nested: Schema) -> None:
+def _fill_optional_keys(schema: Schema, keys: type[Keys], nested: Schema) -> None:
     """Puts in what the nested keys hold, and lets an optional key stand empty."""
     for name, field in fields_of(keys).items():
         if not field.is_required():
             shape = nested[name] if name in keys.nested else schema["properties"][name]
-            schema["properties"][name] = {"description": field.description, **_or_null(shape)}
+            schema["properties"][name] = {"description": field.description, "anyOf": [shape, {"type": "null"}]}
 
 
 def _step(kind: type[Step], definition: Schema) -> Schema:
@@ -104,8 +104,8 @@ def _step(kind: type[Step], definition: Schema) -> Schema:
     return {"description": definition["description"], "anyOf": forms}
 
 
-def _for_flows() -> Schema:
-    """In a flow, a parameter may also stand for a value that is not text. Such a step is the loader's to judge."""
+def _flow_definitions() -> Schema:
+    """The schema of a flow's steps, where a parameter may stand for any value. The loader checks such a step."""
     holder = _ref("Parameter")
     fields = {"type": "object", "not": {"additionalProperties": {"not": holder}}}
     step = {"type": "object", "propertyNames": {"enum": list(STEPS)}, "additionalProperties": holder}
@@ -116,13 +116,13 @@ def _for_flows() -> Schema:
     }
 
 
-def _as_yaml(schema: Any) -> Any:
-    """An editor's YAML parser types `007` and `no`, which probant takes as text, so text admits those types."""
+def _loosen_text(schema: Any) -> Any:
+    """Lets text be a number or boolean too. An editor reads `007` and `no` as those, and probant as text."""
     if isinstance(schema, list):
-        return [_as_yaml(item) for item in schema]
+        return [_loosen_text(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    schema = {key: _as_yaml(value) for key, value in schema.items()}
+    schema = {key: _loosen_text(value) for key, value in schema.items()}
     if schema.get("type") == "string" and "enum" not in schema:
         schema["type"] = ["string", "number", "boolean"]
     return schema
@@ -134,7 +134,3 @@ def _by_name(schema: Schema) -> Schema:
 
 def _ref(name: str) -> Schema:
     return {"$ref": f"#/$defs/{name}"}
-
-
-def _or_null(schema: Schema) -> Schema:
-    return {"anyOf": [schema, {"type": "null"}]}

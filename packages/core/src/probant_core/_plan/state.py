@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from probant_core._plan.reading.mistakes import Document, quoted
-from probant_core._plan.reading.nodes import Node, Scalar, is_null
+from probant_core._plan.reading.nodes import Node, text_of
 from probant_core._schema.base import Source
 from probant_core._schema.bounded import read_json_text
 
 LOGIN = "login"
 MAX_STATE_MEGABYTES = 50
 OWN_KEY = "probant"
-"""Beside Playwright's `cookies` and `origins`, which ignores it."""
+"""The key under which probant keeps its own data in a storage state. Playwright ignores it."""
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
-_COOKIE: dict[str, Callable[[Any], object]] = {
+_COOKIE_RULES: dict[str, Callable[[Any], object]] = {
     "name": lambda name: not re.search(r"[\0-\x1f\x7f;=]", name),
     "value": lambda value: not re.search(r"[\0-\x1f\x7f;]", value),
     "url": lambda url: isinstance(url, str) and re.match(r"https?://(?:[\w.-]+|\[[\d:]+\])(?::\d+)?(?:[/?]|$)", url),
@@ -30,7 +30,7 @@ _COOKIE: dict[str, Callable[[Any], object]] = {
     "sameSite": lambda rule: rule in ("Strict", "Lax", "None"),
 }
 """What a browser takes in each field. The bound on `expires` is the year 10000, which milliseconds would pass."""
-_WAYS = "write login, the path of a file, or ${NAME} for a variable that holds the state or its path"
+_REMEDY = "write login, the path of a file, or ${NAME} for a variable that holds the state or its path"
 
 
 @dataclass(frozen=True)
@@ -55,42 +55,44 @@ class State:
 def parse_state(text: str) -> dict[str, Any]:
     """The `cookies` and `origins` of a storage state. Raises `ValueError`, whose message never quotes the text."""
     try:
-        state = json.loads(text.removeprefix("\ufeff"))
+        state = json.loads(text)
     except (ValueError, RecursionError):
         raise ValueError("it is not JSON" if text.strip() else "it is empty") from None
     if not isinstance(state, dict) or not state.keys() & {"cookies", "origins"}:
         raise ValueError('it has neither "cookies" nor "origins"')
     cookies = _entries(state, "cookies", "name", "value")
-    if not all(_has_text(cookie, "url") or _has_text(cookie, "domain", "path") for cookie in cookies):
-        raise ValueError('a cookie lacks its "domain" or "path"')
-    if wrong := next((key for c in cookies for key, fits in _COOKIE.items() if key in c and not fits(c[key])), None):
-        raise ValueError(f'a cookie has a wrong "{wrong}"')
-    if not _is_our_part(state.get(OWN_KEY, {})):
+    for cookie in cookies:
+        if not (_has_text(cookie, "url") or _has_text(cookie, "domain", "path")):
+            raise ValueError('a cookie lacks its "domain" or "path"')
+        for key, is_valid in _COOKIE_RULES.items():
+            if key in cookie and not is_valid(cookie[key]):
+                raise ValueError(f'a cookie has a wrong "{key}"')
+    if not _is_valid_own_part(state.get(OWN_KEY, {})):
         raise ValueError(f'its "{OWN_KEY}" part is damaged')
     origins = _entries(state, "origins", "origin")
     origins = [origin | {"localStorage": _entries(origin, "localStorage", "name", "value")} for origin in origins]
     return {"cookies": cookies, "origins": origins}
 
 
-def read_state(node: Node | None, document: Document, root: Path | None) -> State | None:
+def read_state(node: Node, document: Document, root: Path | None) -> State | None:
     """What a `state` key asks for. Given the project root, a file that it names is checked too, if it exists."""
-    if not isinstance(node, Scalar) or is_null(node) or node.text.strip().lower() in ("", "false"):
+    given = text_of(node).strip()
+    if given.lower() in ("", "false"):
         return None
-    given = LOGIN if node.text.lower() == "true" else node.text.strip()
-    state = State(Source(file=document.name, line=node.line), given)
+    state = State(document.source(node), LOGIN if given.lower() == "true" else given)
     if state.is_login or state.variable:
         return state
     if given.startswith("{"):
-        document.note(node, "a state holds secrets, and cannot be written into the plan", _WAYS)
+        document.report(node, "a state holds secrets, and cannot be written into the plan", _REMEDY)
     elif "${" in given:
-        document.note(node, "state cannot mix ${NAME} with other text", _WAYS)
-    elif root and (flaw := _flaw_in(root / given)):
+        document.report(node, "state cannot mix ${NAME} with other text", _REMEDY)
+    elif root and (problem := _problem_in(root / given)):
         remedy = "save one with Playwright's storageState, or write state: login and run `probant login`"
-        document.note(node, f"{quoted(given)} is not a Playwright storage state: {flaw}", remedy)
+        document.report(node, f"{quoted(given)} is not a Playwright storage state: {problem}", remedy)
     return state
 
 
-def _flaw_in(path: Path) -> str | None:
+def _problem_in(path: Path) -> str | None:
     try:
         parse_state(read_json_text(path, MAX_STATE_MEGABYTES))
     except (FileNotFoundError, NotADirectoryError, PermissionError):
@@ -111,7 +113,7 @@ def _entries(owner: dict[str, Any], key: str, *needed: str) -> list[dict[str, An
     return entries
 
 
-def _is_our_part(own: object) -> bool:
+def _is_valid_own_part(own: object) -> bool:
     if not isinstance(own, dict) or not all(isinstance(own.get(key), str | None) for key in ("origin", "page")):
         return False
     session = own.get("session") or {}

@@ -1,1 +1,1 @@
-"""Adding a claim to a plan file without disturbing the rest of it."""
+"""Adds a claim to a plan file without disturbing the rest of it."""

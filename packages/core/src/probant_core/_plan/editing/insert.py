@@ -7,18 +7,17 @@ from typing import Any
 
 from probant_core._errors import PlanError, UsageError
 from probant_core._plan.editing.rewrite import rewrite
+from probant_core._plan.editing.serialize import inline, step_line
 from probant_core._plan.editing.splice import with_claim
-from probant_core._plan.editing.writing import flow, step_line
 from probant_core._plan.find import project_root
 from probant_core._plan.keys import VERSION
-from probant_core._plan.load import check_claims
-from probant_core._plan.reading.files import DISK
+from probant_core._plan.load import load_plan
+from probant_core._plan.reading.files import DISK, Disk
+from probant_core._plan.reading.limits import MAX_BYTES, SizeBudget
 from probant_core._plan.reading.mistakes import Mistakes
-from probant_core._plan.reading.nodes import Fields, plain
-from probant_core._plan.reading.reader import read
-from probant_core._plan.reading.size_budget import MAX_BYTES
-from probant_core._plan.reading.text import encoding_of
-from probant_core._plan.steps import StepReader
+from probant_core._plan.reading.nodes import MapNode, to_python
+from probant_core._plan.reading.parser import Decoded, parse_bytes
+from probant_core._plan.step_lists import StepListReader
 from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep
 
@@ -26,17 +25,14 @@ _IGNORE_A_FINAL_NEWLINE = ("says", "start", "cmd", "run")
 
 
 @dataclass(frozen=True)
-class _Draft:
-    """The disk as it would be, if one file held this."""
+class _Draft(Disk):
+    """The disk as it would be if one file had this content."""
 
     path: Path
     content: bytes
 
     def read(self, path: Path, limit: int) -> bytes:
-        return self.content[:limit] if path == self.path else DISK.read(path, limit)
-
-    def glob(self, folder: Path, pattern: str) -> list[Path]:
-        return DISK.glob(folder, pattern)
+        return self.content[:limit] if path == self.path else super().read(path, limit)
 
 
 def add_claim(path: Path, claim: Mapping[str, Any]) -> None:
@@ -52,32 +48,31 @@ def add_claim(path: Path, claim: Mapping[str, Any]) -> None:
 
 
 def read_steps(steps: Sequence[Mapping[str, Any]], source: Source) -> tuple[PlacedStep, ...]:
-    """The steps as a plan would load them, all placed at `source`. Raises `ValueError` if any is unsound."""
+    """The steps as a plan would load them, all placed at `source`. Raises `ValueError` if any is invalid."""
     text = "steps:\n" + "".join(f"- {step_line(step)}\n" for step in steps)
-    draft, mistakes = _Draft(Path(), text.encode()), Mistakes()
-    document = mistakes.document(source.file)
+    document = Mistakes().document(Path(source.file))
     try:
-        top = read(draft.path, draft, document)
-        placed = (
-            StepReader(top, document, users=()).read(top, "steps", document).placed if isinstance(top, Fields) else ()
-        )
-        if mistakes:
-            raise mistakes.error()
+        top = parse_bytes(text.encode(), document, SizeBudget())
+        if isinstance(top, MapNode):
+            placed = StepListReader(top, document, users=()).read(top, "steps", document).placed
+            if not document.mistakes:
+                return tuple(replace(each, source=source) for each in placed)
+        raise document.mistakes.error()
     except PlanError as error:
-        raise ValueError(_in_short(error)) from None
-    return tuple(replace(each, source=source) for each in placed)
+        raise ValueError(_summarize(error)) from None
 
 
 def _extended(path: Path, claim: Mapping[str, Any]) -> bytes:
+    """The plan's new content, once it is certain that only the claim was added."""
     root = project_root(Path.cwd(), path)
     old = _Draft(path, DISK.read(path, MAX_BYTES + 1) if path.exists() else _new_plan(path))
-    check_claims(path, root, old)
-    encoding = encoding_of(old.content)
-    new = _Draft(path, with_claim(old.content.decode(encoding), claim).encode(encoding))
+    load_plan(path, root, old, with_checks=False)
+    decoded = Decoded(old.content)
+    new = _Draft(path, with_claim(decoded.text, claim).encode(decoded.encoding or "utf-8"))
     try:
-        check_claims(path, root, new)
+        load_plan(path, root, new, with_checks=False)
     except PlanError as error:
-        raise ValueError(_in_short(error)) from None
+        raise ValueError(_summarize(error)) from None
     expected = _meaning(old) or {}
     earlier = expected.get("claims")
     expected["claims"] = [*(earlier if isinstance(earlier, list) else ()), _comparable(claim)]
@@ -94,20 +89,20 @@ def _new_plan(path: Path) -> bytes:
 
 
 def _meaning(draft: _Draft) -> Any:
-    node = read(draft.path, draft, Mistakes().document(draft.path.name))
-    return _comparable(plain(node)) if isinstance(node, Fields) else None
+    node = parse_bytes(draft.content, Mistakes().document(draft.path), SizeBudget())
+    return _comparable(to_python(node)) if isinstance(node, MapNode) else None
 
 
 def _comparable(value: object, key: str = "") -> Any:
-    """With every scalar as text. A block scalar that ended the file gains a newline, to which some keys are blind."""
+    """With every scalar as text. A block scalar that ended the file gains a newline, which some keys ignore."""
     if isinstance(value, str):
         return value.rstrip("\n") if key in _IGNORE_A_FINAL_NEWLINE else value
     if isinstance(value, Mapping):
         return {str(name): _comparable(item, name) for name, item in value.items()}
     if isinstance(value, Sequence):
         return [_comparable(item) for item in value]
-    return flow(value)
+    return inline(value)
 
 
-def _in_short(error: PlanError) -> str:
+def _summarize(error: PlanError) -> str:
     return "; ".join(f"{problem.message} ({problem.remedy})" for problem in error.problems[:5])

@@ -1,4 +1,4 @@
-"""Where each value of a sound file starts and ends, in the text exactly as it was saved."""
+"""Finds where each value of a valid file starts and ends, in the text exactly as it was saved."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import yaml
 
-from probant_core._plan.reading.reader import parse
+from probant_core._plan.reading.parser import yaml_events
 
 _BREAK = re.compile(r"\r\n|[\r\n\x85\u2028\u2029]")
 
@@ -28,7 +28,9 @@ class Part:
 
     def get(self, key: str) -> "Part | None":
         """A mapping's value."""
-        pairs = zip(self.children[::2], self.children[1::2], strict=True) if self.kind == "mapping" else ()
+        if self.kind != "mapping":
+            return None
+        pairs = zip(self.children[::2], self.children[1::2], strict=True)
         return next((value for name, value in pairs if name.text == key), None)
 
     def last(self) -> "Part":
@@ -40,13 +42,13 @@ def outline(text: str) -> Part | None:
     """The file's one value, or None if it is empty."""
     body = text.lstrip("\ufeff")
     starts = [len(text) - len(body), *(found.end() for found in _BREAK.finditer(text)), len(text)]
-    events = parse(_json_as_yaml(body) if body.lstrip().startswith("{") else body)
+    events = yaml_events(_json_as_yaml(body) if body.lstrip().startswith("{") else body)
     roots = (_part(next(events), events, starts) for event in events if isinstance(event, yaml.DocumentStartEvent))
     return next((root for root in roots if root.start < root.end), None)
 
 
 def _json_as_yaml(text: str) -> str:
-    """Mends what YAML refuses in JSON, tabs and the halves of an emoji, and moves nothing."""
+    """Replaces what YAML refuses in JSON, which is tabs and surrogate escapes, without moving anything."""
     return re.sub(r"\\u[dD][89a-fA-F]", r"\\u4e", text.replace("\t", " "))
 
 

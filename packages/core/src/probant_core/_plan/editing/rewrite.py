@@ -1,4 +1,4 @@
-"""Replaces a file in one go, one process at a time."""
+"""Replaces a file atomically, one process at a time."""
 
 import os
 import stat
@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-PATIENCE = 30.0
+_LOCK_TIMEOUT = 30.0
 """Seconds after which a lock is taken to have been left by a process that was killed."""
 
 
@@ -26,7 +26,7 @@ def rewrite(path: Path, content: Callable[[], bytes]) -> None:
     try:
         with file:
             if target.exists():
-                _take_after(target, draft)
+                _copy_permissions(target, draft)
             file.write(content())
             file.flush()
             os.fsync(file.fileno())
@@ -37,17 +37,17 @@ def rewrite(path: Path, content: Callable[[], bytes]) -> None:
 
 
 def _create(draft: Path) -> BinaryIO:
-    deadline = time.monotonic() + 2 * PATIENCE
+    deadline = time.monotonic() + 2 * _LOCK_TIMEOUT
     while True:
         with suppress(FileExistsError):
             return draft.open("xb")
         with suppress(FileNotFoundError):
-            if time.time() - draft.lstat().st_mtime > PATIENCE or time.monotonic() > deadline:
+            if time.time() - draft.lstat().st_mtime > _LOCK_TIMEOUT or time.monotonic() > deadline:
                 raise TimeoutError(f"{draft} is in the way; delete it if no other probant is running")
         time.sleep(0.02)
 
 
-def _take_after(target: Path, draft: Path) -> None:
+def _copy_permissions(target: Path, draft: Path) -> None:
     old = target.stat()
     if not old.st_mode & stat.S_IWUSR:
         raise PermissionError("it is read-only")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from probant_core._plan.editing.outline import Part, outline
-from probant_core._plan.editing.writing import Layout, block_lines, flow, flow_lines
+from probant_core._plan.editing.serialize import Layout, block_lines, flow_lines, inline
 
 _PLACEHOLDER = re.compile(r"\[ *\]|~|null|Null|NULL|")
 _REST_OF_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
@@ -13,7 +13,7 @@ _KEEPS_BLANK_LINES = re.compile(r"(?:[&!]\S* +)*[|>]\d?\+")
 
 
 def with_claim(text: str, claim: Mapping[str, Any]) -> str:
-    """The text of a sound plan, with one more claim. Raises `ValueError` if there is no place for it.
+    """The text of a valid plan, with one more claim. Raises `ValueError` if there is no place for it.
 
     Nothing is taken out but a `[]` or `null` that stood for the list.
     """
@@ -71,30 +71,33 @@ def _end_of_block(text: str, part: Part, indent: int) -> int:
 
 def _in_flow(text: str, top: Part, claims: Part | None, claim: Mapping[str, Any]) -> str:
     as_json = top.is_flow and all(text[key.start] == '"' for key in top.children[::2])
-    unit = (top.is_flow and top.children and _margin(text, top.children[0].start)) or "  "
-    inline, lines = flow(claim, as_json=as_json), flow_lines(claim, unit, as_json=as_json)
+    own_unit = _margin(text, top.children[0].start) if top.is_flow and top.children else ""
+    unit = own_unit or "  "
+    one_line, lines = inline(claim, as_json=as_json), flow_lines(claim, unit, as_json=as_json)
     if claims is None:
-        key = flow("claims", as_json=as_json)
-        return _append(text, top, f"{key}: [{inline}]", [f"{key}: [", *(unit + line for line in lines), "]"], unit)
+        key = inline("claims", as_json=as_json)
+        return _append(text, top, f"{key}: [{one_line}]", [f"{key}: [", *(unit + line for line in lines), "]"], unit)
     if claims.kind == "list" and not _PLACEHOLDER.fullmatch(text, claims.start, claims.end):
-        return _append(text, claims, inline, lines, unit)
+        return _append(text, claims, one_line, lines, unit)
     margin, newline = _margin(text, claims.start), _newline(text)
     spread = "".join(f"{newline}{margin}{unit}{line}" for line in lines) + newline + margin
-    return f"{text[: claims.start]}[{spread if margin else inline}]{text[claims.end :]}"
+    return f"{text[: claims.start]}[{spread if margin else one_line}]{text[claims.end :]}"
 
 
-def _append(text: str, into: Part, inline: str, lines: list[str], unit: str) -> str:
+def _append(text: str, into: Part, one_line: str, lines: list[str], unit: str) -> str:
     """Adds to a list or mapping in brackets: as whole lines, if the closing one has a line to itself."""
     close = into.end - 1
     after = into.children[-1].end if into.children else close
     line = _line_start(text, close)
     if text[line:close].strip():
-        return f"{text[:after]}{', ' if into.children else ''}{inline}{text[after:]}"
-    first = into.children[0].start if into.children else None
-    has_own_line = first is not None and not text[_line_start(text, first) : first].strip()
-    margin = _margin(text, first) if first is not None and has_own_line else text[line:close] + unit
+        return f"{text[:after]}{', ' if into.children else ''}{one_line}{text[after:]}"
+    first = into.children[0].start if into.children else close
+    has_own_line = first != close and not text[_line_start(text, first) : first].strip()
+    margin = _margin(text, first) if has_own_line else text[line:close] + unit
     has_comma = "," in re.sub(r"#[^\r\n]*", "", text[after:close])
-    text = _insert(text, line, [margin + each for each in (*lines[:-1], lines[-1] + "," * has_comma)])
+    if has_comma:
+        lines = [*lines[:-1], f"{lines[-1]},"]
+    text = _insert(text, line, [margin + each for each in lines])
     return f"{text[:after]},{text[after:]}" if into.children and not has_comma else text
 
 

@@ -1,13 +1,14 @@
-"""Puts the arguments of a call into the values of a step, before that is validated."""
+"""Finds the `${name}` parameters in a flow's steps, and substitutes the arguments of a call for them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from probant_core._plan.reading.composer import MAX_DEPTH, TOO_DEEP
+from probant_core._plan.reading.limits import MAX_DEPTH, TOO_DEEP, SizeBudget
 from probant_core._plan.reading.mistakes import Document, quoted
-from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, kind_of
-from probant_core._plan.reading.size_budget import MAX_CHARACTERS, MAX_NODES
-from probant_core._steps.variables import names_in, pieces
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, Span, kind_of, text_of
+from probant_core._steps.capture import Capture
+from probant_core._steps.shell import Cmd
+from probant_core._steps.variables import names_in, names_in_command, pieces
 
 
 @dataclass(frozen=True)
@@ -17,65 +18,83 @@ class Argument:
     node: Node
     at: Span
     document: Document | None
-    """None for a stand-in, which is never to blame."""
+    """None for a placeholder, whose mistakes are never reported."""
 
 
-class MisfitError(Exception):
+@dataclass
+class ArgumentError(Exception):
     """An argument cannot go where the flow puts it."""
 
-    def __init__(self, argument: Argument, message: str, remedy: str) -> None:
-        super().__init__(message)
-        self.argument, self.message, self.remedy = argument, message, remedy
+    argument: Argument
+    message: str
+    remedy: str
 
 
-class OverBudgetError(Exception):
-    """Written out, the flows are more than a file may hold. The message is the limit that they pass."""
+def is_parameter(name: str) -> bool:
+    """Whether a flow's `${name}` is a parameter. Any other name is the environment's, or a captured one."""
+    return name[:1].islower()
 
 
-class Budget:
-    """What all the calls of a plan may come to. A few lines that double a value would otherwise fill the memory."""
-
-    def __init__(self) -> None:
-        self._nodes = self._characters = 0
-
-    def spend(self, nodes: int, characters: int = 0) -> None:
-        """Raises `OverBudgetError` once it is used up."""
-        self._nodes += nodes
-        self._characters += characters
-        if self._nodes > MAX_NODES:
-            raise OverBudgetError(f"{MAX_NODES:,} values")
-        if self._characters > MAX_CHARACTERS:
-            raise OverBudgetError(f"{MAX_CHARACTERS:,} characters")
+def command_of(step: MapNode) -> ScalarNode | None:
+    """The shell command of a `cmd` step."""
+    value = step.values.get(Cmd.key)
+    run = value.values.get("run") if isinstance(value, MapNode) else value
+    return run if isinstance(run, ScalarNode) else None
 
 
-class Filler:
-    """Fills in one step or call. Other names, and `$${`, are left for the run, as are those within an argument."""
+def capture_of(step: MapNode) -> str:
+    """The name that a `capture` step sets, and "" for any other step."""
+    value = step.values.get(Capture.key)
+    return text_of(value.values.get("as")) if isinstance(value, MapNode) else ""
 
-    def __init__(self, arguments: Mapping[str, Argument], budget: Budget, command: Scalar | None = None) -> None:
+
+def parameters_in(node: Node, command: ScalarNode | None = None) -> tuple[str, ...]:
+    """The parameters in a value, in order of first use. A variable that the command sets itself is not one."""
+    names = [*names_under(node, skipped=command), *names_in_command(text_of(command))]
+    return tuple(dict.fromkeys(filter(is_parameter, names)))
+
+
+def names_under(node: Node, skipped: Node | None = None) -> Iterator[str]:
+    """Every `${name}` in a value, keys included."""
+    if isinstance(node, MapNode):
+        for key, value in node.values.items():
+            yield from names_in(key)
+            yield from names_under(value, skipped)
+    elif isinstance(node, ListNode):
+        for item in node.items:
+            yield from names_under(item, skipped)
+    elif node is not skipped:
+        yield from names_in(node.text)
+
+
+class Substitution:
+    """Puts arguments into one step or call. Other names, `$${` and names within an argument are left for the run."""
+
+    def __init__(self, arguments: Mapping[str, Argument], budget: SizeBudget, skipped: Node | None = None) -> None:
         self.origins: dict[Span, Argument] = {}
         """The argument that each new node came from."""
         self._arguments = arguments
         self._budget = budget
-        self._command = command
+        self._skipped = skipped
 
-    def fields(self, node: Fields, depth: int = 0) -> Fields:
-        """A copy with the arguments in it. Raises `MisfitError`."""
-        filled = Fields(node.line, node.column, node.width)
+    def apply(self, node: MapNode, depth: int = 0) -> MapNode:
+        """A copy with the arguments in it. Raises `ArgumentError`."""
+        filled = MapNode(node.line, node.column, node.width)
         for name, value in node.values.items():
             key, used = self._text(name)
             if key in filled.values:
                 culprit = used or next(iter(self._arguments.values()))
-                raise MisfitError(culprit, f"two keys come to {quoted(key)}", "pass values that differ")
+                raise ArgumentError(culprit, f"two keys become {quoted(key)}", "pass values that differ")
             filled.put(key, node.keys[name], self._node(value, depth + 1))
         return filled
 
     def _node(self, node: Node, depth: int) -> Node:
         self._budget.spend(1)
-        if isinstance(node, Fields):
-            return self.fields(node, depth)
-        if isinstance(node, Items):
+        if isinstance(node, MapNode):
+            return self.apply(node, depth)
+        if isinstance(node, ListNode):
             return replace(node, items=[self._node(item, depth + 1) for item in node.items])
-        if node is self._command:
+        if node is self._skipped:
             return node
         parts = pieces(node.text)
         if len(parts) == 1 and (whole := self._arguments.get(parts[0][1] or "")):
@@ -83,24 +102,24 @@ class Filler:
         text, used = self._text(node.text)
         if used is None:
             return node
-        filled = Scalar(node.line, node.column, node.width, text)
+        filled = ScalarNode(node.line, node.column, node.width, text)
         self.origins[filled] = used
         return filled
 
     def _copy(self, node: Node, argument: Argument, depth: int) -> Node:
         if depth > MAX_DEPTH:
-            raise MisfitError(argument, *TOO_DEEP)
-        self._budget.spend(1, len(node.text) if isinstance(node, Scalar) else 0)
+            raise ArgumentError(argument, *TOO_DEEP)
+        self._budget.spend(1, len(text_of(node)))
         copy = replace(node)
-        if isinstance(copy, Items):
+        if isinstance(copy, ListNode):
             copy.items = [self._copy(item, argument, depth + 1) for item in copy.items]
-        elif isinstance(copy, Fields):
+        elif isinstance(copy, MapNode):
             copy.values = {name: self._copy(value, argument, depth + 1) for name, value in copy.values.items()}
         self.origins[copy] = argument
         return copy
 
     def _text(self, text: str) -> tuple[str, Argument | None]:
-        """The text, and an argument that went into it, if any did."""
+        """The filled-in text, and one of the arguments that went into it: a placeholder, if any did."""
         if "${" not in text:
             return text, None
         parts: list[str] = []
@@ -109,14 +128,15 @@ class Filler:
             if (argument := self._arguments.get(name or "")) is None:
                 parts.append(written)
                 continue
-            if not isinstance(argument.node, Scalar):
+            if not isinstance(argument.node, ScalarNode):
                 message = f"{name} goes into a text, so it cannot be {kind_of(argument.node)}"
-                raise MisfitError(argument, message, "pass text")
+                raise ArgumentError(argument, message, "pass text")
             parts.append(argument.node.text)
-            used = used if used and used.document is None else argument
+            if used is None or used.document:
+                used = argument
         self._budget.spend(0, sum(map(len, parts)))
         filled = "".join(parts)
         if used and names_in(filled) != [name for part in parts for name in names_in(part)]:
             message = f'a "$" runs into what follows it, which makes {quoted(filled)}'
-            raise MisfitError(used, message, "leave the $ out, or put a space after it")
+            raise ArgumentError(used, message, "leave the $ out, or put a space after it")
         return filled, used

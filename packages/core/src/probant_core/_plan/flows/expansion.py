@@ -1,156 +1,154 @@
-"""Writes out the steps that a call stands for."""
+"""Replaces a `do` step with the steps of its flow."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from probant_core._plan.flows.arguments import Argument, Budget, Filler, MisfitError, OverBudgetError
-from probant_core._plan.flows.library import Call, Flow, Library, Template
-from probant_core._plan.flows.names import capture_of, command_of, names_under
-from probant_core._plan.reading.mistakes import Relay
-from probant_core._plan.reading.nodes import Fields, Scalar, Span
-from probant_core._plan.step import read_step
+from probant_core._plan.flows.arguments import (
+    Argument,
+    ArgumentError,
+    Substitution,
+    capture_of,
+    command_of,
+    names_under,
+)
+from probant_core._plan.flows.definitions import Flow, FlowCall, FlowDefinitions, FlowStep
+from probant_core._plan.reading.limits import OverBudgetError, SizeBudget
+from probant_core._plan.reading.mistakes import DeferredDocument
+from probant_core._plan.reading.nodes import MapNode, ScalarNode, Span, text_of
+from probant_core._plan.step_parser import parse_step
 from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep
 from probant_core._steps.variables import names_in_command
 
-_ENTRY_COST = 10
-"""In nodes. A step that is written out takes about as long as reading so many. What is filled in costs more."""
-_STAND_IN = Argument(Scalar(1, 1, 1, "1"), Span(1, 1, 1), None)
-"""Takes the place of an argument that nobody gave, so that the mistakes which do not hang on it are still found."""
+_STEP_COST = 10
+"""In nodes: writing a step out takes about as long as parsing that many. Its arguments cost extra."""
+_PLACEHOLDER = Argument(ScalarNode(text="1"), Span(), None)
+"""Takes the place of a missing argument, so that the mistakes which do not depend on it are still found."""
 
 
 @dataclass
 class _Scope:
-    """One run through a flow."""
+    """One call of a flow while it is being expanded."""
 
-    call: Call
+    call: FlowCall
     via: Source
     arguments: dict[str, Argument]
     captured: set[str]
     """All that has been captured so far, inside the flow or before it."""
+    caller: "_Scope | None" = None
     stale: dict[str, str] = field(default_factory=dict)
-    """The arguments that refer to a name which the flow has since captured anew, each with that name."""
+    """The arguments that refer to a name which the flow has since captured again, each with that name."""
 
-    def after_capture(self, name: str) -> None:
+    def capture(self, name: str) -> None:
         self.captured.add(name)
         self.arguments.pop(name, None)
         self.stale |= {each: name for each, argument in self.arguments.items() if name in names_under(argument.node)}
+        if self.caller:
+            self.caller.capture(name)
 
 
-class Expander:
-    """Expands the calls of one plan."""
+class FlowExpander:
+    """Expands the calls of one plan. They share a size budget, since a few lines can double a value many times."""
 
-    def __init__(self, library: Library) -> None:
-        self.library = library
-        self._budget = Budget()
+    def __init__(self, definitions: FlowDefinitions) -> None:
+        self._definitions = definitions
+        self._budget = SizeBudget()
         self._called: set[Flow] = set()
 
-    def expand(self, call: Call, captured: set[str]) -> list[PlacedStep]:
-        """The sound steps. A parameter needs no argument if it is in `captured`, to which the flow's own are added."""
-        arguments = {
-            name: Argument(node, _spot(call, name), call.document) for name, node in call.arguments.values.items()
-        }
-        return self._within_budget(_Scope(call, call.source, arguments, captured))
+    def expand(self, call: FlowCall, captured: set[str]) -> list[PlacedStep]:
+        """The valid steps. A parameter needs no argument if it is in `captured`, to which the flow's own are added."""
+        arguments = {name: call.argument(name) for name in call.arguments.values}
+        return self._expand_within_budget(_Scope(call, call.source, arguments, captured))
 
-    def try_the_rest(self, captured: set[str]) -> None:
-        """Finds the mistakes in the calls of flows that nothing has called, given all that the plan captures."""
-        for flow in self.library.flows.values():
+    def check_unused(self, captured: set[str]) -> None:
+        """Reports the mistakes in flows that nothing has called, given all that the plan captures."""
+        document = self._definitions.document
+        for flow in self._definitions.flows.values():
             if flow not in self._called:
-                call = Call(flow, Fields(1, 1, 1), flow.at, self.library.document, (), frozenset())
-                stand_ins = dict.fromkeys(flow.parameters, _STAND_IN)
-                self._within_budget(_Scope(call, call.source, stand_ins, set(captured)))
+                call = FlowCall(flow, MapNode(), flow.at, document, document.source(flow.at))
+                placeholders = dict.fromkeys(flow.parameters, _PLACEHOLDER)
+                self._expand_within_budget(_Scope(call, call.source, placeholders, set(captured)))
 
-    def _within_budget(self, scope: _Scope) -> list[PlacedStep]:
+    def _expand_within_budget(self, scope: _Scope) -> list[PlacedStep]:
         try:
-            return [each for each in self._run(scope) if isinstance(each, PlacedStep)]
+            return list(self._expand(scope))
         except OverBudgetError as limit:
-            document = scope.call.document
             message = f"with its flows written out, the plan is over the limit of {limit}"
-            document.note(scope.call.at, message, "split it among several plans")
-            raise document.mistakes.error() from None
+            scope.call.document.report(scope.call.at, message, "split it among several plans")
+            raise scope.call.document.mistakes.error() from None
 
-    def _run(self, scope: _Scope) -> Iterator[PlacedStep | str]:
-        """Each step, and each name as it is captured."""
+    def _expand(self, scope: _Scope) -> Iterator[PlacedStep]:
         self._called.add(scope.call.flow)
         for entry in scope.call.flow.entries:
-            self._budget.spend(_ENTRY_COST)
-            here = entry.source
+            self._budget.spend(_STEP_COST)
+            source = Source(file=entry.source.file, line=entry.source.line, via=scope.via)
             try:
-                for each in self._entry(entry, here, scope):
-                    if isinstance(each, str):
-                        scope.after_capture(each)
-                    yield each
-            except MisfitError as misfit:
-                _blame(misfit.argument, here, misfit.message, misfit.remedy)
+                used = _arguments_for(entry, scope)
+                if isinstance(entry, FlowCall):
+                    yield from self._expand(_Scope(entry, source, self._pass_on(entry, used), scope.captured, scope))
+                    continue
+                node, placed = self._fill_in(entry, used)
+                if placed and all(argument.document for argument in used.values()):
+                    yield PlacedStep(placed.step, source)
+                if name := capture_of(node):
+                    scope.capture(name)
+            except ArgumentError as error:
+                _report(error.argument, entry.source, error.message, error.remedy)
 
-    def _entry(self, entry: Template | Call, here: Source, scope: _Scope) -> Iterator[PlacedStep | str]:
-        missing = [name for name in entry.names if name not in scope.arguments and name not in scope.captured]
-        for name in missing:
-            if name not in scope.call.botched:
-                message = f"the flow {scope.call.flow.name} needs the argument {name}, for {here}"
-                remedy = f"write do: {{ flow: {scope.call.flow.name}, {name}: ... }}"
-                scope.call.document.note(scope.call.at, message, remedy)
-        used = {name: scope.arguments[name] for name in entry.names if name in scope.arguments}
-        for name in used.keys() & scope.stale.keys():
-            message = f"{name} holds ${{{scope.stale[name]}}}, which the flow captures anew before it uses {name}"
-            raise MisfitError(used[name], message, "rename one of the two captures")
-        used |= dict.fromkeys(missing, _STAND_IN)
-        source = Source(file=here.file, line=here.line, via=scope.via)
-        if isinstance(entry, Call):
-            yield from self._run(_Scope(entry, source, self._handed_on(entry, used), scope.captured))
-        else:
-            yield from self._step(entry, used, here, source)
-
-    def _handed_on(self, call: Call, outer: dict[str, Argument]) -> dict[str, Argument]:
+    def _pass_on(self, call: FlowCall, outer: dict[str, Argument]) -> dict[str, Argument]:
+        """The arguments of a call inside a flow, with that flow's own arguments put into them."""
         arguments = {}
         for name in call.arguments.values.keys() & call.flow.parameters.keys():
-            filler = Filler(outer, self._budget)
-            node = filler.fields(call.arguments.only([name])).values[name]
-            origin = next(iter(filler.origins.values()), None)
-            arguments[name] = replace(origin, node=node) if origin else Argument(node, _spot(call, name), call.document)
+            substitution = Substitution(outer, self._budget)
+            node = substitution.apply(call.arguments.only([name])).values[name]
+            origin = next(iter(substitution.origins.values()), None) or call.argument(name)
+            arguments[name] = replace(origin, node=node)
         return arguments
 
-    def _step(
-        self, template: Template, used: dict[str, Argument], here: Source, source: Source
-    ) -> Iterator[PlacedStep | str]:
-        node, placed = template.node, template.placed
-        if used or placed is None:
-            _keep_out_of_the_shell(node, used)
-            filler = Filler(used, self._budget, command_of(node))
-            node = filler.fields(node)
-
-            def blame(at: Span, message: str, remedy: str) -> None:
-                if argument := filler.origins.get(at) or _likeliest(used):
-                    _blame(argument, here, message, remedy)
-                else:
-                    self.library.document.note(at, message, remedy)
-
-            placed = read_step(node, Relay(self.library.document, blame), is_as_written=False)
-        if placed and all(argument.document for argument in used.values()):
-            yield PlacedStep(placed.step, source)
-        if name := capture_of(node):
-            yield name
+    def _fill_in(self, step: FlowStep, used: dict[str, Argument]) -> tuple[MapNode, PlacedStep | None]:
+        """A flow's step with the arguments in it, as a node and parsed. A mistake is reported at its argument."""
+        if step.placed and not used:
+            return step.node, step.placed
+        command = command_of(step.node)
+        _check_no_shell_injection(text_of(command), used)
+        substitution = Substitution(used, self._budget, skipped=command)
+        node = substitution.apply(step.node)
+        document = DeferredDocument(self._definitions.document)
+        placed = parse_step(node, document, is_as_written=False)
+        for at, message, remedy in document.deferred:
+            # While a placeholder is among them, no real argument is to blame for a mistake of the whole step.
+            fallback = min(used.values(), key=lambda argument: argument.document is not None, default=None)
+            if argument := substitution.origins.get(at, fallback):
+                _report(argument, step.source, message, remedy)
+            else:
+                self._definitions.document.report(at, message, remedy)
+        return node, placed
 
 
-def _keep_out_of_the_shell(step: Fields, used: dict[str, Argument]) -> None:
-    """The shell would take an argument for code. One that only hands on its own name is in the environment."""
-    command = command_of(step)
-    for name in names_in_command(command.text) if command else ():
-        if name in used and getattr(used[name].node, "text", None) != f"${{{name}}}":
+def _arguments_for(entry: FlowStep | FlowCall, scope: _Scope) -> dict[str, Argument]:
+    """The arguments that an entry of a flow uses. A missing one is reported, and gets a placeholder."""
+    call = scope.call
+    used = {name: scope.arguments[name] for name in entry.parameters if name in scope.arguments}
+    for name in entry.parameters:
+        if name not in used and name not in scope.captured:
+            used[name] = _PLACEHOLDER
+            if name not in call.reported:
+                message = f"the flow {call.flow.name} needs the argument {name}, for {entry.source}"
+                call.document.report(call.at, message, f"write do: {{ flow: {call.flow.name}, {name}: ... }}")
+    for name in used.keys() & scope.stale.keys():
+        message = f"{name} holds ${{{scope.stale[name]}}}, which the flow captures again before it uses {name}"
+        raise ArgumentError(used[name], message, "rename one of the two captures")
+    return used
+
+
+def _check_no_shell_injection(command: str, used: dict[str, Argument]) -> None:
+    """Refuses an argument that the shell would run as code. `name: ${name}` is safe: it stays in the environment."""
+    for name in names_in_command(command):
+        if name in used and text_of(used[name].node) != f"${{{name}}}":
             remedy = f'give the cmd step stdin: "${{{name}}}", and read that in the command, as with "$(cat)"'
-            raise MisfitError(used[name], f"the argument {name} cannot be put into a command", remedy)
+            raise ArgumentError(used[name], f"the argument {name} cannot be put into a command", remedy)
 
 
-def _likeliest(used: dict[str, Argument]) -> Argument | None:
-    """For a mistake of the whole step. While a stand-in is among them, no real argument is to blame."""
-    return min(used.values(), key=lambda argument: argument.document is not None, default=None)
-
-
-def _blame(argument: Argument, step: Source, message: str, remedy: str) -> None:
+def _report(argument: Argument, step: Source, message: str, remedy: str) -> None:
     if argument.document:
-        argument.document.note(argument.at, f"at {step}, {message}", remedy)
-
-
-def _spot(call: Call, name: str) -> Span:
-    node = call.arguments.values[name]
-    return node if isinstance(node, Scalar) and node.width else call.arguments.keys[name]
+        argument.document.report(argument.at, f"at {step}, {message}", remedy)

@@ -1,1 +1,1 @@
-"""Reads a YAML or JSON file that a person wrote, and words its mistakes. Nothing here knows what a plan is."""
+"""Parses a hand-written YAML or JSON file and reports its mistakes. Nothing here knows what a plan is."""

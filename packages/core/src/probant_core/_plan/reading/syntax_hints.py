@@ -1,11 +1,11 @@
-"""Turns a YAML parser's complaint into what the writer got wrong."""
+"""Turns a YAML parser's error into a message that says what the writer got wrong."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from probant_core._plan.reading.composer import TOO_DEEP
+from probant_core._plan.reading.limits import TOO_DEEP
 from probant_core._plan.reading.nodes import Span
 
 _LONGEST_LINE = 2000
@@ -25,7 +25,7 @@ _ODD_SPACE = re.compile(r"[ -]*(?:[\w-]+:)?([\xa0\u2000-\u200b\u202f\u3000])")
 
 
 @dataclass(frozen=True)
-class YamlSyntaxHint:
+class SyntaxHint:
     """A mistake in the YAML itself."""
 
     at: Span
@@ -35,57 +35,54 @@ class YamlSyntaxHint:
     """The line as it was probably meant."""
 
 
-def diagnose(error: Exception, lines: list[str], parsed_to: int) -> YamlSyntaxHint:
-    """The likeliest cause. The parser often trips a line or two after it, so those before are looked at too."""
-    problem, context = getattr(error, "problem", None) or str(error), getattr(error, "context", None) or ""
+def diagnose(error: Exception, lines: list[str], parsed_to: int) -> SyntaxHint:
+    """The likeliest cause of an error. The parser often fails a line or two after it, so those are searched too."""
+    problem = getattr(error, "problem", None) or str(error)
+    context = getattr(error, "context", None) or ""
     at = _span(getattr(error, "problem_mark", None), lines) or Span(parsed_to, 1, 1)
     opened = _span(getattr(error, "context_mark", None), lines) or at
-    in_flow, in_quotes = "flow" in context, "quoted" in context
+    in_flow = "flow" in context
     if "nesting depth" in problem:  # libyaml looks ahead, and can meet its own limit before ours is reached.
-        return YamlSyntaxHint(at, *TOO_DEEP)
+        return SyntaxHint(at, *TOO_DEEP)
     if in_flow and "got '?'" in problem:  # Only the pure-Python parser minds.
-        return YamlSyntaxHint(at, 'inside { }, "?" needs quotes', "put the text in quotes")
-    if in_quotes and ("escape" in problem or "hex" in problem):
+        return SyntaxHint(at, 'inside { }, "?" needs quotes', "put the text in quotes")
+    if "quoted" in context and ("escape" in problem or "hex" in problem):
         at = Span(at.line, "".join(lines[at.line - 1 : at.line]).rfind("\\", 0, at.column) + 1 or at.column, 2)
-        return YamlSyntaxHint(
-            at, "a backslash in double quotes starts an escape", "use 'single quotes', or double the backslash"
-        )
+        remedy = "use 'single quotes', or double the backslash"
+        return SyntaxHint(at, "a backslash in double quotes starts an escape", remedy)
     for number in range(max(1, at.line - 1), min(at.line, len(lines)) + 1):
         if odd := _ODD_SPACE.match(lines[number - 1][:_LONGEST_LINE]):
-            return YamlSyntaxHint(
-                Span(number, odd.end(), 1), f"U+{ord(odd[1]):04X} is not a plain space", "type a plain one"
-            )
+            at = Span(number, odd.end())
+            return SyntaxHint(at, f"U+{ord(odd[1]):04X} is not a plain space", "type a plain one")
     first = min(parsed_to, at.line, opened.line if in_flow else at.line)
     for number in range(max(first, at.line - 50), min(at.line, len(lines)) + 1):
         line = lines[number - 1]
-        if len(line) <= _LONGEST_LINE and (slip := next(_slips(line, number, in_flow=in_flow), None)):
-            return slip
-    return _reworded(problem, context, at, opened)
+        if len(line) <= _LONGEST_LINE and (hint := next(_hints(line, number, in_flow=in_flow), None)):
+            return hint
+    return _reword(problem, context, at, opened)
 
 
-def _reworded(problem: str, context: str, at: Span, opened: Span) -> YamlSyntaxHint:
-    """The parser's own complaint, for when no line shows a known slip."""
+def _reword(problem: str, context: str, at: Span, opened: Span) -> SyntaxHint:
+    """The parser's own error in simpler words, for when no line shows a known mistake."""
     if "quoted" in context:
-        return YamlSyntaxHint(opened, "this quote is never closed", "close it")
+        return SyntaxHint(opened, "this quote is never closed", "close it")
     if "flow" in context and "node" not in context and (opened.line < at.line or "stream end" in problem):
-        return YamlSyntaxHint(
-            opened, "this bracket is not closed, or a comma is missing after it", "close it, or add the comma"
-        )
+        remedy = "close it, or add the comma"
+        return SyntaxHint(opened, "this bracket is not closed, or a comma is missing after it", remedy)
     if "simple key" in context:
-        return YamlSyntaxHint(
-            opened, "this line is not a key with a value", "write key: value, with a space after the colon"
-        )
+        remedy = "write key: value, with a space after the colon"
+        return SyntaxHint(opened, "this line is not a key with a value", remedy)
     if "block" in context or "not allowed" in problem or "document start" in problem:
         remedy = "line it up with its neighbours, and check the line above for a missing colon or dash"
-        return YamlSyntaxHint(at, "this does not fit the indentation around it", remedy)
-    return YamlSyntaxHint(at, f"this is not valid YAML: {problem}", "check the brackets, commas and quotes")
+        return SyntaxHint(at, "this does not fit the indentation around it", remedy)
+    return SyntaxHint(at, f"this is not valid YAML: {problem}", "check the brackets, commas and quotes")
 
 
-def _slips(line: str, number: int, *, in_flow: bool) -> Iterator[YamlSyntaxHint]:
+def _hints(line: str, number: int, *, in_flow: bool) -> Iterator[SyntaxHint]:
     for pattern, (message, remedy) in _STRAY_LINES.items():
         if stray := re.match(pattern, line):
             start = len(stray[0]) - len(stray[0].lstrip(" "))
-            yield YamlSyntaxHint(Span(number, start + 1, stray.end() - start), message, remedy)
+            yield SyntaxHint(Span(number, start + 1, stray.end() - start), message, remedy)
     block = _BLOCK_VALUE.match(line)
     braces = block is not None and block["value"].startswith(("{", "["))
     if in_flow or braces:
@@ -94,10 +91,10 @@ def _slips(line: str, number: int, *, in_flow: bool) -> Iterator[YamlSyntaxHint]
         yield from _in_block(line, number, block)
     if braces and line.count("{") == line.count("}") + 1 and not line.rstrip().endswith((",", "{")):
         at = Span(number, line.index("{") + 1, 1)
-        yield YamlSyntaxHint(at, "this { is never closed", "end the line with }", line.rstrip() + " }\n")
+        yield SyntaxHint(at, "this { is never closed", "end the line with }", line.rstrip() + " }\n")
 
 
-def _in_braces(line: str, number: int) -> Iterator[YamlSyntaxHint]:
+def _in_braces(line: str, number: int) -> Iterator[SyntaxHint]:
     for match in _FLOW_VALUE.finditer(line):
         value = (match["value"] or "").rstrip()
         if bad := _BAD_IN_FLOW.search(value) or _BAD_START.match(value):
@@ -106,11 +103,11 @@ def _in_braces(line: str, number: int) -> Iterator[YamlSyntaxHint]:
             yield _quote(line, number, match.start("value"), value, f"inside {{ }}, {what} needs quotes", advice)
 
 
-def _in_block(line: str, number: int, block: re.Match[str]) -> Iterator[YamlSyntaxHint]:
+def _in_block(line: str, number: int, block: re.Match[str]) -> Iterator[SyntaxHint]:
     value, start = block["value"], block.start("value")
     if value[0] in "\"'":
         if not (whole := re.match(_QUOTED, value)):
-            yield YamlSyntaxHint(Span(number, start + 1, 1), "this quote is never closed", "close it")
+            yield SyntaxHint(Span(number, start + 1, 1), "this quote is never closed", "close it")
         elif not re.fullmatch(r",?|\s+#.*", value[whole.end() :]):
             yield _quote(line, number, start, value, "the text goes on after its closing quote")
     elif value[0] == "[" and re.fullmatch(r"\[[^\[\]]*\][^,#\]]+", value):
@@ -122,10 +119,10 @@ def _in_block(line: str, number: int, block: re.Match[str]) -> Iterator[YamlSynt
         yield _quote(line, number, start, value, 'text with ": " in it needs quotes', advice)
 
 
-def _quote(line: str, number: int, start: int, value: str, message: str, advice: str = "") -> YamlSyntaxHint:
+def _quote(line: str, number: int, start: int, value: str, message: str, advice: str = "") -> SyntaxHint:
     text = f"'{value}'" if "'" not in value and re.search(r'["\\]', value) else json.dumps(value, ensure_ascii=False)
     fixed = line[:start] + text + line[start + len(value) :]
-    return YamlSyntaxHint(Span(number, start + 1, len(value)), message, f"{advice}write {text}", fixed)
+    return SyntaxHint(Span(number, start + 1, len(value)), message, f"{advice}write {text}", fixed)
 
 
 def _span(mark: object, lines: list[str]) -> Span | None:

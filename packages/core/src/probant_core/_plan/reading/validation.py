@@ -1,40 +1,48 @@
-"""Validates a mapping against a model, and words what pydantic finds."""
+"""Validates a mapping against a pydantic model, and turns pydantic's errors into messages with a remedy."""
 
 import json
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
 
-from probant_core._plan.reading.mistakes import Document, did_you_mean, quoted
-from probant_core._plan.reading.nodes import Fields, Items, Node, Scalar, Span, is_empty, kind_of, plain
+from probant_core._plan.reading.mistakes import Document, closest, did_you_mean, quoted
+from probant_core._plan.reading.nodes import (
+    ListNode,
+    MapNode,
+    Node,
+    ScalarNode,
+    Span,
+    is_empty,
+    kind_of,
+    text_of,
+    to_python,
+)
 from probant_core._schema.locator import Locator
 from probant_core._schema.roles import ROLES
 
-if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
-
 Model = TypeVar("Model", bound=BaseModel)
+_ErrorPath = tuple[int | str, ...]
 
-_EXPECTED = {
-    kind: (expected, remedy)
-    for kinds, expected, remedy in (
-        ("string_type", "text", "write it as one piece of text"),
-        ("int_type int_parsing", "a whole number", "write digits alone"),
-        ("float_type float_parsing finite_number", "a number", "write the number alone, without a unit"),
-        ("bool_type bool_parsing", "true or false", "write one of the two"),
-        ("tuple_type list_type", "a list", "write [ one, another ]"),
-        ("dict_type model_type", "a mapping", "write { name: value }"),
-    )
-    for kind in kinds.split()
+UNKNOWN_KEY = "has no key called"
+
+_TYPE_ERRORS = {
+    "string_type": ("text", "write it as one piece of text"),
+    "int_type|int_parsing": ("a whole number", "write digits alone"),
+    "float_type|float_parsing|finite_number": ("a number", "write the number alone, without a unit"),
+    "bool_type|bool_parsing": ("true or false", "write one of the two"),
+    "tuple_type|list_type": ("a list", "write [ one, another ]"),
+    "dict_type|model_type": ("a mapping", "write { name: value }"),
 }
+"""What was expected, and the remedy, by a pattern for pydantic's type of error."""
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
-_ALSO_CALLED = {
+_SYNONYMS = {
     "testid": "test_id data-testid data_testid id",
     "css": "selector locator xpath id class",
     "path": "url endpoint",
@@ -51,8 +59,8 @@ _ALSO_CALLED = {
 
 
 @dataclass(slots=True)
-class Subject:
-    """What is being validated: its name in messages, where it stands, and a sound example of it."""
+class ErrorContext:
+    """What messages say about the mapping being validated: its name, its position and a valid example."""
 
     name: str
     at: Span
@@ -60,140 +68,137 @@ class Subject:
     main: str | None = None
     """The field that stands for the whole, when it was written as a lone value."""
 
+    @property
+    def remedy(self) -> str:
+        return f"write it like {self.example}"
+
 
 @dataclass(frozen=True)
-class _Spot:
-    """Where an error's path leads."""
+class _Location:
+    """The node that an error's path leads to, with its key, its name in messages and its field."""
 
     node: Node
     key: Span
     name: str
-    owner: str
-    model: type[BaseModel]
     field: FieldInfo | None
+    model: type[BaseModel] | None
+    """The model that the node should fit, if it should fit one."""
 
 
-def validate(model: type[Model], node: Fields, subject: Subject, document: Document) -> Model | None:
-    """The model, or None with each mistake noted."""
+def validate(model: type[Model], node: MapNode, context: ErrorContext, document: Document) -> Model | None:
+    """The model, or None with each mistake reported."""
     try:
-        return model.model_validate(plain(node))
-    except ValidationError as refusal:
-        if refusal.error_count() > 10_000:
-            document.note(subject.at, f"{subject.name} has {refusal.error_count():,} mistakes", _like(subject))
+        return model.model_validate(to_python(node))
+    except ValidationError as invalid:
+        if invalid.error_count() > 10_000:
+            document.report(context.at, f"{context.name} has {invalid.error_count():,} mistakes", context.remedy)
             return None
-        errors = refusal.errors(include_url=False, include_input=False)
-    spots = [(error, _follow(error["loc"], model, node, subject)) for error in errors]
-    missing = {error["loc"] for error in errors if error["type"] == "missing"}
-    strays = Counter(error["loc"][:-1] for error in errors if error["type"] == "extra_forbidden")
-    lacking: dict[tuple[int | str, ...], list[str]] = {}
-    for *owner, name in missing:
-        lacking.setdefault(tuple(owner), []).append(str(name))
-    worded: set[Node] = set()
-    for error, spot in sorted(spots, key=lambda found: found[0]["type"] == "missing"):
-        path = error["loc"]
-        if error["type"] == "extra_forbidden":
-            lacks = lacking.get(path[:-1], [])
-            only_gap = lacks[0] if len(lacks) == strays[path[:-1]] == 1 else None
-            meant, remedy = _stray(spot, _follow(path[:-1], model, node, subject).node, str(path[-1]), only_gap)
-            missing.discard((*path[:-1], meant or ""))
-            document.note(spot.key, f"{spot.owner} has no key called {quoted(str(path[-1]))}", remedy)
-        elif error["type"] == "missing":
-            if path in missing:
-                remedy = _like(subject) if spot.node is node else "add it"
-                document.note(spot.key, f"{spot.name} has no {quoted(str(path[-1]))}", remedy)
-        elif spot.node not in worded:  # A union fails once for each of its members.
-            worded.add(spot.node)
-            cause, remedy = _word(error, spot, subject, document)
-            at = spot.node if isinstance(spot.node, Scalar) and spot.node.width else spot.key
-            document.note(at, f"{spot.name} {cause}", remedy)
+        errors = invalid.errors(include_url=False, include_input=False)
+    root = _Location(node, context.at, context.name, None, model)
+    # Both are by the path of the mapping that has or lacks the keys.
+    unknown: defaultdict[_ErrorPath, list[str]] = defaultdict(list)
+    missing: defaultdict[_ErrorPath, list[str]] = defaultdict(list)
+    reported: set[Node] = set()
+    for error in errors:
+        if error["type"] in ("extra_forbidden", "missing"):
+            (missing if error["type"] == "missing" else unknown)[error["loc"][:-1]].append(str(error["loc"][-1]))
+        elif (found := _locate(error["loc"], root, context)).node not in reported:
+            reported.add(found.node)  # A union fails once for each of its members.
+            cause, remedy = _explain(error, found, context, document)
+            at = found.node if isinstance(found.node, ScalarNode) and found.node.width else found.key
+            document.report(at, f"{found.name} {cause}", remedy)
+    for path in unknown | missing:
+        _report_keys(_locate(path, root, context), unknown[path], missing[path], context, document)
     return None
 
 
 @cache
 def fields_of(model: type[BaseModel]) -> dict[str, FieldInfo]:
-    """By the names that a file uses."""
+    """A model's fields, by the names that a file uses."""
     return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
-def suggest_key(name: str, model: type[BaseModel]) -> str:
-    """The remedy for a key that the model does not have."""
-    known = fields_of(model)
-    synonym = next((key for key in known if name in _ALSO_CALLED.get(key, "").split()), None)
-    return did_you_mean(synonym or name, known) or f"use one of {', '.join(known)}"
+def _report_keys(
+    owner: _Location, unknown: list[str], missing: list[str], context: ErrorContext, document: Document
+) -> None:
+    """Reports a mapping's unknown and missing keys. A misspelt key is one mistake, and not one of each."""
+    node, model = cast("MapNode", owner.node), cast("type[BaseModel]", owner.model)  # Only these have such errors.
+    only_missing = missing[0] if len(missing) == len(unknown) == 1 else None
+    misspelt = set()
+    for name in unknown:
+        meant, remedy = _guess_key(name, node, model, only_missing)
+        misspelt.add(meant)
+        document.report(node.keys[name], f"{owner.name} {UNKNOWN_KEY} {quoted(name)}", remedy)
+    for name in missing:
+        if name not in misspelt:
+            remedy = "add it" if owner.field else context.remedy
+            document.report(owner.key, f"{owner.name} has no {quoted(name)}", remedy)
 
 
-def _stray(spot: _Spot, owner: Node, name: str, only_gap: str | None) -> tuple[str | None, str]:
-    """The key that an unknown one stands for, and the remedy. `only_gap` is the one key that its mapping lacks."""
-    value = spot.node.text if isinstance(spot.node, Scalar) else ""
-    given = owner.values if isinstance(owner, Fields) else {}
-    if name in ROLES and issubclass(spot.model, Locator) and given.keys().isdisjoint(spot.model.ways):
-        key = only_gap if only_gap in ("text", "count") else "name"
+def _guess_key(name: str, owner: MapNode, model: type[BaseModel], only_missing: str | None) -> tuple[str | None, str]:
+    """The key that an unknown one probably stands for, and the remedy."""
+    value, known = text_of(owner.values[name]), fields_of(model)
+    if name in ROLES and issubclass(model, Locator) and owner.values.keys().isdisjoint(model.ways):
+        key = only_missing if only_missing in ("text", "count") else "name"
         written = value if re.fullmatch(r"\w[\w .-]*", value) else json.dumps(value, ensure_ascii=False)
         return key, f"write {{ role: {name}, {key}: {written if 0 < len(value) <= 80 else '...'} }}"
-    remedy = suggest_key(name, spot.model)
-    if guess := re.fullmatch(r"did you mean (.+)\?", remedy):
-        return guess[1], remedy
-    return (only_gap, f"did you mean {only_gap}?") if only_gap and value else (None, remedy)
+    synonym = next((key for key in known if name in _SYNONYMS.get(key, "").split()), None)
+    meant = synonym or closest(name, known) or (only_missing if value else None)
+    return meant, f"did you mean {meant}?" if meant else f"use one of {', '.join(known)}"
 
 
-def _follow(path: tuple[int | str, ...], model: type[BaseModel], root: Fields, subject: Subject) -> _Spot:
-    spot = _Spot(root, subject.at, subject.name, subject.name, model, None)
-    for part in path:
-        node = spot.node
-        if isinstance(node, Fields) and part in node.values:
-            name = str(part)
-            inner = next(_models(spot.field.annotation), None) if spot.field else model
-            field = fields_of(inner).get(name) if inner else None
-            called = subject.name if node is root and name == subject.main else name
-            spot = _Spot(node.values[name], node.keys[name], called, spot.name, inner or model, field or spot.field)
-        elif isinstance(node, Items) and isinstance(part, int) and part < len(node.items):
+def _locate(path: _ErrorPath, root: _Location, context: ErrorContext) -> _Location:
+    found = root
+    for part in path:  # A part that leads nowhere is pydantic's label for a member of a union.
+        node = found.node
+        if isinstance(node, MapNode) and isinstance(part, str) and part in node.values:
+            field = (fields_of(found.model).get(part) if found.model else None) or found.field
+            model = next(_models_in(field.annotation), None) if field else None
+            name = context.name if found is root and part == context.main else part
+            found = _Location(node.values[part], node.keys[part], name, field, model)
+        elif isinstance(node, ListNode) and isinstance(part, int) and part < len(node.items):
             item = node.items[part]
-            spot = _Spot(item, item, f"an item of {spot.name}", spot.name, spot.model, spot.field)
-    return spot
+            found = _Location(item, item, f"an item of {found.name}", found.field, found.model)
+    return found
 
 
-def _models(annotation: Any) -> Iterator[type[BaseModel]]:
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in get_args(annotation):
-        yield from _models(argument)
+        yield from _models_in(argument)
 
 
-def _word(error: "ErrorDetails", spot: _Spot, subject: Subject, document: Document) -> tuple[str, str]:
-    """The cause, worded to follow the name, and the remedy."""
-    kind, context, node = error["type"], error.get("ctx", {}), spot.node
-    is_whole = spot.name == subject.name
+def _explain(error: ErrorDetails, found: _Location, context: ErrorContext, document: Document) -> tuple[str, str]:
+    """The cause of a wrong value, worded to follow its name, and the remedy."""
+    kind, details, node = error["type"], error.get("ctx", {}), found.node
+    is_whole = found.name == context.name
     if is_empty(node) or kind == "string_too_short":
-        return "is empty", _like(subject) if is_whole else "give it a value"
-    if kind == "value_error":
-        cause, _, remedy = str(context["error"]).rpartition("; ")
-        return (cause, remedy) if cause else (remedy, _like(subject))
-    text = node.text if isinstance(node, Scalar) else ""
+        return "is empty", context.remedy if is_whole else "give it a value"
+    if kind == "value_error":  # Our validators raise "cause; remedy".
+        cause, _, remedy = str(details["error"]).rpartition("; ")
+        return (cause, remedy) if cause else (remedy, context.remedy)
+    text = text_of(node)
     written = quoted(text) if text else kind_of(node)
-    if kind in _EXPECTED:
-        expected, remedy = _EXPECTED[kind]
+    for pattern, (expected, remedy) in _TYPE_ERRORS.items():
+        if not re.fullmatch(pattern, kind):
+            continue
+        cause = f"should be {expected}, not {written}"
         if "${" in text:
-            remedy = "write the value itself: ${NAME} works only in text"
-        elif expected == "text" and document.line(node.line)[node.column - 1 : node.column] in ("[", "{"):
-            remedy = "if the brackets are part of the text, put it all in quotes"
-        elif is_whole:
-            remedy = _like(subject)
-        elif kind == "model_type" and spot.field and (inner := next(_models(spot.field.annotation), None)):
-            remedy = f"write {{ key: value }}, with keys such as {', '.join(list(fields_of(inner))[:3])}"
-        return f"should be {expected}, not {written}", remedy
-    return f"cannot be {written}", _allowed(error, text) or _like(subject)
+            return cause, "write the value itself: ${NAME} works only in text"
+        if expected == "text" and document.line(node.line).startswith(("[", "{"), node.column - 1):
+            return cause, "if the brackets are part of the text, put it all in quotes"
+        if kind == "model_type" and found.model and not is_whole:
+            return cause, f"write {{ key: value }}, with keys such as {', '.join(list(fields_of(found.model))[:3])}"
+        return cause, context.remedy if is_whole else remedy
+    return f"cannot be {written}", _allowed_values(kind, details, text) or context.remedy
 
 
-def _allowed(error: "ErrorDetails", written: str) -> str | None:
-    """The remedy for a value of the right kind that is out of range."""
-    context = error.get("ctx", {})
-    if error["type"] == "literal_error":
-        choices = re.findall(r"'([^']*)'", context["expected"])
+def _allowed_values(kind: str, details: dict[str, Any], written: str) -> str | None:
+    """The remedy for a value of the right type that is out of range."""
+    if kind == "literal_error":
+        choices = re.findall(r"'([^']*)'", details["expected"])
         return did_you_mean(written, choices) or f"use one of {', '.join(choices)}"
-    if "pattern" in context:
-        return f"it must match {context['pattern']}"
-    return next((f"make it {words} {context[name]:,.0f}" for name, words in _BOUNDS.items() if name in context), None)
-
-
-def _like(subject: Subject) -> str:
-    return f"write it like {subject.example}"
+    if "pattern" in details:
+        return f"it must match {details['pattern']}"
+    return next((f"make it {words} {details[name]:,.0f}" for name, words in _BOUNDS.items() if name in details), None)

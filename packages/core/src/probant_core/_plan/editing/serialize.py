@@ -1,4 +1,4 @@
-"""A claim as text, the way that a person would have written it."""
+"""Writes a claim as YAML or JSON, the way that a person would have written it."""
 
 import json
 import re
@@ -35,45 +35,45 @@ def block_lines(claim: Mapping[str, Any], layout: Layout) -> list[str]:
 
 def flow_lines(claim: Mapping[str, Any], unit: str, *, as_json: bool) -> list[str]:
     """The claim in braces, one step a line."""
-    pairs = [f"{flow(k, as_json=as_json)}: {flow(v, as_json=as_json)}," for k, v in claim.items() if k != "steps"]
-    steps = [f"{unit}{flow(step, as_json=as_json)}," for step in claim["steps"]]
+    pairs = [f"{inline(k, as_json=as_json)}: {inline(v, as_json=as_json)}," for k, v in claim.items() if k != "steps"]
+    steps = [f"{unit}{inline(step, as_json=as_json)}," for step in claim["steps"]]
     steps[-1:] = [last.removesuffix(",") for last in steps[-1:]]
-    return ["{", *(unit + line for line in (*pairs, f"{flow('steps', as_json=as_json)}: [", *steps, "]")), "}"]
+    return ["{", *(unit + line for line in (*pairs, f"{inline('steps', as_json=as_json)}: [", *steps, "]")), "}"]
 
 
 def step_line(step: object) -> str:
-    """Such as `click: { role: button, name: Add }`."""
+    """A step on one line, such as `click: { role: button, name: Add }`."""
     if isinstance(step, Mapping) and len(step) == 1:
         return _pair(*next(iter(step.items())))
-    return flow(step)
+    return inline(step)
 
 
-def flow(value: object, *, as_json: bool = False) -> str:
+def inline(value: object, *, as_json: bool = False) -> str:
     """Any value, on one line. Raises `ValueError` for what a file cannot hold."""
     if isinstance(value, str):
         return _quoted(value) if as_json else _text(value, _BAD_IN_FLOW)
     if isinstance(value, Mapping):
-        pairs = [f"{flow(str(key), as_json=as_json)}: {flow(item, as_json=as_json)}" for key, item in value.items()]
+        pairs = [f"{inline(str(key), as_json=as_json)}: {inline(item, as_json=as_json)}" for key, item in value.items()]
         return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
     if isinstance(value, Sequence):
-        return f"[{', '.join(flow(item, as_json=as_json) for item in value)}]"
+        return f"[{', '.join(inline(item, as_json=as_json) for item in value)}]"
     if value is None or isinstance(value, int | float):
         return json.dumps(value, allow_nan=False)
     raise ValueError(f"a plan cannot hold a {type(value).__name__}")
 
 
 def _pair(key: object, value: object) -> str:
-    return f"{flow(str(key))}: {_text(value, _BAD_IN_BLOCK) if isinstance(value, str) else flow(value)}"
+    return f"{inline(str(key))}: {_text(value, _BAD_IN_BLOCK) if isinstance(value, str) else inline(value)}"
 
 
 def _text(text: str, bad: re.Pattern[str]) -> str:
-    """Without quotes only if every YAML parser reads that as the same text."""
+    """The text, without quotes only if every YAML parser reads that as the same text."""
     plain = _PLAIN_START.match(text) and text.isprintable() and not bad.search(text)
     return text if plain and text.lower() not in _TYPED_WORDS else _quoted(text)
 
 
 def _quoted(text: str) -> str:
-    """Sound as JSON and as YAML. What cannot be seen is escaped, as YAML forbids some of it and folds some more."""
+    """The text in quotes, valid as JSON and as YAML. Unprintable characters are escaped: YAML refuses or folds them."""
     return "".join(
         char if char.isprintable() or ord(char) > 0xFFFF else f"\\u{ord(char):04x}"
         for char in json.dumps(text, ensure_ascii=False)

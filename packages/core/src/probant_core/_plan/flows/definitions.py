@@ -1,0 +1,189 @@
+"""Parses a plan's flows and the `do` steps that call them, and reports each mistake that no argument could fix."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from probant_core._plan import step_parser
+from probant_core._plan.flows.arguments import Argument, capture_of, command_of, is_parameter, parameters_in
+from probant_core._plan.reading.mistakes import DeferredDocument, Document, closest, did_you_mean, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, Span, is_empty, text_of
+from probant_core._plan.reading.validation import UNKNOWN_KEY
+from probant_core._plan.shared_rules import MAX_ENTRIES, named_step_lists
+from probant_core._plan.step_parser import DO, EXAMPLES, MAX_STEPS, may_check, parse_step, user_mistake
+from probant_core._schema.base import Source
+from probant_core._steps.base import PlacedStep
+
+MAX_NESTING = 16
+
+
+@dataclass(frozen=True)
+class FlowStep:
+    """A step of a flow, before arguments are put into it."""
+
+    node: MapNode
+    source: Source
+    parameters: tuple[str, ...]
+    placed: PlacedStep | None
+    """None if it is valid only once it is filled in, as with `count: ${n}`."""
+
+
+@dataclass(frozen=True)
+class FlowCall:
+    """A `do` step."""
+
+    flow: "Flow"
+    arguments: MapNode
+    at: Span
+    document: Document
+    source: Source
+    parameters: tuple[str, ...] = ()
+    """Those of an enclosing flow that its arguments use."""
+    reported: frozenset[str] = frozenset()
+    """The parameters whose arguments have already been reported as empty or misspelt."""
+
+    def argument(self, name: str) -> Argument:
+        node = self.arguments.values[name]
+        at = node if isinstance(node, ScalarNode) and node.width else self.arguments.keys[name]
+        return Argument(node, at, self.document)
+
+
+@dataclass(eq=False)
+class Flow:
+    """A named list of steps, without those that have mistakes."""
+
+    name: str
+    at: Span
+    entries: list[FlowStep | FlowCall] = field(default_factory=list)
+    parameters: dict[str, None] = field(default_factory=dict)
+    """The names that it uses before it captures them, as an ordered set."""
+    captures: set[str] = field(default_factory=set)
+    may_check: bool = False
+    size: int = 1
+    """Its steps once it is written out. At least 1, so that the limit on steps also bounds the calls."""
+    depth: int = 1
+
+
+class FlowDefinitions:
+    """The flows of a plan."""
+
+    def __init__(self, top: MapNode, document: Document, users: Collection[str]) -> None:
+        self.document = document
+        self.flows: dict[str, Flow] = {}
+        self._users = users
+        self._nodes = named_step_lists(top, "flow", "{ open-notes: [ goto: /notes, ... ] }", document)
+        self._stack: list[str] = []
+        """The flows that are being parsed, each called by the one before."""
+        for name in self._nodes.values:
+            self._flow(name)
+
+    def parse_call(self, step: MapNode, document: Document) -> FlowCall | None:
+        """The call that a `do` step makes, or None if it names no flow that it may call."""
+        at, value = step.keys[DO], step.values[DO]
+        for name, key in step.keys.items():
+            if name != DO:
+                remedy = f"put an argument inside it, as in {EXAMPLES[DO]}, and give a step a dash of its own"
+                document.report(key, f"{quoted(name)} is beside do, not inside it", remedy)
+        step_parser.check_comments(DO, value, document)
+        given = value if isinstance(value, MapNode) else MapNode(values={"flow": value}, keys={"flow": at})
+        if not text_of(given.values.get("flow")):
+            document.report(at, "do does not name a flow", f"write it like {EXAMPLES[DO]}")
+            return None
+        if (flow := self._called_flow(given.values["flow"], document)) is None or len(step.values) > 1:
+            return None
+        arguments = given.only(name for name in given.values if name != "flow")
+        reported = _check_arguments(flow, arguments, document)
+        arguments = arguments.only(name for name, value in arguments.values.items() if not is_empty(value))
+        return FlowCall(flow, arguments, at, document, document.source(at), parameters_in(arguments), reported)
+
+    def _called_flow(self, node: Node, document: Document) -> Flow | None:
+        name = text_of(node)
+        if name not in self._nodes.values:
+            remedy = did_you_mean(name, self._nodes.values) or "add its steps under flows, in the plan"
+            document.report(node, f"there is no flow called {quoted(name)}", remedy)
+        elif name in self._stack:
+            cycle = " -> ".join([*self._stack[self._stack.index(name) :], name])
+            document.report(node, f"the flow {name} calls itself: {cycle}", "remove one of these calls")
+        elif len(self._stack) + (self.flows[name].depth if name in self.flows else 1) > MAX_NESTING:
+            document.report(node, f"flows are nested past the limit of {MAX_NESTING} levels", "flatten them")
+        else:
+            return self._flow(name)
+        return None
+
+    def _flow(self, name: str) -> Flow:
+        """The flow with this name, which is parsed the first time."""
+        if name in self.flows:
+            return self.flows[name]
+        nodes = step_parser.step_nodes(self._nodes, name, self.document)
+        flow, written = Flow(name, self._nodes.keys[name], may_check=not nodes), self._nodes.get(name)
+        if written is None or (isinstance(written, ListNode) and not written.items):
+            self.document.report(flow.at, f"the flow {name} has no steps", "list them under it, or remove it")
+        self._stack.append(name)
+        for node in nodes:
+            self._add_entry(node, flow)
+        self._stack.pop()
+        if not self.document.check_limit(flow.at, len(flow.parameters), f"parameters of the flow {name}", MAX_ENTRIES):
+            raise self.document.mistakes.error()
+        flow.size = sum(entry.flow.size if isinstance(entry, FlowCall) else 1 for entry in flow.entries) or 1
+        if flow.size > MAX_STEPS:
+            message = f"the flow {name} comes to {flow.size:,} steps, over the limit of {MAX_STEPS}"
+            self.document.report(flow.at, message, "split them among several claims")
+            flow.entries, flow.size = [], 1
+        self.flows[name] = flow
+        return flow
+
+    def _add_entry(self, node: Node, flow: Flow) -> None:
+        if not isinstance(node, MapNode):
+            parse_step(node, self.document)
+            flow.may_check = True
+            return
+        parameters = parameters_in(node, command_of(node))
+        flow.parameters |= dict.fromkeys(name for name in parameters if name not in flow.captures)
+        if DO in node.values:
+            call = self.parse_call(node, self.document)
+            flow.may_check |= call is None or call.flow.may_check
+            if call:
+                flow.entries.append(call)
+                flow.captures |= call.flow.captures
+                flow.depth = max(flow.depth, call.flow.depth + 1)
+            return
+        flow.may_check |= may_check(node)
+        if name := capture_of(node):
+            flow.captures.add(name)
+        if step := self._parse_step(node, parameters):
+            flow.entries.append(step)
+
+    def _parse_step(self, node: MapNode, parameters: tuple[str, ...]) -> FlowStep | None:
+        """The step, or None if it has a mistake. A value that holds a parameter is not judged yet."""
+        document = DeferredDocument(self.document)
+        placed = parse_step(node, document)
+        user = placed.step.switches_to if placed else None
+        if user and not parameters_in(ScalarNode(text=user)) and (mistake := user_mistake(user, self._users)):
+            document.report(node.first_key, *mistake)
+        is_valid = True
+        for at, message, remedy in document.deferred:
+            if UNKNOWN_KEY in message or not (isinstance(at, ScalarNode) and parameters_in(at)):
+                self.document.report(at, message, remedy)
+                is_valid = False
+        return FlowStep(node, self.document.source(node.first_key), parameters, placed) if is_valid else None
+
+
+def _check_arguments(flow: Flow, arguments: MapNode, document: Document) -> frozenset[str]:
+    """Reports the arguments that are unknown or empty, and returns the parameters that they were meant for."""
+    reported: set[str] = set()
+    for name, key in arguments.keys.items():
+        if name in flow.parameters:
+            if is_empty(arguments.values[name]):
+                document.report(key, f"the argument {name} has no value", 'give it one, or write "" for empty text')
+                reported.add(name)
+            continue
+        if meant := closest(name, flow.parameters):
+            reported.add(meant)
+            remedy = f"did you mean {meant}?"
+        elif name in flow.captures:
+            remedy = "remove it: the flow captures that name itself"
+        elif not is_parameter(name):
+            remedy = "a parameter starts with a lower-case letter, in the flow and here"
+        else:
+            remedy = f"it takes {', '.join(flow.parameters) or 'none'}"
+        document.report(key, f"the flow {flow.name} takes no argument called {quoted(name)}", remedy)
+    return frozenset(reported)

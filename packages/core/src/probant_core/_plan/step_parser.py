@@ -1,0 +1,171 @@
+"""Turns the YAML of one step into a `Step`, and explains the usual ways to get that wrong."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from probant_core._plan.keys import ClaimKeys
+from probant_core._plan.reading.mistakes import Document, did_you_mean, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, Span, is_empty, kind_of, text_of
+from probant_core._plan.reading.validation import ErrorContext, fields_of, validate
+from probant_core._schema.fields import Bare
+from probant_core._steps import STEPS
+from probant_core._steps.base import PlacedStep, Step
+
+MAX_STEPS = 500
+DO = "do"
+"""The step that calls a flow. It has no class, as it is gone once the plan has loaded."""
+EXAMPLES = {key: kind.example for key, kind in STEPS.items()} | {DO: "do: { flow: add-note, text: milk }"}
+"""Every key that a step can have, with an example of that step."""
+
+_SYNONYMS = {
+    "goto": "visit open navigate go",
+    "reload": "refresh",
+    "wait": "sleep pause",
+    "click": "tap submit",
+    "dblclick": "double_click doubleclick",
+    "right_click": "rightclick context_click contextmenu context_menu",
+    "fill": "input enter set clear",
+    "expect_text": "expect assert see assert_text wait_for_text contains",
+    "expect_visible": "wait_for assert_visible expect_element",
+    "expect_hidden": "expect_not_visible expect_invisible expect_gone",
+    "expect_state": "expect_enabled expect_disabled expect_checked expect_focused",
+    "http": "request api get post fetch",
+    "cmd": "run shell exec command",
+    DO: "flow use call run_flow runFlow",
+}
+_STEP_FOR = {word: key for key, words in _SYNONYMS.items() for word in words.split()}
+_CUT_BY_HASH = re.compile(r" #(\d|\$\{|[a-z][\w-]*\s*$)")
+
+
+def step_nodes(owner: MapNode, key: str, document: Document) -> list[Node]:
+    """The items of the list of steps under a key, or none if that is not such a list."""
+    if (node := owner.get(key)) is None:
+        return []
+    if not isinstance(node, ListNode):
+        message = f"{key} should be a list of steps, not {kind_of(node)}"
+        document.report(owner.keys[key], message, "start each step with a dash: - goto: /notes")
+        return []
+    nodes = list(_flatten(node))
+    return nodes if check_step_count(len(nodes), owner.keys[key], document) else []
+
+
+def check_step_count(count: int, at: Span, document: Document) -> bool:
+    """Whether a list may have this many steps. If not, that is reported."""
+    return document.check_limit(at, count, "steps", MAX_STEPS, "split them among several claims")
+
+
+def parse_step(node: Node, document: Document, *, is_as_written: bool = True) -> PlacedStep | None:
+    """The step, or None with its mistakes reported. It is not as written once arguments have been put into it."""
+    if not isinstance(node, MapNode) or not node.values:
+        _report_not_a_step(node, document)
+        return None
+    key = next((name for name in node.values if name in STEPS), next(iter(node.values)))
+    if key not in STEPS:
+        document.report(node.keys[key], f"there is no step called {quoted(key)}", _suggest_step(key))
+        return None
+    kind = STEPS[key]
+    if len(node.values) > 1:
+        extra_keys = [name for name in node.values if name != key]
+        for name in extra_keys:
+            document.report(node.keys[name], *_explain_extra_key(name, kind))
+        if any(name in fields_of(kind) for name in extra_keys):
+            return None
+    if is_as_written and document.may_have_comments:
+        check_comments(key, node.values[key], document)
+    step = _validate_step(kind, node.keys[key], node.values[key], document)
+    return PlacedStep(step, document.source(node.keys[key])) if step else None
+
+
+def check_comments(name: str, value: Node, document: Document) -> None:
+    """Reports each text that a comment seems to cut short: `expect_text: Order #12` would check less than it says."""
+    if isinstance(value, MapNode):
+        for key, inner in value.values.items():
+            check_comments(key, inner, document)
+        return
+    text, rest = text_of(value), document.after(value)
+    if "#" not in rest or not isinstance(text, Bare) or re.fullmatch(r"/.*|[\d.]+|true|false", text):
+        return
+    cuts_text = _CUT_BY_HASH.match(rest) if text else re.match(r" *#\S", rest)
+    if cuts_text:
+        whole = json.dumps((text + rest).strip(), ensure_ascii=False)
+        at = Span(value.line, value.column + value.width + rest.index("#"), len(rest.strip()))
+        remedy = f'write {whole}, or put a space after a "#" that starts a comment'
+        document.report_syntax(at, f'"#" starts a comment, which cuts {name} short', remedy)
+
+
+def may_check(node: Node) -> bool:
+    """Whether the step is a check, or could be one once its mistakes are fixed."""
+    return not isinstance(node, MapNode) or any(name not in STEPS or STEPS[name].is_check for name in node.values)
+
+
+def user_mistake(user: str | None, users: Collection[str], *, signs_in: bool = False) -> tuple[str, str] | None:
+    """The message and remedy, if a step switches to a user and cannot do so here."""
+    if user is None:
+        return None
+    if signs_in:
+        return "as cannot be used in setup or users", "move it to a claim or to before_each"
+    if user not in users:
+        remedy = did_you_mean(user, users) or "add the steps that sign them in under users"
+        return f"there is no user called {quoted(user)}", remedy
+    return None
+
+
+@cache
+def main_field(kind: type[Step]) -> str | None:
+    """The key that a lone value stands for."""
+    return kind.main and (kind.model_fields[kind.main].alias or kind.main)
+
+
+def _validate_step(kind: type[Step], key: Span, value: Node, document: Document) -> Step | None:
+    main = main_field(kind)
+    if isinstance(value, MapNode):
+        for name in value.values:
+            if name.endswith("json") and is_empty(value.values[name]):
+                document.report(value.keys[name], f"{name} is empty", "give it a value, or remove it")
+        return validate(kind, value, ErrorContext(kind.key, key, kind.example), document)
+    if main is None or is_empty(value):
+        message = "has no value" if is_empty(value) else f"takes fields, not {kind_of(value)}"
+        document.report(key, f"{kind.key} {message}", f"write it like {kind.example}")
+        return None
+    fields = MapNode(key.line, key.column, key.width, {main: value}, {main: key})
+    return validate(kind, fields, ErrorContext(kind.key, key, kind.example, main), document)
+
+
+def _report_not_a_step(node: Node, document: Document) -> None:
+    text = text_of(node)
+    word = re.split(r"[\s:]", text, maxsplit=1)[0]
+    if not text:
+        document.report(node, "this step is empty", "write one, such as goto: /notes, or remove the dash")
+    elif word in EXAMPLES:
+        message = "has no value" if word == text else "needs a colon and a space after it"
+        document.report(node, f"{word} {message}", f"write it like {EXAMPLES[word]}")
+    else:
+        document.report(node, f"there is no step called {quoted(text)}", _suggest_step(word))
+
+
+def _flatten(node: ListNode) -> Iterator[Node]:
+    """The items, with any list among them spliced in. An alias of several steps gives such a list."""
+    for item in node.items:
+        if isinstance(item, ListNode):
+            yield from _flatten(item)
+        else:
+            yield item
+
+
+def _suggest_step(name: str) -> str:
+    if name in ClaimKeys.model_fields:
+        return f"{name} is a key of a claim, so indent it less"
+    return did_you_mean(_STEP_FOR.get(name, name), EXAMPLES) or "`probant docs` lists every step"
+
+
+def _explain_extra_key(name: str, kind: type[Step]) -> tuple[str, str]:
+    """The message and remedy for a second key in a step."""
+    if name in fields_of(kind):
+        main = main_field(kind)
+        fields = f"{name}: ..." if main in (None, name) else f"{main}: ..., {name}: ..."
+        return f"{name} is beside {kind.key}, not inside it", f"indent it further, or write {kind.key}: {{ {fields} }}"
+    if name in STEPS:
+        return f"{name} is in the same step as {kind.key}", f"start it with a dash of its own: - {name}:"
+    return f"a step has one key, and this one has {kind.key} and {quoted(name)}", "remove it, or make it a # comment"
