@@ -8,8 +8,8 @@ import subprocess
 import pytest
 
 from probant_core._browser.chromium.find import find_browser
+from probant_core._export.steps import TRANSLATED
 from probant_core._plan import read_plan
-from probant_core._steps import STEPS
 from probant_core.members import export_claims
 from support.demo import BUGS, DEMO, serve_demo
 from support.site import Reply, Site, data, page, redirect
@@ -18,11 +18,12 @@ from support.suite import NODE_MODULES, make_project
 FORM = """
 <button onclick="say('draft')">Save draft</button><button hidden>Save</button>
 <button onclick="say('saved')">Save</button>
-<form aria-label=Name><label>Name: <input id=name required oninput="say(value)"></label></form>
-<label>Name of pet <input readonly value=Rex></label><input placeholder=City value=Be>
+<label>Name: <input id=name required oninput="say(value)"></label>
+<label>Pet <input readonly value=Rex></label><input placeholder=City value=Be>
 <label>Size <select><option value=s>Small<option value=l>Large</select></label>
-<label><input type=checkbox hidden><b>Gift wrap</b></label><label><input type=checkbox checked>Email me</label>
-<label>Photo <input type=file hidden onchange="say(files[0].name)"></label>
+<label><input type=checkbox><b>Gift wrap</b></label><label><input type=checkbox checked>Email me</label>
+<label>Photo <input id=photo type=file hidden onchange="say(files[0].name)"></label>
+<button onclick="photo.click()">Browse</button>
 <ul><li hidden>Old <button>Delete</button><li>Milk <button onclick="say('no milk')">Delete</button>
 <li>Eggs <button onclick="ask.showModal()">Delete</button></ul>
 <dialog id=ask><button onclick="say('no eggs'); ask.close()">Delete it</button></dialog>
@@ -30,9 +31,8 @@ FORM = """
 <details><summary>More</summary>Folded</details>
 <p draggable=true>Card</p><p data-testid=done ondragover="return false" ondrop="say('dropped')">Done</p>
 <p>12 left at 10.00</p>
-<p hidden>Hidden words</p><p style="opacity:0">Faded words</p><p style="text-transform:uppercase">Loud</p>
+<p hidden>Hidden words</p><p style="text-transform:uppercase">Loud</p>
 <iframe name=pay srcdoc="<label>Card <input></label><p>Framed words"></iframe>
-<p id=host></p><script>host.attachShadow({mode: "open"}).innerHTML = "<b>Shadow words</b>"</script>
 """
 LIVE = """
 <button onclick="say(prompt('New name?') + ' ' + confirm('Sure?'))">Rename</button>
@@ -40,9 +40,10 @@ LIVE = """
 <button onclick="post('/ok?x=1', JSON.stringify({tags: ['a', 'b']}))
   .then(r => say(r.status), () => say('down'))">Send</button>
 <button onclick="setTimeout(() => post('/store?ms=200', 'kept'), 200)">Store</button>
-<button onclick="setTimeout(() => { say('Oops'); setTimeout(() => say(''), 2500) }, 300)">Toast</button>
+<button onclick="setTimeout(() => { say('Oops'); setTimeout(() => say(''), 4000) }, 300)">Toast</button>
 <button onclick="setTimeout(() => { throw Error('noisy') }, 200)">Throw</button>
-<button onclick="fetch('/broken')">Break</button>
+<button onclick="fetch('/broken')">Break</button><button onclick="fetch('/hang-up').catch(() => {})">Drop</button>
+<button onclick="say('Busy'); setTimeout(() => say(''), 3000)">Work</button>
 """
 WORKS = """
 setup:
@@ -53,31 +54,30 @@ users:
 allow: /broken
 claims:
   - id: locators
-    says: A whole name, a visible match and a modal dialog win
+    says: Elements and text are found
     steps:
       - goto: form
-      - click: { role: button, name: Save }
+      - click: { role: button, name: Save, exact: true }
       - expect_text: { css: output, text: saved }
       - click: { role: button, name: Delete, within: { role: listitem, has_text: milk } }
       - expect_text: no milk
       - click: { text: Delete, exact: true, nth: -1 }
-      - click: { role: button, name: Delete }
+      - click: { role: button, name: Delete it }
       - expect_text: no eggs
       - expect_count: { css: li, count: 2 }
       - expect_hidden: { role: dialog }
       - fill: { label: Card, frame: pay, value: "4242" }
       - expect_value: { css: input, frame: pay, value: "4242" }
       - expect_hidden: { text: Framed, frame: missing }
-      - expect_text: Framed words
-      - expect_text: Shadow words
+      - expect_text: { text: Framed words, frame: pay }
       - expect_text: LOUD
       - expect_no_text: Hidden words
       - expect_no_text: Folded
-      - expect_no_text: Large
-      - expect_text: "12 left at 10"
+      - expect_no_text: { text: Milk, role: alert }
+      - expect_text: "12 left at 10.00"
       - expect_no_text: 2 left
-      - expect_text: { text: Shadow words, exact: true }
-      - expect_no_text: { text: Shadow, exact: true }
+      - expect_text: { text: Save draft, exact: true }
+      - expect_no_text: { text: draft, exact: true }
   - id: controls
     says: Every control can be worked
     viewport: { width: 800, height: 900 }
@@ -101,6 +101,10 @@ claims:
       - expect_state: { label: Email me, state: unchecked }
       - upload: { label: Photo, file: package.json }
       - expect_text: package.json
+      - upload: { role: button, name: Browse, file: plan.yaml }
+      - expect_text: plan.yaml
+      - capture: { as: id, label: Photo, attribute: id }
+      - expect_state: { css: "#${id}", state: enabled }
       - hover: Target
       - expect_text: over
       - dblclick: Target
@@ -115,14 +119,19 @@ claims:
     allow: noisy
     steps:
       - goto: /live
-      - dialog: { text: New name, answer: Rex }
-      - dialog: dismiss
-      - click: Rename
-      - expect_text: Rex false
       - click: Help
       - expect_url: /
       - expect_visible: { role: heading, name: Home }
       - close_tab: true
+      - click: Rename
+      - expect_text: " true"
+      - dialog: { text: New name, answer: Rex }
+      - dialog: dismiss
+      - click: Rename
+      - expect_text: Rex false
+      - click: Work
+      - expect_text: Busy
+      - expect_no_text: Busy
       - click: Export
       - expect_download: { name: "*.csv", contains: milk }
       - goto: /notes.csv
@@ -145,14 +154,18 @@ claims:
       - wait: 10
       - expect_title: Site
       - expect_url: "1:*/live"
+      - capture: { as: place, from: url, pattern: '/(\\w+)$' }
+      - expect_url: /${place}
       - goto: /missing
       - expect_status: 404
+      - goto: /broken
+      - expect_status: 500
   - id: users
     says: Each user has cookies of their own, which http shares
     steps:
       - http: { path: /job, retry: 20, expect_body: done }
-      - http: { path: /me, expect_body: '"who":"ada"', expect_headers: { Content-Type: json } }
-      - http: { path: /moved, expect_json: { who: ada } }
+      - http: { path: /me, expect_body: '"who": "ada"', expect_headers: { Content-Type: json } }
+      - http: { path: /moved, follow: true, expect_json: { who: ada, items: [7] } }
       - capture: { as: last, json: items.1 }
       - capture: { as: kind, header: Content-Type }
       - cmd:
@@ -187,37 +200,49 @@ claims:
 """
 SETTINGS = """<script>say([navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone,
 matchMedia("(prefers-color-scheme: dark)").matches, document.cookie].join(" "))</script>"""
-# The steps of claims that must fail, and words from the failure.
+# The steps of claims that must fail on /live, and words from the failure.
 BROKEN = {
     "hidden-text": ("{ goto: /form }, { expect_text: Hidden words }", "Expected substring"),
-    "faded-text": ("{ goto: /form }, { expect_text: Faded words }", "Expected substring"),
-    "a-tie": (
-        "{ goto: /form }, { click: { role: button, name: Delete } }, { expect_title: Site }",
-        "strict mode violation",
-    ),
+    "other-case": ("{ expect_text: send }", "Expected substring"),
+    "part-of-a-number": ("{ goto: /form }, { expect_text: 2 left }", "Expected pattern"),
+    "part-of-a-block": ("{ goto: /form }, { expect_text: { text: draft, exact: true } }", "toHaveCount"),
+    "text-elsewhere": ("{ expect_text: { role: link, text: Send } }", "toContainText"),
+    "a-tie": ("{ goto: /form }, { click: { role: button, name: Delete } }, { expect_title: Site }", "strict mode"),
     "late-toast": ("{ click: Toast }, { expect_no_text: Oops }", 'not "Oops"'),
+    "late-toast-in-a-part": ("{ click: Toast }, { expect_no_text: { css: output, text: Oops } }", "not.toContainText"),
+    "late-element": ("{ click: Toast }, { expect_hidden: Oops }", "toHaveCount"),
+    "title": ("{ expect_title: site }", "toHaveTitle"),
+    "hidden-element": ("{ goto: /form }, { expect_visible: Hidden words }", "toBeVisible"),
+    "count": ("{ goto: /form }, { expect_count: { css: li, count: 3 } }", "toHaveCount"),
+    "value": ("{ goto: /form }, { expect_value: { placeholder: City, value: B } }", "toHaveValue"),
+    "state": ("{ expect_state: { text: Send, state: disabled } }", "toBeDisabled"),
+    "attribute-state": ("{ goto: /form }, { expect_state: { text: More, state: expanded } }", "Received: false"),
     "late-error": ("{ click: Throw }, { expect_text: Send }", "Uncaught Error: noisy"),
     "a-5xx": ("{ click: Break }, { expect_text: Send }", "answered 500"),
+    "no-answer": ("{ click: Drop }, { expect_text: Send }", "ERR_EMPTY_RESPONSE"),
     "error-page": ("{ goto: /missing }, { expect_no_text: Oops }", "is an error page"),
+    "status": ("{ goto: /form }, { expect_status: 404 }", "Received: 200"),
     "path-in-query": ("{ goto: '/?next=/admin' }, { expect_url: /admin }", "toHaveURL"),
-    "turned-away": ("{ goto: '/admin/login?next=/admin' }, { expect_url: /admin }", "toHaveURL"),
     "unused-mock": ("{ mock: { path: /never, status: 500 } }, { expect_text: Send }", "the mock of /never"),
-    "no-dialog": ("{ dialog: { text: Sure } }, { expect_text: Send }", "the dialog's message"),
-    "old-request": (
-        "{ click: Send }, { expect_text: '200' }, { hover: Help }, { expect_request: /ok }",
-        "requests to /ok",
-    ),
-    "tab-left-behind": ("{ click: Pop }, { expect_no_text: Gift wrap }", "A tab opened"),
+    "delayed-5xx": ("{ mock: { path: /broken, delay: 10 } }, { click: Break }, { expect_text: Send }", "answered 500"),
+    "no-dialog": ("{ dialog: { text: Sure } }, { expect_text: Send }", "the dialog"),
+    "download": ("{ click: Export }, { expect_download: { contains: eggs } }", 'Expected substring: "eggs"'),
+    "old-request": ("{ click: Send }, { expect_text: '200' }, { hover: Help }, { expect_request: /ok }", "waitForReq"),
+    "request-body": ("{ click: Send }, { expect_request: { path: /ok, json: { tags: [c] } } }", "toMatchObject"),
+    "tab-left-open": ("{ click: Pop }, { expect_no_text: Gift wrap }", "Tab left open"),
+    "no-tab": ("{ click: Send }, { close_tab: true }, { expect_text: Send }", "open tabs"),
     "redirect": ("{ http: { method: POST, path: /login, expect_status: 200 } }", "Received: 302"),
-    "one-item-twice": ("{ http: { path: /me, expect_json: { items: [7, 7] } } }", "deep equality"),
-    "endless-job": ("{ http: { path: /me, retry: 0.5, expect_body: done } }", 'Expected substring: "done"'),
+    "full-list": ("{ http: { path: /me, expect_json: { items: [] } } }", "toMatchObject"),
+    "endless-job": ("{ http: { path: /me, retry: 2, expect_body: done } }", 'Expected substring: "done"'),
     "exit-code": ("{ cmd: exit 1 }", "Received: 1"),
+    "empty-capture": ("{ capture: { as: session, cookie: none } }, { expect_text: '${session}' }", "session"),
+    "unset-variable": ("{ expect_text: '${NEVER_SET}' }", "NEVER_SET must be set"),
 }
 DEMO_FAILURES = {
     "total-adds-up": r"\$2,086\.74",
-    "expense-survives-reload": 'Expected substring: "Taxi to the airport"',
+    "expense-survives-reload": "- Taxi to the airport",
     "api-stores-expense": 'Expected substring: "Domain renewal"',
-    "negative-amount-refused": 'Expected substring: "The amount must be more than zero."',
+    "negative-amount-refused": "- The amount must be more than zero.",
     "over-budget-expense-accepted": "Uncaught TypeError",
     "delete-asks-first": "answered 500",
 }
@@ -235,8 +260,9 @@ def site():
         site["/form"], site["/live"], site["/store"], site["/moved"] = FORM, LIVE, store, redirect("/me", 301)
         site["/login"] = lambda r: Reply(302, headers={"Location": "/", "Set-Cookie": r.body.replace("name", "who")})
         site["/me"] = lambda r: data({"who": r.headers.get("cookie", "").removeprefix("who="), "items": [3, 7]})
-        site["/settings"] = site["/admin/login"] = SETTINGS
+        site["/settings"] = SETTINGS
         site["/job"] = lambda _: data("done" if len(site.seen("/job")) > 2 else "busy")
+        site["/hang-up"] = lambda _: None
         site["/echo"] = lambda r: data(json.loads(r.body))
         site["/notes.csv"] = Reply(200, "milk", "text/csv", {"Content-Disposition": "attachment"})
         yield site
@@ -282,8 +308,7 @@ def assert_red(root, text, url, reasons):
     text += "test.fail();\n"  # Or each failure would cost a new worker and browser.
     ran = run_playwright(root, {"all": (text, url)})["all"]
     assert having("failed", ran) == set(ran) == set(reasons)
-    for name, result in ran.items():
-        assert reasons[name] in errors({name: result}), name
+    assert {name: errors({name: ran[name]}) for name in ran if reasons[name] not in errors({name: ran[name]})} == {}
 
 
 @pytest.mark.slow
@@ -291,19 +316,36 @@ def test_an_app_that_works_is_green(tmp_path, site):
     (tmp_path / "guest.json").write_text(state_of("guest"), encoding="utf-8")
     files = {"each": (exported(tmp_path, EACH), site.url), "all": (exported(tmp_path, WORKS), site.url)}
     plan = read_plan(tmp_path, tmp_path / "plan.yaml")
-    assert {placed.step.key for claim in plan.claims for placed in claim.steps} == set(STEPS)
-    with serve_demo() as url:
-        ran = run_playwright(tmp_path, files | {"demo": (export_claims(DEMO).text, url)})
+    assert {placed.step.key for claim in plan.claims for placed in claim.steps} >= set(TRANSLATED)
+    ran = run_playwright(tmp_path, files)
     assert having("passed", ran["each"]) == {"settings"}, errors(ran["each"])
-    assert having("passed", ran["demo"]) == {claim.id for claim in read_plan(DEMO).claims}, errors(ran["demo"])
     assert having("passed", ran["all"]) == {claim.id for claim in plan.claims} - {"idea"}, errors(ran["all"])
     assert having("skipped", ran["all"]) == {"idea"}
 
 
+def test_paths_stay_under_the_path_of_the_base_url(tmp_path, site):
+    site["/app/notes"] = """<button onclick="fetch('api?n=1').then(r => say(r.status))">Load</button>"""
+    steps = "{ mock: { path: /api*, status: 503 } }, { goto: /notes }, { click: Load }, { expect_request: /api }"
+    claim = f"{{ id: a, says: It loads, steps: [{steps}, {{ expect_text: '503' }}] }}"
+    text = exported(tmp_path, f"base_url: {site.url}/app\nclaims: [{claim}]")
+    assert f'baseURL: "{site.url}/app/"' in text
+    ran = run_playwright(tmp_path, {"all": (text, f"{site.url}/app/")})["all"]
+    assert having("passed", ran) == {"a"}, errors(ran)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(400)
 def test_an_app_that_is_broken_is_red(tmp_path, site):
     claims = "".join(f"  - {{ id: {name}, says: It fails, steps: [{steps}] }}\n" for name, (steps, _) in BROKEN.items())
-    steps = exported(tmp_path, f"timeout: 2\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
-    assert_red(tmp_path, steps, site.url, {name: words for name, (_, words) in BROKEN.items()})
+    text = exported(tmp_path, f"timeout: 2\nbefore_each: [{{ goto: /live }}]\nclaims:\n{claims}")
+    assert_red(tmp_path, text, site.url, {name: words for name, (_, words) in BROKEN.items()})
+
+
+@pytest.mark.slow
+def test_the_demo_is_green(tmp_path):
+    with serve_demo() as url:
+        ran = run_playwright(tmp_path, {"demo": (export_claims(DEMO).text, url)})["demo"]
+    assert having("passed", ran) == {claim.id for claim in read_plan(DEMO).claims}, errors(ran)
 
 
 @pytest.mark.slow

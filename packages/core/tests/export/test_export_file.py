@@ -1,14 +1,15 @@
 """What an exported file holds, and where it may be written."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from probant_core import UsageError
 from probant_core._export.file import translate
-from probant_core._export.steps import TRANSLATIONS
-from probant_core._steps import STEPS
+from probant_core._steps.actions import Click
+from probant_core._steps.base import PlacedStep
 from probant_core.members import export_claims
 from support.plans import claim_with, load
 
@@ -18,8 +19,17 @@ def export(text):
     return translate(plan, plan.claims)
 
 
-def test_every_step_has_a_translation():
-    assert TRANSLATIONS.keys() == STEPS.keys()
+def test_a_new_step_is_reported_with_no_change_to_the_export():
+    class TripleClick(Click):
+        key = "triple_click"
+
+    plan = load(claim_with("click: a"))
+    [claim] = plan.claims
+    steps = (PlacedStep(TripleClick(text="a"), claim.steps[0].source), *claim.steps[1:])
+    exported = translate(plan, [replace(claim, steps=steps)])
+    reason = "triple_click at plan.yaml:6: this step has no translation to Playwright"
+    assert exported.not_carried[0] == f"a is test.fixme: {reason}."
+    assert f'// {reason}\ntest.fixme("a: b"' in exported.text
 
 
 NOT_CARRIED = {
@@ -27,6 +37,8 @@ NOT_CARRIED = {
     r"capture: { as: a, from: url, pattern: '\d++\Z' }": "syntax that JavaScript lacks",
     "capture: { as: a, from: output }": "no step before it",
     "http: { path: /, expect_json: { id: 9007199254740993 } }": "would round",
+    "http: { path: /, expect_json: [7, 7] }": "one item of a list for two equal ones",
+    "expect_request: /api": "no action comes before it",
 }
 
 
@@ -45,7 +57,33 @@ def test_so_does_one_that_the_test_rests_on(key):
 
 def test_only_the_helpers_that_the_plan_needs_are_copied():
     text = export("claims: [{ id: a, says: mock(upload), steps: [{ cmd: 'true' }] }]").text
-    assert re.findall(r"function (\w+)", text) == ["watch", "tabOpens", "settle", "finish", "shell"]
+    assert re.findall(r"function (\w+)", text) == []
+    assert re.findall(r'from "(.+)"', text) == ["@playwright/test", "@playwright/test", "node:child_process"]
+
+
+def test_what_is_lost_is_named_with_its_place_in_the_output_and_in_the_file():
+    steps = ("expect_text: a", "expect_text: b", "capture: { as: key, cookie: key, secret: true }", "goto: /${PAGE}")
+    exported = export(f"log: app.log\n{claim_with(*steps)}    mask: {{ css: time }}")
+    places = [note.partition(": ")[0] for note in exported.not_carried]
+    assert places == [
+        "log at plan.yaml:1",
+        "users at plan.yaml:2",
+        "mask at plan.yaml:12",
+        "${PAGE} at plan.yaml:10",
+        "expect_text at plan.yaml:7, 8",
+        "capture at plan.yaml:9",
+        "expect_url at plan.yaml:11",
+    ]
+    assert all(f"// - {place}: " in exported.text for place in places)
+
+
+@pytest.mark.parametrize(
+    ("step", "is_hook"),
+    [("goto: /start", True), ("goto: /start${PAGE}", True), ("goto: /start${PROBANT_UNIQUE}", False)],
+)
+def test_before_each_is_a_hook_unless_it_shares_a_value_with_the_test(step, is_hook):
+    hooks, _, test = export(f"before_each:\n  - {step}\n{claim_with()}").text.partition('test("a: b"')
+    assert ("/start" in hooks, "/start" in test) == (is_hook, not is_hook)
 
 
 def test_no_secret_is_written(monkeypatch):
@@ -53,8 +91,8 @@ def test_no_secret_is_written(monkeypatch):
     keys = "base_url: http://ada:hunter2@localhost:1/?key=hunter2\nheaders: { X-Token: hunter2 }\n"
     exported = export(keys + claim_with('fill: { label: Password, value: "${PASSWORD}" }'))
     assert "hunter2" not in exported.text
-    assert '.fill(env("PASSWORD"))' in exported.text
-    assert exported.not_carried[0].startswith("headers (X-Token): they are not sent")
+    assert ".fill(process.env.PASSWORD!)" in exported.text
+    assert exported.not_carried[0].startswith("headers at plan.yaml:2: they are not sent")
 
 
 @pytest.mark.parametrize(
@@ -62,18 +100,18 @@ def test_no_secret_is_written(monkeypatch):
     [
         ("http://127.0.0.1:${PROBANT_PORT}", 'goto("/notes")'),
         ("http://localhost:3000/", 'goto("/notes")'),
-        ("http://localhost:3000/app", 'goto(appUrl("/notes"))'),
-        ("${PREVIEW}", 'goto(appUrl("/notes"))'),
+        ("http://localhost:3000/app", 'goto("./notes")'),
+        ("${PREVIEW}", 'goto("./notes")'),
     ],
 )
 def test_a_path_is_appended_to_the_base_url(base_url, code):
     assert code in export(f"base_url: {base_url}\n{claim_with('goto: /notes')}").text
 
 
-def test_a_time_out_is_written_only_where_it_differs():
+def test_a_timeout_is_written_only_where_it_differs():
     steps = "[{ click: a }, { click: { text: b, timeout: 2 } }, { goto: / }, { expect_url: / }]"
     text = export(f"timeout: 2\nclaims: [{{ id: a, says: b, timeout: 9, steps: {steps} }}]").text
-    for code in ("STEP_TIMEOUT = 2000", '"a").click({ timeout: 9000 })', '"b").click()', 'goto("/")'):
+    for code in ("actionTimeout: 2000", '"a").click({ timeout: 9000 })', '"b").click()', 'goto("/")'):
         assert code in text
 
 

@@ -1,150 +1,155 @@
-"""The body of one function, as its steps are written into it."""
+"""The body of one exported function, and the code for the plan's values and locators inside it."""
 
+import json
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from probant_core._export import syntax
 from probant_core._export.config import is_under_path
-from probant_core._export.syntax import NotCarriedError
+from probant_core._export.patterns import PLACEHOLDER
+from probant_core._export.syntax import array, call, milliseconds, options, record, regex, string, template
 from probant_core._plan import Plan
-from probant_core._steps.base import Step
+from probant_core._schema.locator import Locator
+from probant_core._steps.base import Action, Step
 from probant_core._steps.variables import fill_in, names_in
 
-_LARGEST_EXACT = 2**53
-_GAP = "\ud800"
-"""Half a character, which no plan can hold."""
+_GETTERS = {"label": "getByLabel", "placeholder": "getByPlaceholder", "text": "getByText", "testid": "getByTestId"}
+
+
+class NotExportableError(Exception):
+    """A step has no translation. The message says why."""
 
 
 @dataclass
 class Body:
-    """The lines so far, and what the next step must know of those before it."""
+    """The statements so far, and what the next step needs to know about the earlier ones."""
 
+    plan: Plan
     timeout: float
-    """Seconds for a step of this function."""
-    file_timeout: float
-    """Seconds that the file gives a step which does not say."""
-    under_path: bool
-    """Whether the app is served under a path, which a leading `/` would leave."""
-    store: str = "captured"
-    """The object that takes what it captures."""
-    values: dict[str, str] = field(default_factory=dict)
+    captured: dict[str, str] = field(default_factory=dict)
     """The code for each captured name."""
-    users: Mapping[str, str] = field(default_factory=dict)
-    """The variable for each user's page."""
+    store: str = "captured"
+    """The object that takes the values which this function captures."""
     page: str = "page"
+    opening: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
-    """The steps that were not carried over, each with its place and the reason."""
-    ahead: tuple[Step, ...] = ()
-    """The steps after the one being written."""
-    unsettled: bool = False
-    just_loaded: bool = False
+    closing: list[str] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)
+    """The steps that have no translation, each with its place and the reason."""
+    last_action: Action | None = None
+    """The last action, until `wait_for_network` has waited for it."""
+    action_line: int | None = None
     seen: list[object] = field(default_factory=list)
-    """What positive checks have found."""
-    recordings: dict[str, str] = field(default_factory=dict)
-    """The variables that hold the requests and downloads since the last action."""
-    action_at: int = 0
-    """The index of the last action's line."""
+    """The subjects of the positive checks."""
     response: str | None = None
     output: str | None = None
-    """The code for the last `http` answer, and for the output of the last `http` or `cmd`."""
-    captures: bool = False
-    uses_unique: bool = False
-    changes_page: bool = False
+    """The code for the output of the last `http` or `cmd`."""
     _variables: Counter[str] = field(default_factory=Counter)
 
-    def wait_for(self, code: str) -> None:
-        """Adds a statement that awaits the code."""
-        self.lines.append(f"await {code};")
+    def add_call(self, function: str, *arguments: str | None) -> None:
+        """Adds a statement that awaits the call."""
+        self.lines.append(f"await {call(function, *arguments)};")
 
-    def settle(self) -> None:
-        """Waits for what the steps so far set off, unless that has been done."""
-        if self.unsettled:
-            self.wait_for(f"settle({self.page})")
-        self.unsettled = self.just_loaded = False
-
-    def move_to(self, tab: str) -> None:
-        """Makes another tab the page."""
-        self.lines.append(f"{self.page} = await {tab};")
-        self.changes_page = True
+    def wait_for_network(self) -> None:
+        """Adds a wait for the requests of the last action, unless there is one already."""
+        if self.last_action:
+            self.add_call("monitor.networkIdle")
+        self.last_action = None
 
     def variable(self, name: str) -> str:
         """A name that this function has not used yet."""
         self._variables[name] += 1
         return name if self._variables[name] == 1 else f"{name}{self._variables[name]}"
 
-    def declare_unique(self) -> list[str]:
-        """The declaration for `${PROBANT_UNIQUE}`, if a step uses that."""
-        return ['const unique = randomBytes(5).toString("hex");'] if self.uses_unique else []
-
-    def declare_store(self) -> list[str]:
-        """The declaration of the object for captured values, if a step captures one."""
-        return [f"const {self.store}: Record<string, string> = {{}};"] if self.captures else []
-
-    def recording(self, kind: str) -> str:
-        """The variable with the `requests` or `downloads` since the last action, which is declared ahead of that."""
-        if kind not in self.recordings:
-            self.recordings[kind] = self.variable(kind)
-            self.lines.insert(self.action_at, f"const {self.recordings[kind]} = record{kind.title()}({self.page});")
-        return self.recordings[kind]
-
-    def limit(self, step: Step) -> str | None:
-        """The step's time-out, unless it is what the file gives anyway."""
-        seconds = step.timeout or max(step.own_timeout or 0, self.timeout)
-        return None if seconds == (step.own_timeout or self.file_timeout) else syntax.milliseconds(seconds)
-
     def options(self, step: Step, **fields: str | None) -> str | None:
-        """The options of the step's call."""
-        return syntax.options(**fields, timeout=self.limit(step))
+        """The options of the step's call. They have a timeout only if it is not the file's."""
+        seconds = step.timeout or max(step.own_timeout or 0, self.timeout)
+        is_default = seconds == (step.own_timeout or self.plan.timeout)
+        return options(**{"timeout": None if is_default else milliseconds(seconds)} | fields)
 
     def value_of(self, name: str) -> str:
         """The code for `${name}`."""
         if name == "PROBANT_UNIQUE":
-            self.uses_unique = True
+            self.opening.append('const unique = randomBytes(5).toString("hex");')
             return "unique"
         if name == "PROBANT_PORT":
-            return 'new URL(appUrl("/")).port'
-        return self.values.get(name) or f"env({syntax.string(name)})"
+            return "new URL(test.info().project.use.baseURL!).port"
+        if name in self.captured:
+            return self.captured[name]
+        # An empty value would satisfy any check.
+        self.opening.append(f'expect(process.env.{name}?.trim(), "{name} must be set").toBeTruthy();')
+        return f"process.env.{name}!"
 
-    def text(self, text: str) -> str:
-        """The code for a text of the plan, with its names filled in when the test runs."""
-        names = names_in(text)
-        if not names:
-            return syntax.string(fill_in(text, {}))
-        texts, values = fill_in(text, dict.fromkeys(names, _GAP)).split(_GAP), [self.value_of(n) for n in names]
-        return values[0] if texts == ["", ""] else syntax.template(texts, values)
-
-    def maybe(self, text: str | None) -> str | None:
-        """The same, for a field that may be left out."""
-        return None if text is None else self.text(text)
-
-    def data(self, value: Any) -> str:
-        """The code for JSON, or for a mapping of texts."""
+    def value(self, value: Any) -> str:
+        """The code for a text or JSON value. Its variables are filled in when the test runs."""
         if isinstance(value, dict):
-            return syntax.record({self.key(name): self.data(item) for name, item in value.items()})
+            return record({self.key(name): self.value(item) for name, item in value.items()})
         if isinstance(value, list | tuple):
-            return syntax.array(map(self.data, value))
-        if isinstance(value, str):
-            return self.text(value)
-        if isinstance(value, int) and abs(value) > _LARGEST_EXACT:
-            raise NotCarriedError(f"JavaScript would round {value}")
-        return "null" if value is None else str(value).lower()
+            return array(map(self.value, value))
+        if isinstance(value, int) and abs(value) > 2**53:
+            raise NotExportableError(f"JavaScript would round {value}")
+        if not isinstance(value, str):
+            return json.dumps(value)
+        text, values = self._with_placeholders(value)
+        if text == PLACEHOLDER:
+            return values[0]
+        return template(text.split(PLACEHOLDER), values) if values else string(text)
+
+    def optional(self, value: Any) -> str | None:
+        """The code for a value, or None for a field that was left out."""
+        return None if value is None else self.value(value)
 
     def key(self, name: str) -> str:
-        """The code for the key of a mapping."""
-        return f"[{self.text(name)}]" if "${" in name else syntax.key(name)
+        """The code for the key of an object. Written plainly, `__proto__` would set the prototype."""
+        if "${" in name or name == "__proto__":
+            return f"[{self.value(name)}]"
+        return name if name.isascii() and name.isidentifier() else string(name)
 
-    def address(self, path: str) -> str:
-        """The code for a path that Playwright resolves against `baseURL`, or for a whole URL."""
-        if path.lower().startswith(("http://", "https://")):
-            return self.text(path)
-        if self.under_path or path.startswith(("${", "//")):
-            return f"appUrl({self.text(path)})"
-        return self.text("/" + path.removeprefix("/"))
+    def pattern(self, text: str, to_source: Callable[[str], str], start: str = "") -> str:
+        """The code for the regular expression that `to_source` makes of a text."""
+        text, values = self._with_placeholders(text)
+        source, escaped = start + to_source(text), [f"escapeRegExp({value})" for value in values]
+        return f"new RegExp({template(source.split(PLACEHOLDER), escaped)})" if values else regex(source)
+
+    def url(self, path: str) -> str:
+        """The code for a whole URL, or for a path that Playwright resolves against `baseURL`."""
+        if re.match(r"https?://|\*\*|\$\{", path, re.IGNORECASE):
+            return self.value(path)
+        root = "./" if is_under_path(self.plan) or path.startswith("//") else "/"
+        return self.value(root + path.removeprefix("/"))
+
+    def locator(self, locator: Locator, *, visible: bool = False, frame: str | None = None) -> str:
+        """The code for a locator, or for its scope if it names no element. `frame` is that of an inner locator."""
+        frame, code = locator.frame or frame, self.page
+        if locator.within:
+            code = self.locator(locator.within, frame=frame)
+        elif frame:
+            by_name = ", ".join(f"iframe[{key}={json.dumps(frame, ensure_ascii=False)}]" for key in ("name", "title"))
+            code += call(".frameLocator", self.value(frame if re.search(r"[#.[][a-z_]|^iframe", frame) else by_name))
+        if locator.way is None:
+            return code
+        exact = "true" if locator.exact and locator.way not in ("testid", "css") else None
+        if locator.role:
+            code += call(".getByRole", string(locator.role), options(name=self.optional(locator.name), exact=exact))
+        else:
+            getter = _GETTERS.get(locator.way, "locator")
+            code += call(f".{getter}", self.value(getattr(locator, locator.way)), options(exact=exact))
+        needs_filter = (visible or locator.nth is not None) and not locator.role  # getByRole skips what is hidden.
+        if filters := options(hasText=self.optional(locator.has_text), visible="true" if needs_filter else None):
+            code += f".filter({filters})"
+        if locator.nth is not None and locator.nth < -1:
+            raise NotExportableError("Playwright cannot count back from the last match")
+        return code + {None: "", 0: ".first()", -1: ".last()"}.get(locator.nth, f".nth({locator.nth})")
+
+    def _with_placeholders(self, text: str) -> tuple[str, list[str]]:
+        names = names_in(text)
+        return fill_in(text, dict.fromkeys(names, PLACEHOLDER)), [self.value_of(name) for name in names]
 
 
-def body_for(plan: Plan, timeout: float, values: Mapping[str, str], store: str = "captured") -> Body:
-    """An empty body, which knows the values that were captured before it."""
-    return Body(timeout, plan.timeout, is_under_path(plan), store, dict(values))
+def user_name(plan: Plan, user: str) -> str:
+    """A part of an identifier for one of the plan's users, which no other user has."""
+    names = [re.sub(r"[-_]", "", each.title()) for each in plan.users]
+    index = list(plan.users).index(user)
+    return names[index] if names.count(names[index]) == 1 else f"{names[index]}_{index}"

@@ -1,26 +1,17 @@
-"""Translations of the checks on a page."""
+"""Translates the checks on a page."""
 
 import re
 from typing import Any
 
-from probant_core._export.body import Body
-from probant_core._export.locators import all_visible, part_of, the_one
-from probant_core._export.syntax import call, string
+from probant_core._export.body import Body, NotExportableError
+from probant_core._export.calls import json_assertion
+from probant_core._export.config import is_under_path
+from probant_core._export.patterns import glob_pattern, text_pattern, url_pattern, wildcard_pattern
+from probant_core._export.syntax import call
 from probant_core._steps import element_checks, page_checks, text_checks
-from probant_core._steps.base import Check
-from probant_core._steps.variables import names_in
-from probant_core._verdict.text import squeeze
+from probant_core._steps.base import Check, Step
 
-_MATCHERS = {
-    "enabled": "toBeEnabled",
-    "disabled": "toBeDisabled",
-    "checked": "toBeChecked",
-    "unchecked": "not.toBeChecked",
-    "focused": "toBeFocused",
-    "editable": "toBeEditable",
-}
-_OF_CONTROLS = ("checked", "unchecked", "editable", "readonly", "required", "invalid")
-_SELECTORS = {
+_ATTRIBUTE_STATES = {
     "readonly": "[readonly], [aria-readonly=true]",
     "expanded": "[aria-expanded=true], details[open], details[open] > summary",
     "collapsed": "[aria-expanded=false], details:not([open]), details:not([open]) > summary",
@@ -28,104 +19,88 @@ _SELECTORS = {
     "required": ":required, [aria-required=true]",
     "invalid": ":invalid, [aria-invalid=true]",
 }
+"""A selector for each state that Playwright has no matcher for."""
 
 
-def text(step: text_checks.ExpectText, body: Body) -> None:
-    _poll(*_reading(step, body), step, body)
+def write_check(step: Check[Any], body: Body) -> None:
+    """Adds the step to the body."""
+
+    def expect(subject: str, matcher: str, expected: str | None = None, **options: str) -> None:
+        # With the whole timeout, a negative check would outwait an error toast. It gets that only if something must go.
+        is_short = step.negative and step.timeout is None and step.subject not in body.seen
+        options |= {"timeout": "1000"} if is_short else {}
+        body.add_call(f"expect({subject}).{matcher}", expected, body.options(step, **options))
+
+    match step:
+        case text_checks.TextCheck() if step.exact:
+            found = f"{body.locator(step)}.getByText({body.value(step.text)}, {{ exact: true }})"
+            matcher = "toHaveCount" if step.negative else "not.toHaveCount"
+            expect(f"{found}.filter({{ visible: true }})", matcher, "0")
+        case text_checks.TextCheck():
+            has_number = re.search(r"^\s*\d|\d\s*$", step.text)
+            text = body.pattern(step.text, text_pattern) if has_number else body.value(step.text)
+            matcher = "not.toContainText" if step.negative else "toContainText"
+            if step.way or step.within:  # With a list, Playwright takes any number of matches.
+                expect(body.locator(step, visible=True), matcher, f"[{text}]", useInnerText="true")
+            else:
+                expect(f'{body.locator(step)}.locator("body")', matcher, text, useInnerText="true")
+        case text_checks.ExpectTitle():
+            expect(body.page, "toHaveTitle", body.pattern(step.text, text_pattern))
+        case element_checks.ExpectVisible():
+            expect(body.locator(step, visible=True) + (".first()" if step.nth is None else ""), "toBeVisible")
+        case element_checks.ExpectHidden():
+            expect(body.locator(step, visible=True), "toHaveCount", "0")
+        case element_checks.ExpectCount():
+            expect(body.locator(step, visible=True), "toHaveCount", str(step.count))
+        case element_checks.ExpectValue():
+            expect(body.locator(step), "toHaveValue", body.value(step.value))
+        case element_checks.ExpectState() if step.state in _ATTRIBUTE_STATES:
+            has_state = f'() => {body.locator(step)}.evaluate((e) => e.matches("{_ATTRIBUTE_STATES[step.state]}"))'
+            body.add_call(call("expect.poll", has_state, body.options(step)) + ".toBe", "true")
+        case element_checks.ExpectState():
+            expect(body.locator(step), "not.toBeChecked" if step.state == "unchecked" else f"toBe{step.state.title()}")
+        case page_checks.ExpectUrl():
+            expect(body.page, "toHaveURL", body.url("/") if step.url == "/" else body.pattern(step.url, url_pattern))
+        case page_checks.ExpectStatus():
+            is_page = "(r) => r.request().isNavigationRequest() && !r.frame().parentFrame() && !r.headers().location"
+            response = _wait_for(step, "response", "waitForResponse", is_page, body)
+            body.lines.append(f"expect({response}.status()).toBe({step.status});")
+            body.lines.append(f"monitor.allowed.push({response}.request());")
+        case page_checks.ExpectDownload():
+            download = _wait_for(step, "download", "waitForEvent", '"download"', body)
+            body.lines.append(f"expect(await {download}.failure()).toBeNull();")
+            if step.name != "*":
+                name = body.pattern(step.name, wildcard_pattern)
+                body.lines.append(f"expect({download}.suggestedFilename()).toMatch({name});")
+            if step.contains:
+                text = f'readFileSync(await {download}.path(), "utf8")'
+                body.lines.append(f"expect({text}).toContain({body.value(step.contains)});")
+        case page_checks.ExpectRequest():
+            _request(step, body)
 
 
-def no_text(step: text_checks.ExpectNoText, body: Body) -> None:
-    look, matcher = _reading(step, body)
-    _absent(look, f"not.{matcher}", step, body)
-
-
-def title(step: text_checks.ExpectTitle, body: Body) -> None:
-    pattern = f"phrase({_words(step.text, body)})"
-    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9 ,:-]*", step.text) and not may_cut_number(step.text):
-        pattern = f"/{squeeze(step.text)}/"
-    body.wait_for(call(f"expect({body.page}).toHaveTitle", pattern, body.options(step)))
-
-
-def visible(step: element_checks.ExpectVisible, body: Body) -> None:
-    first = all_visible(step, body) + (".first()" if step.nth is None else "")
-    body.wait_for(call(f"expect({first}).toBeVisible", body.options(step)))
-
-
-def hidden(step: element_checks.ExpectHidden | element_checks.ExpectCount, body: Body) -> None:
-    _absent(f"{all_visible(step, body)}.count()", "toBe(0)", step, body)
-
-
-def count(step: element_checks.ExpectCount, body: Body) -> None:
-    if step.count == 0:
-        hidden(step, body)
+def _request(step: page_checks.ExpectRequest, body: Body) -> None:
+    if step.path.startswith("/") and "?" not in step.path and not is_under_path(body.plan):
+        matches = f"{body.pattern(step.path, glob_pattern, start='^')}.test(new URL(r.url()).pathname)"
     else:
-        body.wait_for(call(f"expect({all_visible(step, body)}).toHaveCount", str(step.count), body.options(step)))
+        matches = f"{body.pattern(step.path, glob_pattern)}.test(r.url())"
+    method = f"r.method() === {body.value(step.method)} && " if step.method else ""
+    request = _wait_for(step, "request", "waitForRequest", f"(r) => {method}{matches}", body)
+    if step.body is not None:
+        body.lines.append(f"expect({request}.postData()).toContain({body.value(step.body)});")
+    if step.json_ is not None:
+        body.lines.append(json_assertion(f"{request}.postDataJSON()", step.json_, body))
+    if step.status is not None:
+        body.lines.append(f"expect((await {request}.response())?.status()).toBe({step.status});")
+        body.lines.append(f"monitor.allowed.push({request});")
 
 
-def value(step: element_checks.ExpectValue, body: Body) -> None:
-    _poll(f"valuesOf({the_one(step, body, control=True)})", f"toContain({body.text(step.value)})", step, body)
-
-
-def state(step: element_checks.ExpectState, body: Body) -> None:
-    target = the_one(step, body, control=step.state in _OF_CONTROLS)
-    if step.state in _MATCHERS:
-        body.wait_for(call(f"expect({target}).{_MATCHERS[step.state]}", body.options(step)))
-    else:
-        _poll(call("fits", target, string(_SELECTORS[step.state])), "toBe(true)", step, body)
-
-
-def url(step: page_checks.ExpectUrl, body: Body) -> None:
-    is_path = step.url.startswith("/") and not step.url.startswith("//")
-    fits = "isHome" if step.url == "/" else call("hasPath" if is_path else "hasPart", body.text(step.url))
-    body.wait_for(call(f"expect({body.page}).toHaveURL", fits, body.options(step)))
-
-
-def status(step: page_checks.ExpectStatus, body: Body) -> None:
-    body.wait_for(call("expectStatus", body.page, str(step.status), body.options(step)))
-
-
-def download(step: page_checks.ExpectDownload, body: Body) -> None:
-    name = None if step.name == "*" else body.text(step.name)
-    wanted = body.options(step, name=name, contains=body.maybe(step.contains))
-    body.wait_for(call("expectDownload", body.recording("downloads"), wanted or "{}"))
-
-
-def request(step: page_checks.ExpectRequest, body: Body) -> None:
-    wanted = body.options(
-        step,
-        method=body.maybe(step.method),
-        status=None if step.status is None else str(step.status),
-        body=body.maybe(step.body),
-        json=None if step.json_ is None else body.data(step.json_),
-    )
-    body.wait_for(call("expectRequest", body.recording("requests"), body.text(step.path), wanted))
-
-
-def may_cut_number(words: str) -> bool:
-    """Whether the words start or end with a digit, or with a variable that may hold one."""
-    return bool(re.search(r"^(\d|\$\{)|[\d}]$", squeeze(words)))
-
-
-def _reading(step: text_checks.TextCheck, body: Body) -> tuple[str, str]:
-    """The look at the page, and the matcher that finds the text in it."""
-    part, words = part_of(step, body), _words(step.text, body)
-    if step.exact:
-        return f"visibleBlocks({part})", f"toContain({words})"
-    return f"visibleText({part})", f"toMatch(phrase({words}))" if may_cut_number(step.text) else f"toContain({words})"
-
-
-def _words(words: str, body: Body) -> str:
-    return f"squeeze({body.text(words)})" if names_in(words) else body.text(squeeze(words))
-
-
-def _poll(look: str, matcher: str, step: Check[Any], body: Body) -> None:
-    body.wait_for(f"{call('expect.poll', f'() => {look}', body.options(step))}.{matcher}")
-
-
-def _absent(look: str, matcher: str, step: Check[Any], body: Body) -> None:
-    """It looks once, since a retrying assertion would wait out an error toast, unless something is meant to go."""
-    body.settle()
-    if step.timeout is not None or step.subject in body.seen:
-        _poll(look, matcher, step, body)
-    else:
-        body.lines.append(f"expect(await {look}).{matcher};")
+def _wait_for(step: Step, name: str, method: str, argument: str, body: Body) -> str:
+    """Starts to wait for an event ahead of the last action, and awaits it here. Returns the event's variable."""
+    if body.action_line is None:
+        raise NotExportableError("no action comes before it")
+    variable = body.variable(name)
+    waiting = call(f"{body.page}.{method}", argument, body.options(step))
+    body.lines.insert(body.action_line, f"const {variable}Promise = {waiting};")
+    body.lines.append(f"const {variable} = await {variable}Promise;")
+    return variable

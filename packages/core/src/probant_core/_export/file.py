@@ -1,21 +1,40 @@
-"""The exported file as a whole, and saving it."""
+"""Assembles the exported file, and saves it."""
 
 import hashlib
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 from probant_core._errors import UsageError
-from probant_core._export.config import snippet
-from probant_core._export.helpers import with_helpers
+from probant_core._export.config import config_lines
 from probant_core._export.notes import notes_on
-from probant_core._export.suite import Suite
+from probant_core._export.spec import Spec
 from probant_core._export.syntax import comment
 from probant_core._plan import Claim, Plan, read_plan
 from probant_core._plan.reading.mistakes import did_you_mean
 
 _WIDTH = 116
+_IMPORTS = [
+    'import { test as base, expect as baseExpect } from "@playwright/test";',
+    'import type { Browser, BrowserContextOptions, Dialog, Page, Request } from "@playwright/test";',
+]
+_OPTIONAL_IMPORTS = {
+    "APIResponse": 'import type { APIResponse } from "@playwright/test";',
+    "SpawnSyncReturns": 'import type { SpawnSyncReturns } from "node:child_process";',
+    "spawnSync": 'import { spawnSync } from "node:child_process";',
+    "randomBytes": 'import { randomBytes } from "node:crypto";',
+    "readFileSync": 'import { readFileSync } from "node:fs";',
+}
+_HELPERS = {
+    "escapeRegExp": r"""const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");""",
+    "savedState": """/** A storage state, from the JSON or the path that an environment variable holds. */
+function savedState(value = "") {
+  if (!value) throw new Error("The environment variable with the saved sign-in must be set.");
+  return value.trim().startsWith("{") ? JSON.parse(value) : value;
+}""",
+}
 
 
 @dataclass(frozen=True)
@@ -39,17 +58,19 @@ def export_claims(cwd: Path, plan: Path | None = None, only: Iterable[str] = (),
 def translate(plan: Plan, claims: Iterable[Claim]) -> Export:
     """The file for at least one of the plan's claims."""
     claims = list(claims)
-    suite = Suite(plan, claims)
-    notes = notes_on(plan, claims, suite.gaps)
-    imports, helpers = with_helpers(suite.code)
-    header = ["Run it from the project root, with this in Playwright's config:", ""]
-    header += [f"  {line}" for line in snippet(plan)]
+    spec = Spec(plan, claims)
+    notes = notes_on(plan, claims, spec.fixmes)
+    header = ["Run it from the project root, with this in Playwright's config:"]
+    header += [f"  {line}" for line in config_lines(plan)]
     if notes:
         header += ["", "Not carried over:"]
-        header += [
-            line for note in notes for line in textwrap.wrap(note, _WIDTH, initial_indent="- ", subsequent_indent="  ")
-        ]
-    text = "\n\n".join(["\n".join(map(comment, header)), "\n".join(imports), suite.code, *helpers]) + "\n"
+    for note in notes:
+        header += textwrap.wrap(note, _WIDTH, initial_indent="- ", subsequent_indent="  ")
+    _, fixture, monitor = files(__package__).joinpath("fixture.ts").read_text(encoding="utf-8").split("\n\n", 2)
+    imports = _IMPORTS + [line for name, line in _OPTIONAL_IMPORTS.items() if name in spec.code]
+    helpers = [code for name, code in _HELPERS.items() if f"{name}(" in spec.code]
+    sections = ["\n".join(map(comment, header)), "\n".join(imports), fixture.removeprefix("export "), spec.code]
+    text = "\n\n".join([*sections, *helpers, monitor])
     return Export(f"{_stamp(text)}\n{text}", len(claims), notes)
 
 

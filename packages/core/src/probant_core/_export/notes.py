@@ -1,85 +1,63 @@
-"""What an export leaves behind. Each note is given only to a plan that it concerns."""
+"""Says what an export leaves out or checks differently, by name and place."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from probant_core._export.checks import may_cut_number
-from probant_core._export.groundwork import login_variable
+from probant_core._export.spec import login_variable
 from probant_core._plan import Claim, Plan
 from probant_core._plan.needs import needs_of
-from probant_core._schema.locator import Locator
-from probant_core._steps.actions import Click, Press
-from probant_core._steps.base import Action, Check, Step
-from probant_core._steps.capture import Capture
-from probant_core._steps.shell import Cmd
-from probant_core._steps.text_checks import ExpectTitle, TextCheck
+from probant_core._steps.base import PlacedStep
+
+_PER_WORKER = "session storage is not kept. Without setup_each, the steps run once in each worker."
+_KEYS = {
+    "headers": "they are not sent. If every origin may see them, put them in the config's extraHTTPHeaders.",
+    "checks": "agent checks are not exported. Promote them to claims first.",
+    "suite": "the project's own tests are not part of this file.",
+    "log": "the app's log is not followed.",
+    "mask": "no screenshots are compared.",
+    "prepare": "there is no comparison with a base.",
+    "setup": _PER_WORKER,
+    "users": _PER_WORKER,
+}
+_NOT_READ = "iframes and shadow roots are not read"
+_TOO_LATE = "what comes after a second with no request, or is gone a second later, is missed"
+_UNSEEN = "what is transparent or off the screen counts as visible"
+_STEPS = {
+    "expect_text": f"{_NOT_READ}, and {_UNSEEN}.",
+    "expect_no_text": f"{_NOT_READ}, and {_TOO_LATE}.",
+    "expect_hidden": f"{_TOO_LATE}.",
+    "expect_visible": f"{_UNSEEN}.",
+    "expect_count": f"{_UNSEEN}. With a count of 0, {_TOO_LATE}.",
+    "expect_url": "a sign-in page below the path also matches.",
+    "http": "without `follow`, a 301 or 308 is not followed.",
+    "cmd": "what a command leaves running is not stopped.",
+}
+"""Where a step can pass in Playwright and not in probant. The other way round, a failing test shows the difference."""
+_NOT_HIDDEN = "Playwright's reports and traces do not hide its value."
 
 
-def notes_on(plan: Plan, claims: Sequence[Claim], gaps: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-    """The tests that are `fixme`, then the keys and the rules that were not carried over."""
-    fixmes = [f"{claim_id} is test.fixme: {'; '.join(reasons)}." for claim_id, reasons in gaps.items()]
+def notes_on(plan: Plan, claims: Sequence[Claim], fixmes: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """The tests that are `fixme`, then the keys and the steps that lose something."""
+    notes = [f"{claim_id} is test.fixme: {'; '.join(reasons)}." for claim_id, reasons in fixmes.items()]
     groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in claims)]
-    steps = [placed.step for group in groups for placed in group]
-    return (*fixmes, *_on_keys(plan, claims, steps), *_on_rules(steps))
+    return (*notes, *_on_keys(plan, claims), *_on_steps([placed for group in groups for placed in group]))
 
 
-def _on_keys(plan: Plan, claims: Sequence[Claim], steps: Sequence[Step]) -> Iterator[str]:
-    needs = needs_of(plan, claims)
-    if plan.headers:
-        yield (
-            f"headers ({', '.join(plan.headers)}): they are not sent, as Playwright cannot keep them to the app's "
-            "origin. If every origin may see them, put them in the config's extraHTTPHeaders."
-        )
+def _on_keys(plan: Plan, claims: Sequence[Claim]) -> Iterator[str]:
+    for places in (plan.places, *(claim.places for claim in claims)):
+        yield from (f"{key} at {place}: {_KEYS[key]}" for key, place in places.items() if key in _KEYS)
     if plan.base_url and ("@" in plan.base_url or "?" in plan.base_url):
-        yield "base_url: its password and its query are left out. The config's httpCredentials takes a password."
+        yield f"base_url at {plan.places['base_url']}: its password and query are left out. Use httpCredentials."
     for user, state in [(None, plan.state), *plan.user_states.items()]:
         if state is not None and state.is_login:
-            yield f"state: put the path or the JSON of a saved sign-in in {login_variable(user)}, in place of `login`."
-    if plan.state or plan.user_states:
-        yield "state: one that has expired fails its tests, where probant would block them."
-    if (needs.setup or needs.users) and not plan.setup_each:
-        yield (
-            "setup and users: they run once in each worker, and again after a failure, but not after a test that "
-            "signs out. Session storage is not kept."
-        )
-    if needs.variables or any(isinstance(step, Capture) and step.secret for step in steps):
-        yield "Secrets: Playwright's reports and traces do not hide variables or captured values."
-    if any(isinstance(step, Cmd) for step in steps):
-        yield "cmd: what a command leaves running is not stopped."
-    if plan.checks:
-        yield "checks: agent checks are not exported. Promote them to claims first."
-    if plan.log:
-        yield "log: the app's log is not followed."
-    if any(claim.mask for claim in claims):
-        yield "mask: no screenshots are compared."
+            yield f"state at {state.source}: put the path or the JSON of a saved sign-in in {login_variable(user)}."
+    for name, place in needs_of(plan, claims).variables.items():
+        yield f"${{{name}}} at {place}: {_NOT_HIDDEN}"
 
 
-def _on_rules(steps: Sequence[Step]) -> Iterator[str]:
-    checks = [step for step in steps if isinstance(step, Check)]
-    if any(step.uses_page for step in steps):
-        yield "Rule 1: errors in workers, and WebSocket handshakes, are not watched."
-    if any(check.negative for check in checks):
-        yield (
-            "Rule 3: a negative check looks once after settling, and waits only if it has its own timeout or the "
-            "claim saw the thing before. Work in sockets, streams and intervals is not waited for."
-        )
-    if any(isinstance(check, Locator) for check in checks):
-        yield (
-            "Rule 4: what is parked off the screen or scrolled out of a clipped box counts as visible, and so does a "
-            "transparent element. Closed shadow roots are not read, nor aria-hidden elements found by role."
-        )
-    if any(isinstance(check, TextCheck | ExpectTitle) and may_cut_number(check.text) for check in checks):
-        yield (
-            "Numbers in text: a dot or comma between digits always joins them, even in a date or a version, and a "
-            "colon or apostrophe never does. Digits in neighbouring inline elements are read as one number."
-        )
-    if any(check.reads_page for check in checks):
-        yield "Rule 5: a 4xx page fails a test only if the test ends on it."
-    if any(isinstance(step, Action) and not step.navigates for step in steps):
-        yield "Rule 10: an action waits for its element, but for the page to settle only after a goto, reload or back."
-    if any(isinstance(step, Click | Press) for step in steps):
-        yield (
-            "Rule 11: a new tab is followed only after a link, before expect_url or expect_title, or ahead of "
-            "close_tab. Any other that stays open fails its test."
-        )
-    if any(isinstance(step, Locator) and step.way for step in steps):
-        yield "Locators: an enabled match does not win over a disabled one, and `frame` does not look in other frames."
+def _on_steps(steps: Sequence[PlacedStep]) -> Iterator[str]:
+    lines: dict[tuple[str, str, str], set[int]] = {}
+    for placed in steps:
+        if difference := _NOT_HIDDEN if getattr(placed.step, "secret", False) else _STEPS.get(placed.step.key):
+            lines.setdefault((placed.step.key, placed.source.file, difference), set()).add(placed.source.line)
+    for (key, file, difference), numbers in lines.items():
+        yield f"{key} at {file}:{', '.join(map(str, sorted(numbers)))}: {difference}"

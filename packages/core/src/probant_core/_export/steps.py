@@ -1,72 +1,49 @@
-"""Which function translates each step, and what goes between steps."""
+"""Writes a list of steps, with the waits between them."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from probant_core._export import actions, checks, errands
-from probant_core._export.body import Body
-from probant_core._export.syntax import NotCarriedError, comment
+from probant_core._export.actions import write_action
+from probant_core._export.body import Body, NotExportableError
+from probant_core._export.calls import write_call
+from probant_core._export.checks import write_check
+from probant_core._export.syntax import comment
 from probant_core._steps.base import Action, Check, PlacedStep, Step
 
-TRANSLATIONS: dict[str, Callable[[Any, Body], None]] = {
-    "goto": actions.goto,
-    "reload": actions.reload,
-    "back": actions.back,
-    "wait": actions.wait,
-    "as": actions.become,
-    "close_tab": actions.close_tab,
-    "click": actions.click,
-    "dblclick": actions.click,
-    "right_click": actions.right_click,
-    "hover": actions.hover,
-    "check": actions.set_checked,
-    "uncheck": actions.set_checked,
-    "fill": actions.fill,
-    "type": actions.type_keys,
-    "select": actions.select,
-    "press": actions.press,
-    "upload": actions.upload,
-    "drag": actions.drag,
-    "dialog": actions.dialog,
-    "expect_text": checks.text,
-    "expect_no_text": checks.no_text,
-    "expect_title": checks.title,
-    "expect_visible": checks.visible,
-    "expect_hidden": checks.hidden,
-    "expect_count": checks.count,
-    "expect_value": checks.value,
-    "expect_state": checks.state,
-    "expect_url": checks.url,
-    "expect_status": checks.status,
-    "expect_download": checks.download,
-    "expect_request": checks.request,
-    "http": errands.http,
-    "mock": errands.mock,
-    "cmd": errands.cmd,
-    "capture": errands.capture,
-}
+TRANSLATED = (
+    *("goto", "reload", "back", "wait", "as", "close_tab", "dialog", "click", "dblclick", "right_click", "hover"),
+    *("check", "uncheck", "fill", "type", "select", "press", "upload", "drag", "http", "cmd", "mock", "capture"),
+    *("expect_text", "expect_no_text", "expect_title", "expect_visible", "expect_hidden", "expect_count"),
+    *("expect_value", "expect_state", "expect_url", "expect_status", "expect_download", "expect_request"),
+)
+"""The steps that have a translation. They go by key, so that a new subclass of `Click` is not exported as a click."""
 
 
 def write_steps(steps: Sequence[PlacedStep], body: Body) -> Body:
-    """Adds the steps to the body. One that cannot be carried over leaves a comment, and a gap."""
+    """Adds the steps to the body. One that has no translation leaves a comment, and an entry in `body.lost`."""
+    keys = [placed.step.key for placed in steps]
     for index, placed in enumerate(steps, 1):
-        body.ahead = tuple(later.step for later in steps[index:])
         try:
-            _write(placed.step, body)
-        except NotCarriedError as reason:
-            body.gaps.append(f"{placed.step.key} at {placed.source}: {reason}")
+            _write(placed.step, keys[index:], body)
+        except NotExportableError as reason:
+            body.lost.append(f"{placed.step.key} at {placed.source}: {reason}")
             body.lines.append(comment(f"Not carried over, as {reason}: {placed.step.describe()}"))
     return body
 
 
-def _write(step: Step, body: Body) -> None:
+def _write(step: Step, following: Sequence[str], body: Body) -> None:
+    if step.key not in TRANSLATED:
+        raise NotExportableError("this step has no translation to Playwright")
+    # A negative check would pass before the action's outcome has come, and the others would cut off or miss a save.
+    leaves_page = step.key in ("goto", "reload", "back", "close_tab", "as", "http", "cmd", "capture")
+    if step.negative or (leaves_page and body.last_action and not body.last_action.navigates):
+        body.wait_for_network()
     if isinstance(step, Action):
-        # A navigation would cut off a save, and a page that is still starting up may drop what is done to it.
-        if step.navigates or body.just_loaded:
-            body.settle()
-        body.action_at, body.recordings = len(body.lines), {}
-    TRANSLATIONS[step.key](step, body)
-    if isinstance(step, Action):
-        body.unsettled, body.just_loaded = True, step.navigates
-    elif isinstance(step, Check) and not step.negative:
-        body.seen.append(step.subject)
+        body.last_action, body.action_line = step, len(body.lines)
+    if isinstance(step, Check):
+        write_check(step, body)
+        if not step.negative:
+            body.seen.append(step.subject)
+    elif step.key in ("http", "cmd", "mock", "capture"):
+        write_call(step, body)
+    else:
+        write_action(step, following, body)
