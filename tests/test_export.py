@@ -354,6 +354,17 @@ def test_each_planted_bug_of_the_demo_is_red(tmp_path):
         assert_red(tmp_path, export_claims(DEMO, only=set().union(*BUGS.values())).text, url, DEMO_FAILURES)
 
 
+@pytest.mark.slow
+def test_exported_files_pass_strict_type_checks(tmp_path):
+    tools = DEMO.parents[1] / "node_modules"
+    options = {"strict": True, "noEmit": True, "skipLibCheck": True, "module": "node20", "target": "es2023"}
+    config = {"compilerOptions": options | {"typeRoots": [str(tools / "@types")], "types": ["node"]}}
+    files = {"all.spec.ts": exported(tmp_path, WORKS), "each.spec.ts": exported(tmp_path, EACH)}
+    make_project(tmp_path, files | {"tsconfig.json": json.dumps(config)})
+    checked = subprocess.run(["node", tools / "typescript/bin/tsc", "-p", tmp_path], capture_output=True, text=True)
+    assert (checked.returncode, checked.stdout) == (0, "")
+
+
 def test_the_command_prints_the_file_and_says_what_it_left_behind(project):
     project.plan("claims: [{ id: idea, says: Café }, { id: other, says: Tea }]")
     printed = project.cli("export", "--only", "IDEA", env={"PYTHONIOENCODING": "ascii"})
