@@ -23,6 +23,15 @@ os.environ["PROBANT_NO_BROWSER_DOWNLOAD"] = "1"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"
 
 
+@pytest.hookimpl(tryfirst=True)  # Before xdist reads the marks.
+def pytest_collection_modifyitems(items):
+    """Keeps the tests that share a module's fixtures on one worker, or each worker would build them again."""
+    for item in items:
+        fixtures = [definitions[-1] for definitions in item._fixtureinfo.name2fixturedefs.values()]
+        if any(fixture.scope == "module" for fixture in fixtures):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 def pytest_collection_finish():
     gc.freeze()  # The collected tests and their imports live to the end, so looking through them again is wasted.
 

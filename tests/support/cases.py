@@ -6,28 +6,51 @@ import time
 from dataclasses import dataclass
 from textwrap import dedent
 
+from support.failures import describe_mismatch
 from support.site import Reply, script
 
 
 @dataclass
 class Case:
-    """`fails` is a part of the reason, or None for a pass. Steps are parted by ` | `.
+    """A page, the steps of a claim about it, and how that claim must end.
 
-    The claim opens its page first, unless a step names `$HERE`. `$OTHER` is another site.
+    Steps are separated by ` | `. The claim opens its page first, unless a step names `$HERE`. `$OTHER` is another site.
+    It must pass, unless `fault` or `mismatch` is given, and then it must fail for those reasons and no other.
     """
 
     page: object
     steps: str
-    fails: str | None = None
+    fault: str | None = None
+    """A part of the first fault, such as a 5xx or an uncaught error. Without it there must be none."""
+    mismatch: str | None = None
+    """A part of what the one failed step found. Without it every step must pass."""
     keys: str = ""
+    """More keys of the claim, as YAML."""
     lists: str | None = None
     """A part of an event or a note that the result must have."""
 
     def check(self, result):
-        listed = [*(event.text for event in result.detail.events), *result.notes]
-        assert result.status == ("failed" if self.fails else "passed"), (result.reason, listed)
-        assert (self.fails or "") in (result.reason or "")
-        assert self.lists is None or any(self.lists in text for text in listed), listed
+        assert result.status in ("passed", "failed"), result.blocker or result.reason
+        steps, events = result.detail.steps, result.detail.events
+        listed = [*(event.text for event in events), *result.notes]
+        context = (result.reason, listed)
+        assert result.status == ("failed" if self.fault or self.mismatch else "passed"), context
+        assert [step.text for step in steps if step.status == "not_run"] == [], context
+
+        faults = [event.text for event in events if event.fault]
+        assert bool(faults) == bool(self.fault), context
+        if self.fault:
+            assert self.fault in faults[0], context
+            assert self.fault in result.reason
+
+        mismatches = [step.mismatch for step in steps if step.status == "failed"]
+        assert len(mismatches) == (1 if self.mismatch else 0), context
+        if self.mismatch:
+            assert self.mismatch in describe_mismatch(mismatches[0]), context
+            assert self.mismatch in result.reason
+
+        if self.lists:
+            assert any(self.lists in text for text in listed), context
 
 
 def button(handler, more=""):

@@ -1,4 +1,4 @@
-"""Reads a claim's failure as the short report words it."""
+"""Puts a claim's failure into one line, much as the short report does."""
 
 
 def describe_failure(result):
@@ -8,7 +8,16 @@ def describe_failure(result):
     failed = [step for step in result.detail.steps if step.mismatch] if result.detail else []
     if not failed:
         return f"{result.status}: {result.reason}"
-    step, why = failed[0], failed[0].mismatch
-    compared = why.expected and f"expected {why.expected}" + (f", got {why.actual}" if why.actual else "")
-    near = why.near and f"near: {' | '.join(why.near)}"
-    return f"{step.text} -> " + "; ".join(filter(None, (why.message, compared, near)))
+    return f"{failed[0].text} -> {describe_mismatch(failed[0].mismatch)}"
+
+
+def describe_mismatch(mismatch):
+    """What a failed step found, without the step's own text."""
+    parts = [mismatch.message] if mismatch.message else []
+    if mismatch.expected and mismatch.actual:
+        parts.append(f"expected {mismatch.expected}, got {mismatch.actual}")
+    elif mismatch.expected:
+        parts.append(f"expected {mismatch.expected}")
+    if mismatch.near:
+        parts.append(f"near: {' | '.join(mismatch.near)}")
+    return "; ".join(parts)

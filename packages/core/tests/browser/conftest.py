@@ -1,3 +1,5 @@
+"""Fixtures that run all of a module's cases at once."""
+
 import pytest
 
 from support.cases import run_cases
@@ -6,8 +8,14 @@ from support.site import Site
 
 
 @pytest.fixture(scope="module")
-def results(request, warm, tmp_path_factory):
-    """Runs those of the module's `CASES` that were selected, with its `ROUTES` on both sites."""
+def module_project(warm, tmp_path_factory):
+    """Like `project`, for a fixture that a module shares."""
+    return Project(tmp_path_factory.mktemp("cases"), warm)
+
+
+@pytest.fixture(scope="module")
+def results(request, module_project):
+    """The result of each of the module's `CASES` that was selected, by name. Both sites serve its `ROUTES`."""
     module = request.module
     items = [item for item in request.session.items if item.module is module and "results" in item.fixturenames]
     cases = {name: module.CASES[name] for name in (item.callspec.params["name"] for item in items)}
@@ -15,4 +23,4 @@ def results(request, warm, tmp_path_factory):
         patch.setenv("PROBANT_FFMPEG", "none")  # Only verdicts are read.
         for each in (site, other_site):
             each.routes |= getattr(module, "ROUTES", {})
-        return run_cases(Project(tmp_path_factory.mktemp("cases"), warm), site, other_site, cases)
+        return run_cases(module_project, site, other_site, cases)

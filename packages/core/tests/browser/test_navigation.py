@@ -1,4 +1,4 @@
-"""Rules 5, 10 and 11: error pages, waiting before an action, dialogs and tabs."""
+"""Error pages, waiting before an action, dialogs and tabs."""
 
 import pytest
 
@@ -27,30 +27,36 @@ def form(method, action):
 
 
 CASES = {
-    "404 page": Case(page("<h1>Shop</h1>", 404), "expect_text: Shop", "was answered 404"),
-    "negative check on a 403": Case(page("", 403), "expect_no_text: Error", "was answered 403"),
-    "empty 404": Case(Reply(404), "expect_no_text: Error", "was answered 404"),
-    "empty 500": Case(Reply(500), "expect_no_text: Error", "answered 500"),
+    "404 page": Case(page("<h1>Shop</h1>", 404), "expect_text: Shop", mismatch="was answered 404"),
+    "negative check on a 403": Case(page("", 403), "expect_no_text: Error", mismatch="was answered 403"),
+    "empty 404": Case(Reply(404), "expect_no_text: Error", mismatch="was answered 404"),
+    "empty 500": Case(Reply(500), "expect_no_text: Error", fault="answered 500", mismatch="was answered 500"),
     "declared empty 404": Case(Reply(404), "expect_status: 404"),
     "declared 503": Case(page("Back soon", 503), "expect_status: 503 | expect_text: Back soon"),
     "declared for that page only": Case(
-        page("Gone", 404), "expect_status: 404 | goto: /missing | expect_text: No such", "was answered 404"
+        page("Gone", 404), "expect_status: 404 | goto: /missing | expect_text: No such", mismatch="was answered 404"
     ),
-    "link to a 404": Case("<a href=/missing>Go</a>", "click: Go | expect_url: /missing", "was answered 404"),
-    "404 that a script shows": Case(button(SHOWS_404), "click: Go | expect_url: /missing", "was answered 404"),
+    "link to a 404": Case("<a href=/missing>Go</a>", "click: Go | expect_url: /missing", mismatch="was answered 404"),
+    "404 that a script shows": Case(button(SHOWS_404), "click: Go | expect_url: /missing", mismatch="was answered 404"),
     "declared 404 that a script shows": Case(
         button(SHOWS_404), "click: Go | expect_status: 404 | expect_url: /missing"
     ),
     "404 that rewrites its address": Case(
-        page("Shop<script>history.replaceState(0, '', '/')</script>", 404), "expect_text: Shop", "was answered 404"
+        page("Shop<script>history.replaceState(0, '', '/')</script>", 404),
+        "expect_text: Shop",
+        mismatch="was answered 404",
     ),
     "leaving a 404 within the page": Case(FALLBACK, "click: Go | expect_text: Start"),
-    "back to a 404": Case(page("Shop", 404), "goto: / | back: true | expect_text: Shop", "was answered 404"),
-    "404 in a new tab": Case(button("open('/missing')"), "click: Go | expect_text: No such", "was answered 404"),
+    "back to a 404": Case(page("Shop", 404), "goto: / | back: true | expect_text: Shop", mismatch="was answered 404"),
+    "404 in a new tab": Case(
+        button("open('/missing')"), "click: Go | expect_text: No such", mismatch="was answered 404"
+    ),
     "404 in a frame": Case("Shop<iframe src=/missing></iframe>", "expect_text: Shop"),
     "refused form": Case(form("post", "/refused"), "click: Go | expect_text: Try again"),
     "refused GET form": Case(form("get", "/refused"), "click: Go | expect_text: Try again"),
-    "form that leads to a 404": Case(form("post", "/astray"), "click: Go | expect_text: No such", "was answered 404"),
+    "form that leads to a 404": Case(
+        form("post", "/astray"), "click: Go | expect_text: No such", mismatch="was answered 404"
+    ),
     "script that leads on": Case("<script>location.replace('/')</script>", "expect_text: Home"),
     "refresh that leads on": Case("<meta http-equiv=refresh content='0; /'>", "expect_text: Home"),
     "link answered 204": Case(button("location = '/empty?status=204'"), "click: Go | click: Go | expect_text: Done"),
@@ -124,7 +130,9 @@ CASES = {
         button("const tab = open(); await post('/ok?ms=300'); tab.location = '/'"), "click: Go | expect_text: Home"
     ),
     "slow tab hides its opener": Case(
-        "<a href=/?ms=600 target=_blank>Go</a>", "click: Go | expect_text: {text: Go, timeout: 1}", "expect_text"
+        "<a href=/?ms=600 target=_blank>Go</a>",
+        "click: Go | expect_text: {text: Go, timeout: 1}",
+        mismatch='got "Home"',
     ),
 }
 

@@ -1,4 +1,4 @@
-"""Rule 12: looking into bodies."""
+"""Matching the bodies of requests and responses."""
 
 import json
 

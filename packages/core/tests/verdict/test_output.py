@@ -1,4 +1,4 @@
-"""Rule 12: all of a command's output is searched."""
+"""All of a command's output is searched."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""Rule 6, and globs."""
+"""Matching URLs and globs."""
 
 from fnmatch import fnmatchcase
 

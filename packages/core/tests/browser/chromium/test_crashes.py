@@ -1,4 +1,4 @@
-"""Rule 13: whatever dies or freezes takes one claim with it, and no more."""
+"""Whatever dies or freezes takes one claim with it, and no more."""
 
 import json
 import sys

@@ -1,6 +1,9 @@
-"""Rule 4: text and visibility mean what a person sees."""
+"""Text and visibility mean what a person sees."""
 
-from support.site import page
+import pytest
+
+from support.failures import describe_failure
+from support.site import Site, page
 
 SHADOW = """<x-box id=@>{light}</x-box>
 <script>document.getElementById("@").attachShadow({{mode: "{mode}"}}).innerHTML = "{inner}"</script>"""
@@ -78,14 +81,49 @@ def page_of(cases):
     return "".join(f"<section>{html.replace('@', f'{name}.')}</section>" for name, html in cases.items())
 
 
-def test_what_a_person_cannot_see(on):
-    steps = [f"{check}: {name}." for name in UNSEEN for check in ("expect_no_text", "expect_hidden")]
-    assert on(page_of(UNSEEN), *steps, keys="timeout: 0.2") == ""
+def failures_of(project, cases, checks, keys=""):
+    """Why each case fails, by its name. Those that pass are left out.
+
+    All share one page and one claim, for speed. A claim ends at its first failure, so the rest then run again.
+    """
+    failures, remaining = {}, list(cases)
+    with Site() as site:
+        site["/"] = f"<h1>Loaded</h1>{page_of(cases)}"
+        while remaining:
+            owners, steps = [None, None], ["- goto: /", "- expect_text: { text: Loaded, timeout: 15 }"]
+            for name in remaining:
+                for check in checks:
+                    owners.append(name)
+                    steps.append(f"- {check}: {name}.")
+            result = project.claim("\n".join(steps), keys, url=site.url)
+            if result.status == "passed":
+                break
+            assert result.status == "failed", result.blocker
+            failed = [owners[index] for index, step in enumerate(result.detail.steps) if step.status == "failed"]
+            assert any(failed), f"the page as a whole failed: {result.reason}"
+            failures[failed[0]] = describe_failure(result)
+            remaining = remaining[remaining.index(failed[0]) + 1 :]
+    return failures
 
 
-def test_what_a_person_can_see(on):
-    steps = [f"{check}: {name}." for name in SEEN for check in ("expect_text", "expect_visible")]
-    assert on(page_of(SEEN), *steps) == ""
+@pytest.fixture(scope="module")
+def unseen_failures(module_project):
+    return failures_of(module_project, UNSEEN, ["expect_no_text", "expect_hidden"], "timeout: 0.2")
+
+
+@pytest.fixture(scope="module")
+def seen_failures(module_project):
+    return failures_of(module_project, SEEN, ["expect_text", "expect_visible"])
+
+
+@pytest.mark.parametrize("name", UNSEEN)
+def test_what_a_person_cannot_see(name, unseen_failures):
+    assert unseen_failures.get(name) is None
+
+
+@pytest.mark.parametrize("name", SEEN)
+def test_what_a_person_can_see(name, seen_failures):
+    assert seen_failures.get(name) is None
 
 
 def test_a_level_line_is_seen_by_its_stroke(on):

@@ -1,4 +1,4 @@
-"""Rules 1 and 9: a fault counts wherever it happens, and only a fault does."""
+"""A fault counts wherever it happens, and only a fault does."""
 
 import pytest
 

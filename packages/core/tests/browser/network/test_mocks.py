@@ -1,4 +1,4 @@
-"""Rules 8 and 9, and that a mock or a header touches nothing but its own requests."""
+"""Mocks, and that a mock or a header touches nothing but its own requests."""
 
 import pytest
 
@@ -22,11 +22,11 @@ SERVED = (
 )
 
 CASES = {
-    "faked 5xx": Case(button(ASK), f"{MOCK} | {GOT}"),
+    "mocked 5xx": Case(button(ASK), f"{MOCK} | {GOT}"),
     "a neighbour gets the real answer": Case(button(f"await sleep(300); {ASK}"), "click: Go | expect_text: Got 200"),
     "another gets its own": Case(button(ASK), "mock: {path: /ok, status: 418} | click: Go | expect_text: Got 418"),
-    "faked outage": Case(button(ASK), "mock: {path: /ok, fail: true} | click: Go | expect_text: Got nothing"),
-    "never matched": Case(button(""), f"{MOCK} | click: Go | expect_text: Done", "never matched"),
+    "mocked outage": Case(button(ASK), "mock: {path: /ok, fail: true} | click: Go | expect_text: Got nothing"),
+    "never matched": Case(button(""), f"{MOCK} | click: Go | expect_text: Done", mismatch="never matched"),
     "optional": Case(button(""), "mock: {path: /ok, status: 503, optional: true} | click: Go | expect_text: Done"),
     "matched after the last check": Case(button(f"await sleep(600); {ASK}"), f"{MOCK} | click: Go | expect_url: /case"),
     "error that it provokes": Case(
@@ -53,7 +53,10 @@ CASES = {
     ),
     "third party with a preflight": Case(button(PUT), f"mock: {{path: $OTHER/**, status: 503}} | {GOT}"),
     "another's preflight is still refused": Case(
-        button(f"await fetch('/ok'); {PUT}"), f"{MOCK} | click: Go | expect_text: Got 200", "/closed failed"
+        button(f"await fetch('/ok'); {PUT}"),
+        f"{MOCK} | click: Go | expect_text: Got 200",
+        fault="/closed failed",
+        mismatch='got "Done',
     ),
 }
 
@@ -71,7 +74,7 @@ def test_a_header_goes_to_the_app_and_nowhere_else(project, site, other_site):
         "frames": Case("<iframe src=/asks></iframe><iframe src=$OTHER/asks></iframe>", "expect_text: Got 200"),
         "worker": Case(button("new Worker('/asks.js').onmessage = (e) => say('Got ' + e.data)"), got),
         "service worker": Case(button(ASK, SERVED), f"expect_text: Ready | {got}"),
-        "refused preflight": Case(button(PUT), got, "/closed failed"),
+        "refused preflight": Case(button(PUT), got, fault="/closed failed", mismatch='got "Done'),
     }
     for name, result in run_cases(project, site, other_site, cases, "headers: {X-Gate: abcd1234}").items():
         cases[name].check(result)

@@ -1,4 +1,4 @@
-"""Watching changes nothing that the app can rely on."""
+"""The scripts that probant adds to a page change nothing that the app can rely on."""
 
 import pytest
 

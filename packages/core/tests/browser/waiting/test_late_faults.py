@@ -1,4 +1,4 @@
-"""Rule 2: what the last step set off still counts, and endless work holds nothing up."""
+"""What the last step set off still counts, and endless work holds nothing up."""
 
 import pytest
 

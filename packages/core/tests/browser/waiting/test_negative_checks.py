@@ -1,26 +1,30 @@
-"""Rule 3: a negative check looks once the page has settled, and outwaits no error."""
+"""A negative check looks once the page has settled, and outwaits no error."""
 
 import pytest
 
 from support.cases import Case, button
 
 NO_ERROR = "click: Go | expect_no_text: Refused"
-STEP = "expect_no_text"
+SEES_ERROR = 'expected no "Refused", got "Refused'
 TOAST = "say('Refused'); setTimeout(() => say(''), {})"
 
 CASES = {
-    "after a slow answer": Case(button("await post('/invalid?ms=900'); say('Refused')"), NO_ERROR, STEP),
-    "after a very slow answer": Case(button("await post('/invalid?ms=3600'); say('Refused')"), NO_ERROR, STEP),
+    "after a slow answer": Case(button("await post('/invalid?ms=900'); say('Refused')"), NO_ERROR, mismatch=SEES_ERROR),
+    "after a very slow answer": Case(
+        button("await post('/invalid?ms=3600'); say('Refused')"), NO_ERROR, mismatch=SEES_ERROR
+    ),
     "after xhr and a timer": Case(
         button(
             "const x = new XMLHttpRequest(); x.onload = () => setTimeout(say, 400, 'Refused');"
             "x.open('GET', '/invalid?ms=200'); x.send()"
         ),
         NO_ERROR,
-        STEP,
+        mismatch=SEES_ERROR,
     ),
     "after a job that is asked after": Case(
-        button("for (const _ of '12345') { await fetch('/ok?ms=100'); await sleep(30) } say('Refused')"), NO_ERROR, STEP
+        button("for (const _ of '12345') { await fetch('/ok?ms=100'); await sleep(30) } say('Refused')"),
+        NO_ERROR,
+        mismatch=SEES_ERROR,
     ),
     "after a socket's reply": Case(
         button(
@@ -29,26 +33,30 @@ CASES = {
             "</script>",
         ),
         NO_ERROR,
-        STEP,
+        mismatch=SEES_ERROR,
     ),
-    "short toast": Case(button(TOAST.format(1500)), NO_ERROR, STEP),
+    "short toast": Case(button(TOAST.format(1500)), NO_ERROR, mismatch=SEES_ERROR),
     "long toast, as an element": Case(
-        button(TOAST.format(4000)), "click: Go | expect_hidden: {text: Refused}", "expect_hidden"
+        button(TOAST.format(4000)), "click: Go | expect_hidden: {text: Refused}", mismatch='got output "Refused"'
     ),
     "toast with a countdown": Case(
         button("say('Refused'); let n = 20; const id = setInterval(() => --n || (clearInterval(id), say('')), 100)"),
         NO_ERROR,
-        STEP,
+        mismatch=SEES_ERROR,
     ),
-    "toast beside a slow request": Case(button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"), NO_ERROR, STEP),
+    "toast beside a slow request": Case(
+        button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"), NO_ERROR, mismatch=SEES_ERROR
+    ),
     "toast that an earlier check outwaits": Case(
-        button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"), f"click: Go | {STEP}: Oops | {STEP}: Refused", "step 4"
+        button(TOAST.format(1500) + "; fetch('/ok?ms=2500')"),
+        "click: Go | expect_no_text: Oops | expect_no_text: Refused",
+        mismatch=SEES_ERROR,
     ),
     "toast beside a poll that the click began": Case(
-        button(TOAST.format(1900) + "; setInterval(() => fetch('/ok'), 200)"), NO_ERROR, STEP
+        button(TOAST.format(1900) + "; setInterval(() => fetch('/ok'), 200)"), NO_ERROR, mismatch=SEES_ERROR
     ),
     "after a very slow answer and a timer": Case(
-        button("await post('/invalid?ms=3300'); await sleep(400); say('Refused')"), NO_ERROR, STEP
+        button("await post('/invalid?ms=3300'); await sleep(400); say('Refused')"), NO_ERROR, mismatch=SEES_ERROR
     ),
     "after a render in slices": Case(
         button(
@@ -57,7 +65,7 @@ CASES = {
             "Date.now() < end ? c.port2.postMessage(0) : say('Refused') }"
         ),
         NO_ERROR,
-        STEP,
+        mismatch=SEES_ERROR,
     ),
     "spinner of a job that is asked after": Case(
         button(
@@ -67,13 +75,15 @@ CASES = {
         "click: Go | expect_no_text: Saving",
     ),
     "toast while loading": Case(
-        f"<script>fetch('/invalid').then(() => {{ {TOAST.format(2500)} }})</script>", f"{STEP}: Refused", STEP
+        f"<script>fetch('/invalid').then(() => {{ {TOAST.format(2500)} }})</script>",
+        "expect_no_text: Refused",
+        mismatch=SEES_ERROR,
     ),
     "toast beside a long poll": Case(
-        f"<script>fetch('/ok?ms=20000'); {TOAST.format(4000)}</script>", f"{STEP}: Refused", STEP
+        f"<script>fetch('/ok?ms=20000'); {TOAST.format(4000)}</script>", "expect_no_text: Refused", mismatch=SEES_ERROR
     ),
     "spinner of a very slow load": Case(
-        "<script>say('Loading'); fetch('/ok?ms=3600').then(() => say(''))</script>", f"{STEP}: Loading"
+        "<script>say('Loading'); fetch('/ok?ms=3600').then(() => say(''))</script>", "expect_no_text: Loading"
     ),
     "spinner of several short timers": Case(
         button("say('Saving'); await sleep(700); await sleep(700); say('')"), "click: Go | expect_no_text: Saving"
