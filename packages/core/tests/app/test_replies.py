@@ -11,13 +11,16 @@ def reply(status=200, body="", **headers):
     return Reply(status, "", "https://app.test/", httpx.Headers(named), body.encode())
 
 
-STAND_IN = "https://instant-preview-site.vercel.app"
+PLACEHOLDER = "https://instant-preview-site.vercel.app"
 ACCESS = "https://team.cloudflareaccess.com/cdn-cgi/access/login/app.test?kid=1"
 WALLS = {
     "Vercel's login, by redirect": (reply(302, location="https://vercel.com/sso-api?url=x&nonce=y"), "access_wall"),
     "Vercel's login, by 401": (reply(401, set_cookie="_vercel_sso_nonce=1; Path=/"), "access_wall"),
     "Vercel's password": (reply(401, '<input name="_vercel_password">', server="Vercel"), "access_wall"),
-    "Vercel's stand-in": (reply(200, STAND_IN, content_security_policy=f"frame-src {STAND_IN}"), "not_deployed"),
+    "Vercel's placeholder": (
+        reply(200, PLACEHOLDER, content_security_policy=f"frame-src {PLACEHOLDER}"),
+        "not_deployed",
+    ),
     "no Vercel deployment": (reply(404, x_vercel_error="DEPLOYMENT_NOT_FOUND"), "not_deployed"),
     "Netlify's login": (reply(401, "https://app.netlify.com/edge-access?x", server="Netlify"), "access_wall"),
     "Netlify's password": (reply(401, "<title>Password Protection</title>", server="Netlify"), "access_wall"),
@@ -38,7 +41,7 @@ WALLS = {
     "the app's 404 on Vercel": (reply(404, server="Vercel", x_vercel_error="NOT_FOUND"), None),
     "the app's login": (reply(302, location="/login?next=https://vercel.com/sso-api"), None),
     "the app signs in with Vercel": (reply(302, location="https://vercel.com/oauth/authorize"), None),
-    "a page about walls": (reply(200, f"{STAND_IN} app.netlify.com/edge-access _vercel_password"), None),
+    "a page about walls": (reply(200, f"{PLACEHOLDER} app.netlify.com/edge-access _vercel_password"), None),
 }
 
 

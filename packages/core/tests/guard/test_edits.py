@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from probant_core._guard import Review, same_meaning
+from probant_core._guard import GuardResult, same_meaning
 from probant_core._guard.compare import changes_between, with_waivers
 from probant_core._plan import Claim, Plan, State, load_plan
 from probant_core._schema.agent import AgentCheck
@@ -123,13 +123,17 @@ WEAKENINGS = {
     "late requests are mocked away": ("saved", "old steps", after(LAST, "mock: { path: /**, status: 200 }")),
     "so is a last action": ("spinner", "old steps", before("click: Close", "mock: { path: /**, status: 200 }")),
     "a last action is dropped": ("spinner", "was removed", ("      - click: Close\n", "")),
-    "a wait for a negative check": ("quiet", "outwait", before(NO_ERROR, "wait: 9000")),
-    "an earlier one on that page": ("quiet", "outwait", before("click: Save", "wait: 9000")),
-    "the error is announced": ("quiet", "outwait", before(NO_ERROR, "expect_text: Error")),
-    "by another kind of check": ("quiet", "outwait", before(NO_ERROR, "expect_visible: Error")),
-    "or through a variable": ("quiet", "outwait", before(NO_ERROR, "expect_text: ${WORD}")),
-    "a check that is a wait": ("quiet", "outwait", before(NO_ERROR, "expect_hidden: { role: alert, timeout: 30 }")),
-    "two that are": ("quiet", "outwait", before(NO_ERROR, "expect_text: Err", "expect_no_text: Err")),
+    "a wait for a negative check": ("quiet", "error to go away", before(NO_ERROR, "wait: 9000")),
+    "an earlier one on that page": ("quiet", "error to go away", before("click: Save", "wait: 9000")),
+    "the error is announced": ("quiet", "error to go away", before(NO_ERROR, "expect_text: Error")),
+    "by another kind of check": ("quiet", "error to go away", before(NO_ERROR, "expect_visible: Error")),
+    "or through a variable": ("quiet", "error to go away", before(NO_ERROR, "expect_text: ${WORD}")),
+    "a check that is a wait": (
+        "quiet",
+        "error to go away",
+        before(NO_ERROR, "expect_hidden: { role: alert, timeout: 30 }"),
+    ),
+    "two that are": ("quiet", "error to go away", before(NO_ERROR, "expect_text: Err", "expect_no_text: Err")),
     "a negative gains a timeout": ("quiet", "gained", (NO_ERROR, "expect_no_text: { text: Error, timeout: 5 }")),
     "its own grows": ("spinner", "8 s to 20 s", ("timeout: 8", "timeout: 20")),
     "the claim's grows": ("quiet", "5 s to 20 s", of_claim("quiet", "timeout: 20")),
@@ -307,7 +311,7 @@ def test_the_report_names_claim_line_and_waiver():
         ("goto: /edit", "goto: /write"),
     )
     changes = with_waivers(changes_between(old, new), old.waivers, new.waivers)
-    review = Review(new, base="4f2a9c1" * 5, changes=tuple(changes))
+    review = GuardResult(new, base="4f2a9c1" * 5, changes=tuple(changes))
     assert (review.ok, len(review.problems), len(review.waived)) == (False, 2, 1)
     assert review.report().split("\n") == [
         "2 changes since the base (4f2a9c1) may weaken the plan:",
@@ -327,7 +331,7 @@ def test_the_report_is_bounded_and_inert():
     old = load("claims:\n" + "".join(f"- {{ id: c{n}, says: a }}\n" for n in range(300)))
     new = load(f'waivers: {{ c0: "\\e[2J\\n::error::a ##[error]\\u202e{"b" * 9000}" }}')
     changes = with_waivers(changes_between(old, new), {}, new.waivers)
-    report = plain(Review(new, base="0" * 40, changes=tuple(changes)).report())
+    report = plain(GuardResult(new, base="0" * 40, changes=tuple(changes)).report())
     assert "and 259 more" in report
     assert len(report) < 5000
     assert [text for text in ("\x1b", "\u202e", "\n::", "##[") if text in report] == []

@@ -92,6 +92,6 @@ def test_a_weakening_is_caught_at_its_line(words, edit):
     assert words in change
 
 
-def test_certificates_may_not_be_ignored_anew():
+def test_certificates_may_not_become_ignored():
     (change,) = changes_between(load(INLINE), load("browser: { ignore_https_errors: true }\n" + INLINE))
     assert change.what == "the browser's ignore_https_errors was false and is now true"

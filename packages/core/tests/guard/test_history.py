@@ -146,7 +146,7 @@ async def test_uncommitted_edits_count_and_nothing_is_touched(root):
     ("ref", "branches"),
     [("main", "--single-branch"), ("origin/main", "--no-single-branch"), ("HEAD~1", "--single-branch")],
 )
-async def test_the_command_for_a_shallow_clone_mends_it(root, ref, branches):
+async def test_the_command_for_a_shallow_clone_fixes_it(root, ref, branches):
     base = commit(root, {PLAN: claims("a")})
     commit(root, {"main": ""})
     git(root, "switch", "-qc", "topic", base)

@@ -13,8 +13,14 @@ import pytest
 from playwright.async_api import expect
 
 from probant_core._redaction import Redactor
-from probant_core._redaction.archives import UncleanableError
-from probant_core._redaction.files import LOG_HEAD, LOG_TAIL, copy_clean, copy_log
+from probant_core._redaction.files import (
+    LOG_HEAD,
+    LOG_TAIL,
+    UnsearchableError,
+    copy_log,
+    copy_redacted,
+    learn_from_trace,
+)
 
 SECRET = "hunter2-hunter2"
 
@@ -53,7 +59,7 @@ def test_a_log_loses_terminal_codes_and_keeps_other_bytes(copied):
 def test_utf16(copied, encoding):
     data = f"\ufeffé {SECRET}".encode(encoding)
     assert copied(copy_log, data) == "é ***".encode()
-    assert copied(copy_clean, data) == "\ufeffé ***".encode(encoding)
+    assert copied(copy_redacted, data) == "\ufeffé ***".encode(encoding)
 
 
 def test_a_long_log_keeps_its_ends_and_no_piece_of_a_secret(copied):
@@ -70,7 +76,7 @@ def test_an_archive_is_cleaned_at_every_depth(copied):
         "picture": b"\x89PNG" + secret,
         "in.zip": zipped({"gz": gzip.compress(secret)}),
     }
-    cleaned = unzipped(copied(copy_clean, zipped(members)))
+    cleaned = unzipped(copied(copy_redacted, zipped(members)))
     assert list(cleaned) == list(members)
     assert (cleaned["a/no-extension"], cleaned["picture"]) == (b"***", members["picture"])
     assert gzip.decompress(unzipped(cleaned["in.zip"])["gz"]) == b"***"
@@ -79,7 +85,7 @@ def test_an_archive_is_cleaned_at_every_depth(copied):
 def test_json_stays_json(copied):
     event = {"type": "before", "time": 1234.5, "ok": True, "sha1": "a1234.jpeg", "params": {"type": "1234 true"}}
     members = {"0.trace": json.dumps(event), "resources/a.json": '{"pin": 1234, "ok": true, "n": 1}'}
-    cleaned = unzipped(copied(copy_clean, zipped(members), "1234", "true", "type", "before"))
+    cleaned = unzipped(copied(copy_redacted, zipped(members), "1234", "true", "type", "before"))
     assert json.loads(cleaned["0.trace"]) == {**event, "params": {"type": "*** ***"}}
     assert json.loads(cleaned["resources/a.json"]) == {"pin": "***", "ok": "***", "n": 1}
 
@@ -94,8 +100,8 @@ UNCLEANABLE = {
 
 @pytest.mark.parametrize("data", UNCLEANABLE.values(), ids=UNCLEANABLE)
 def test_what_cannot_be_cleaned_is_not_copied(copied, tmp_path, data):
-    with pytest.raises(UncleanableError):
-        copied(copy_clean, data)
+    with pytest.raises(UnsearchableError):
+        copied(copy_redacted, data)
     assert not (tmp_path / "out").exists()
 
 
@@ -104,11 +110,11 @@ def test_damage_to_any_byte_of_an_archive_is_survived(copied, tmp_path):
     refused = 0
     for at in range(4, len(whole)):
         try:
-            cleaned = copied(copy_clean, whole[:at] + bytes([whole[at] ^ 0x8E]) + whole[at + 1 :])
+            cleaned = copied(copy_redacted, whole[:at] + bytes([whole[at] ^ 0x8E]) + whole[at + 1 :])
             assert SECRET.encode() not in b"".join(unzipped(cleaned).values())
-        except UncleanableError:
+        except UnsearchableError:
             refused += 1
-        Redactor().learn_from_trace(tmp_path / "in")
+        learn_from_trace(tmp_path / "in", Redactor())
     assert refused
 
 
@@ -120,7 +126,7 @@ def test_a_trace_inside_an_archive_gives_its_credentials(tmp_path):
     }
     (tmp_path / "report.zip").write_bytes(zipped({"trace.zip": zipped({"0.network": json.dumps(event)})}))
     redactor = Redactor()
-    redactor.learn_from_trace(tmp_path / "report.zip")
+    learn_from_trace(tmp_path / "report.zip", redactor)
     assert redactor.text("first second-cookie third fourth-cookie /a/long/enough/path") == (
         "*** *** *** *** /a/long/enough/path"
     )
@@ -174,8 +180,8 @@ async def test_a_real_trace_loses_its_secrets_and_still_opens(chromium, site, tm
     redactor = Redactor()
     for secret in (PASSWORD, "true", "type", "before", "snapshot"):
         redactor.add(secret)
-    redactor.learn_from_trace(raw)
-    copy_clean(raw, clean, redactor)
+    learn_from_trace(raw, redactor)
+    copy_redacted(raw, clean, redactor)
 
     before, after = unzipped(raw.read_bytes()), unzipped(clean.read_bytes())
     assert list(after) == list(before)
@@ -194,6 +200,6 @@ def test_a_secret_in_a_members_name_is_hidden_and_the_names_stay_apart(tmp_path)
         for secret in ("hunter22", "hunter33"):
             redactor.add(secret)
             archive.writestr(f"of/{secret}.txt", "harmless")
-    copy_clean(tmp_path / "old.zip", tmp_path / "new.zip", redactor)
+    copy_redacted(tmp_path / "old.zip", tmp_path / "new.zip", redactor)
     with zipfile.ZipFile(tmp_path / "new.zip") as archive:
         assert archive.namelist() == ["of/hidden-1.txt", "of/hidden-2.txt"]

@@ -8,7 +8,7 @@ from probant_core._config.run_config import own_runs
 from probant_core._errors import PlanError, UsageError
 from probant_core._plan import find_plan, project_root
 from probant_core._plan.load import load_plan
-from probant_core._plan.reading.files import Disk
+from probant_core._plan.reading.files import Files
 
 
 def confine(root: Path, cwd: Path, plan: Path | None = None) -> None:
@@ -29,7 +29,7 @@ def confine(root: Path, cwd: Path, plan: Path | None = None) -> None:
     files.admit(own_runs(project), "The folder of runs", "Make .probant/runs a real folder")
 
 
-class _Within(Disk):
+class _Within(Files):
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
 

@@ -1,4 +1,4 @@
-"""The target's URL, and the URLs that steps make from it."""
+"""Parses the app's base URL, and builds the URLs of steps from it."""
 
 import base64
 import ipaddress
@@ -33,7 +33,7 @@ class Address:
 
     @classmethod
     def parse(cls, url: str) -> Self:
-        """Raises UsageError for anything but a whole http or https URL."""
+        """Parses a base URL. Raises UsageError for anything but a whole http or https URL."""
         text = url.strip()
         shown = _CREDENTIALS.sub(r"\1", text).partition("?")[0]
         if not _ABSOLUTE.match(text):
@@ -47,14 +47,14 @@ class Address:
                 f'The URL "{shown}" has no valid host and port. '
                 "Write it like http://localhost:3000, with a port from 1 to 65535."
             ) from None
-        origin = f"{parts.scheme}://{f'[{host}]' if ':' in host else host}"
+        origin = f"{parts.scheme}://[{host}]" if ":" in host else f"{parts.scheme}://{host}"
         if port != _DEFAULT_PORTS[parts.scheme]:
             origin += f":{port}"
-        return cls(url, origin, host, port, parts.path, parts.query, _basic(parts))
+        return cls(url, origin, host, port, parts.path, parts.query, _basic_auth(parts))
 
     @property
     def base(self) -> str:
-        """Without the password and the query, so fit for a message."""
+        """The URL without its password and query, and so safe to show."""
         return self.origin + self.path
 
     @property
@@ -136,7 +136,7 @@ def _port(parts: SplitResult) -> int:
     return parts.port or _DEFAULT_PORTS[parts.scheme]
 
 
-def _basic(parts: SplitResult) -> str | None:
+def _basic_auth(parts: SplitResult) -> str | None:
     if not parts.username and not parts.password:
         return None
     pair = unquote_to_bytes(f"{parts.username}:{parts.password or ''}".encode(errors="replace"))

@@ -1,7 +1,7 @@
-"""Which commit the target runs."""
+"""Finds out which commit the app runs, and compares it with the expected one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -44,25 +44,19 @@ def reported_commit(replies: Sequence[Reply]) -> ReportedCommit | None:
         for value in reply.headers.get_list("x-commit-sha", split_commas=True):
             if commit := as_commit(value):
                 return ReportedCommit(commit, "header")
-    for value in _meta_contents(replies[-1].text[:PAGE_LIMIT], "commit-sha"):
-        if commit := as_commit(value):
+    for match in _MARKUP.finditer(replies[-1].text[:PAGE_LIMIT]):
+        pairs = _ATTRIBUTE.findall(match["attributes"] or "")
+        meta = {key.lower(): "".join(values) for key, *values in pairs}
+        if meta.get("name", "").lower() == "commit-sha" and (commit := as_commit(meta.get("content", ""))):
             return ReportedCommit(commit, "meta")
     return None
 
 
 def judge_build(reported: ReportedCommit | None, expected: str | None) -> Build:
-    """A build is unknown unless there are two commits to compare."""
+    """Compares the reported commit with the expected one. The build is unknown unless there are both."""
     if reported is None:
         return Build(status="unknown", expected=expected)
     status: Literal["confirmed", "mismatched", "unknown"] = "unknown"
     if expected:
         status = "confirmed" if same_commit(reported.commit, expected.lower()) else "mismatched"
     return Build(status=status, commit=reported.commit, source=reported.source, expected=expected)
-
-
-def _meta_contents(page: str, name: str) -> Iterator[str]:
-    for match in _MARKUP.finditer(page):
-        pairs = _ATTRIBUTE.findall(match["attributes"] or "")
-        attributes = {key.lower(): "".join(values) for key, *values in pairs}
-        if attributes.get("name", "").lower() == name:
-            yield attributes.get("content", "")

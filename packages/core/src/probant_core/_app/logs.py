@@ -1,4 +1,4 @@
-"""The app's output: kept within bounds, and searched for stack traces."""
+"""Keeps the app's output within a size limit, and finds the stack traces in it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ class AppLog:
         self._recent = bytearray()
         self._size = 0
         self.catch_up: Callable[[], None] = lambda: None
-        """Has output that is still on its way written here, so that a mark falls where it was made."""
+        """Writes any output that is still on its way, so that a mark falls at the moment when it was made."""
 
     @property
     def is_open(self) -> bool:
@@ -110,7 +110,7 @@ def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _python_end(lines: list[str], start: int, column: int) -> int:
-    """Frames are indented, and the first line that is not holds the exception."""
+    """Where a Python traceback ends. Its frames are indented, and the first line that is not holds the exception."""
     # A process manager puts a prefix such as `web-1 | ` on every line; a logger puts one on the first alone.
     prefixed = any(line[column:].startswith("  File ") for line in lines[start + 1 : start + 2])
     margin = column if prefixed else 0

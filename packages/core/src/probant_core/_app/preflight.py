@@ -26,7 +26,7 @@ class PreflightResult:
 
 
 async def preflight(client: Client, address: Address, timeout: float) -> PreflightResult:
-    """Judges every hop. A redirect to another origin that is no known wall is the app's own, and is not followed."""
+    """Requests the base URL, and checks each hop for a host's page. A redirect to another origin is not followed."""
     deadline = time.monotonic() + timeout
     url: str | None = address.with_query(address.join(""))
     jar = httpx.Cookies()
@@ -43,19 +43,19 @@ async def preflight(client: Client, address: Address, timeout: float) -> Preflig
                 body_limit=PAGE_LIMIT,
                 body_timeout=_BODY_TIMEOUT,
             )
-        except NoAnswer as silence:
+        except NoAnswer as error:
             remedy = "Check the URL, and start the app or give the plan a `start:` command."
-            return PreflightResult(BlockedError("unreachable", f"{address.base} did not answer: {silence}.", remedy))
-        if wall := find_interstitial(reply):
-            reason = f"{address.base} answered {reply.status}, which is {wall.what}."
-            return PreflightResult(BlockedError(wall.cause, reason, wall.remedy))
+            return PreflightResult(BlockedError("unreachable", f"{address.base} did not answer: {error}.", remedy))
+        if page := find_interstitial(reply):
+            reason = f"{address.base} answered {reply.status}, which is {page.what}."
+            return PreflightResult(BlockedError(page.cause, reason, page.remedy))
         replies.append(reply)
         url = _next_hop(reply, address)
     return PreflightResult(reported=reported_commit(replies))
 
 
 def poll_interval(waited: float, longest: float) -> float:
-    """How long to rest between tries: so little that a quick app is seen at once, and more as the wait grows."""
+    """The pause between tries. It starts short, so that a quick app is seen at once, and grows with the wait."""
     return min(max(waited / 40, longest / 25), longest)
 
 

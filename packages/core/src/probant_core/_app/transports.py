@@ -1,4 +1,4 @@
-"""Gets one request onto the wire: straight to this machine, or by the environment's proxy to any other."""
+"""Sends one request: directly to this machine, or through the environment's proxy to any other."""
 
 import socket
 import ssl
@@ -23,9 +23,10 @@ class Transports:
         self._last_reached: dict[tuple[str, int | None], str] = {}
 
     async def send(self, method: str, url: httpx.URL, headers: httpx.Headers, content: bytes | None) -> httpx.Response:
-        """The response, with its body unread."""
+        """Sends a request, and returns the response with its body unread."""
         transport, host = self._transport(url), url.raw_host.decode("ascii")
-        headers = httpx.Headers([(b"Host", url.netloc), *headers.raw]) if "host" not in headers else headers
+        if "host" not in headers:
+            headers = httpx.Headers([(b"Host", url.netloc), *headers.raw])
 
         async def attempt(endpoint: str) -> httpx.Response:
             extensions = {"sni_hostname": host} if endpoint != host else {}
@@ -41,7 +42,7 @@ class Transports:
             try:
                 return await attempt(endpoint)
             except httpx.ConnectError as error:
-                if _find(error, ssl.SSLError):
+                if _find_cause(error, ssl.SSLError):
                     raise
         return await attempt(last)
 
@@ -50,32 +51,32 @@ class Transports:
             await transport.aclose()
 
     def _transport(self, url: httpx.URL) -> httpx.AsyncHTTPTransport:
-        key = secure, proxy = url.scheme == "https", _proxy_for(url)
-        if key not in self._transports:
+        secure, proxy = url.scheme == "https", _proxy_for(url)
+        if (secure, proxy) not in self._transports:
             # Loading certificates takes tens of milliseconds, which plain HTTP is spared.
             context = _trusting_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             try:
-                self._transports[key] = httpx.AsyncHTTPTransport(
+                self._transports[secure, proxy] = httpx.AsyncHTTPTransport(
                     verify=False if self._insecure else context, proxy=proxy, limits=_NO_REUSE
                 )
             except (ImportError, ValueError, httpx.InvalidURL):
                 raise NoAnswer(
                     f"the environment's proxy cannot be used (name an http:// proxy, or add {url.host} to NO_PROXY)"
                 ) from None
-        return self._transports[key]
+        return self._transports[secure, proxy]
 
 
 def describe_failure(error: Exception) -> str:
     """Why a request failed. No value of a header is quoted."""
-    if refusal := _find(error, ssl.SSLCertVerificationError):
+    if refusal := _find_cause(error, ssl.SSLCertVerificationError):
         why = getattr(refusal, "verify_message", "unverified")
         remedy = "SSL_CERT_FILE can name one to trust, or the plan can set `browser.ignore_https_errors`"
         return f"its TLS certificate is not trusted ({why}; {remedy})"
-    if _find(error, ssl.SSLError):
+    if _find_cause(error, ssl.SSLError):
         return "the TLS connection failed (does it speak plain http?)"
-    if _find(error, socket.gaierror):
+    if _find_cause(error, socket.gaierror):
         return "the host name was not found"
-    if _find(error, ConnectionRefusedError):
+    if _find_cause(error, ConnectionRefusedError):
         return "the connection was refused"
     match error:
         case httpx.ConnectError():
@@ -89,12 +90,12 @@ def describe_failure(error: Exception) -> str:
     return "the connection was closed before the reply was complete"
 
 
-def _find(error: BaseException | None, kind: type[BaseException]) -> BaseException | None:
+def _find_cause(error: BaseException | None, kind: type[BaseException]) -> BaseException | None:
     """The first error of this kind among those that led to this one."""
     if error is None or isinstance(error, kind):
         return error
     inner = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__ or error.__context__
-    return _find(inner, kind)
+    return _find_cause(inner, kind)
 
 
 def _proxy_for(url: httpx.URL) -> str | None:
@@ -109,7 +110,7 @@ def _proxy_for(url: httpx.URL) -> str | None:
 
 @cache
 def _trusting_context() -> ssl.SSLContext:
-    """Trusts the system's certificates too, as the browser does: a company's own, or a developer's."""
+    """A TLS context that trusts the system's certificates too, such as a company's own, as the browser does."""
     try:
         context = httpx.create_ssl_context()
     except OSError:

@@ -1,4 +1,4 @@
-"""A run's evidence: hiding its secrets, keeping it until the run ends, saving it and reading it back."""
+"""Keeps a run's evidence until the run ends, saves it without its secrets, and reads it back."""
 
 from probant_core._evidence.layout import MANIFEST, new_run_id
 from probant_core._evidence.saved import find_run, list_runs, read_manifest, verify_run

@@ -1,4 +1,4 @@
-"""The names in a folder of runs."""
+"""The names of run folders and of the files in them."""
 
 import hashlib
 import os
@@ -20,7 +20,7 @@ _last_tick = 0
 
 
 def new_run_id() -> str:
-    """Such as `20260314-091502-7c1e09af`: the UTC time, then the fraction of its second and four random digits."""
+    """An id such as `20260314-091502-7c1e09af`: the UTC time, the fraction of its second and four random digits."""
     global _last_tick
     with _lock:
         _last_tick = max(_last_tick + 1, time.time_ns() * _TICKS // 10**9)

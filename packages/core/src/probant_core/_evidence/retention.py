@@ -1,4 +1,4 @@
-"""What may be deleted from a project's own folder of runs, and when."""
+"""Deletes old runs from a project's own folder of runs."""
 
 import os
 import re
@@ -13,17 +13,17 @@ from typing import Final
 
 from probant_core._evidence.layout import PRUNABLE
 
-_SCRATCH: Final = re.compile(r"\.staging-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}")
+_STAGING: Final = re.compile(r"\.staging-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}")
 _ABANDONED_AFTER: Final = 24 * 60 * 60
 
 
-def scratch_folder(runs: Path) -> Path:
-    """A hidden name for a run on its way in or out. It says which process to ask after."""
+def staging_folder(runs: Path) -> Path:
+    """A hidden folder name for a run that is being saved or deleted. It names the process that owns it."""
     return runs / f".staging-{_host()}-{os.getpid()}-{os.urandom(4).hex()}"
 
 
 def mark_prunable(folder: Path, run_id: str) -> None:
-    """The mark names the run, so a copy or a renamed run is its owner's to delete."""
+    """Marks a run as deletable when it is old. The mark names the run, so a copy or a renamed run is never deleted."""
     (folder / PRUNABLE).write_text(f"{run_id} {time.time()}\n", encoding="utf-8")
 
 
@@ -36,8 +36,8 @@ def prune(runs: Path, *, keep: int, saved: Path, started_at: datetime) -> None:
             # A run that ended during this one has only just told someone where its report is.
             if folder != saved and not started_at.timestamp() < saved_at <= time.time():
                 with suppress(OSError):
-                    shutil.rmtree(folder.rename(scratch_folder(runs)))
-        for folder in filter(_abandoned, folders):
+                    shutil.rmtree(folder.rename(staging_folder(runs)))
+        for folder in filter(_is_abandoned, folders):
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -49,8 +49,8 @@ def _saved_at(folder: Path) -> float | None:
         return None
 
 
-def _abandoned(folder: Path) -> bool:
-    if not (owner := _SCRATCH.fullmatch(folder.name)):
+def _is_abandoned(folder: Path) -> bool:
+    if not (owner := _STAGING.fullmatch(folder.name)):
         return False
     import psutil
 

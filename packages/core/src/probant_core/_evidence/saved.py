@@ -83,23 +83,25 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def verify_run(folder: Path) -> list[str]:
-    """One line for each file that is missing, changed or not listed. None if the run is as it was saved."""
+    """One line for each file that is missing, changed or not listed. Empty if the run is as it was saved."""
     listed, problems = _read_sums(folder)
     try:
         manifest = read_manifest(folder)
     except UsageError:
-        if MANIFEST in listed and (problem := _problem(folder, MANIFEST, listed[MANIFEST])):
+        if MANIFEST in listed and (problem := _check_file(folder, MANIFEST, listed[MANIFEST])):
             return [*problems, f"{MANIFEST}: {problem}, so the evidence cannot be checked"]
         raise
     artifacts = (*manifest.evidence, *(artifact for check in manifest.checks for artifact in check.evidence))
     sums = [*listed.items(), *((artifact.path, artifact.sha256) for artifact in artifacts)]
-    problems += (f"{_shown(path)}: {problem}" for path, sha256 in sums if (problem := _problem(folder, path, sha256)))
+    for path, sha256 in sums:
+        if problem := _check_file(folder, path, sha256):
+            problems.append(f"{_printable(path)}: {problem}")
     present = {
         path.relative_to(folder).as_posix()
         for path in folder.rglob("*")
         if path.name not in _NEVER_LISTED and (path.is_symlink() or not path.is_dir())
     }
-    return problems + [f"{_shown(path)}: not listed" for path in sorted(present - {path for path, _ in sums})]
+    return problems + [f"{_printable(path)}: not listed" for path in sorted(present - {path for path, _ in sums})]
 
 
 def _is_run(folder: Path) -> bool:
@@ -119,10 +121,11 @@ def _read_sums(folder: Path) -> tuple[dict[str, str], list[str]]:
     except OSError:
         return {}, [f"{SUMS}: missing"]
     matches = [_SUM.fullmatch(line) for line in lines]
-    return {match[2]: match[1] for match in matches if match}, [] if all(matches) else [f"{SUMS}: damaged"]
+    problems = [] if all(matches) else [f"{SUMS}: damaged"]
+    return {match[2]: match[1] for match in matches if match}, problems
 
 
-def _problem(folder: Path, path: str, sha256: str) -> str | None:
+def _check_file(folder: Path, path: str, sha256: str) -> str | None:
     file = folder / path
     try:
         if re.search(r"[\\:\0]", path) or not file.resolve().is_relative_to(folder.resolve()):
@@ -134,5 +137,5 @@ def _problem(folder: Path, path: str, sha256: str) -> str | None:
         return "cannot be read"
 
 
-def _shown(path: str) -> str:
+def _printable(path: str) -> str:
     return path if path.isprintable() else ascii(path)

@@ -1,4 +1,4 @@
-"""Where evidence waits, unredacted and outside the project, until the run is saved."""
+"""Keeps evidence, unredacted and outside the project, until the run is saved."""
 
 import re
 import shutil

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from probant_core._errors import ProbantError
 from probant_core._evidence.layout import SUMS, sha256_of
-from probant_core._evidence.retention import mark_prunable, prune, scratch_folder
+from probant_core._evidence.retention import mark_prunable, prune, staging_folder
 from probant_core._evidence.spool import Spool, SpooledFile
 from probant_core._process import remove_on_death
-from probant_core._redaction.archives import UncleanableError
-from probant_core._redaction.files import copy_clean, copy_log
+from probant_core._redaction.files import UnsearchableError, copy_log, copy_redacted, learn_from_trace
 from probant_core._redaction.redactor import Redactor
 from probant_core._schema.manifest import Artifact, CheckResult, ClaimDetail, Manifest
 
@@ -67,8 +66,8 @@ def save_run(
 
 @contextmanager
 def _staged(folder: Path) -> Iterator[Path]:
-    """A hidden folder that takes the name of `folder` if the block ends well, and else goes."""
-    staging = scratch_folder(folder.parent)
+    """A hidden folder that takes the name of `folder` if the block succeeds, and is deleted otherwise."""
+    staging = staging_folder(folder.parent)
     unregister = remove_on_death(staging.absolute())
     try:
         staging.mkdir()
@@ -90,28 +89,28 @@ def _rename(staging: Path, folder: Path) -> None:
 
 
 def _with_evidence(manifest: Manifest, spool: Spool, redactor: Redactor, staging: Path) -> Manifest:
-    """Brings the spooled files in, and lists each under its check."""
+    """Stores the spooled files, and returns the manifest with each listed under its check."""
     entries = spool.files()
     for entry in entries:
         if entry.kind in ("trace", "attachment"):
-            redactor.learn_from_trace(entry.file)
+            learn_from_trace(entry.file, redactor)
     ids = {check.id for check in manifest.checks}
     artifacts: defaultdict[str | None, list[Artifact]] = defaultdict(list)
     notes: defaultdict[str | None, list[str]] = defaultdict(list)
     for entry in entries:
         owner = entry.check_id if entry.check_id in ids else None
         try:
-            artifacts[owner].append(_bring_in(entry, staging, redactor))
-        except UncleanableError as error:
+            artifacts[owner].append(_store_file(entry, staging, redactor))
+        except UnsearchableError as error:
             notes[owner].append(f"{entry.path} was left out, since it could not be searched for secrets: {error}.")
     paths = {artifact.path for listed in artifacts.values() for artifact in listed}
-    checks = tuple(_listing(check, artifacts[check.id], notes[check.id], paths) for check in manifest.checks)
+    checks = tuple(_with_files(check, artifacts[check.id], notes[check.id], paths) for check in manifest.checks)
     return manifest.model_copy(
         update={"checks": checks, "evidence": tuple(artifacts[None]), "warnings": (*manifest.warnings, *notes[None])}
     )
 
 
-def _bring_in(entry: SpooledFile, staging: Path, redactor: Redactor) -> Artifact:
+def _store_file(entry: SpooledFile, staging: Path, redactor: Redactor) -> Artifact:
     dest = staging / entry.path
     dest.parent.mkdir(parents=True, exist_ok=True)
     if entry.kind in ("frame", "video"):
@@ -119,11 +118,11 @@ def _bring_in(entry: SpooledFile, staging: Path, redactor: Redactor) -> Artifact
     elif entry.kind in ("log", "outline"):
         copy_log(entry.file, dest, redactor)
     else:
-        copy_clean(entry.file, dest, redactor)
+        copy_redacted(entry.file, dest, redactor)
     return Artifact(kind=entry.kind, path=entry.path, size=dest.stat().st_size, sha256=sha256_of(dest))
 
 
-def _listing(check: CheckResult, artifacts: list[Artifact], notes: list[str], paths: set[str]) -> CheckResult:
+def _with_files(check: CheckResult, artifacts: list[Artifact], notes: list[str], paths: set[str]) -> CheckResult:
     """The check with its evidence, and with no mention of a frame that is not there."""
     detail = check.detail
     if isinstance(detail, ClaimDetail) and any(step.frame and step.frame not in paths for step in detail.steps):

@@ -1,4 +1,4 @@
-"""Small pictures, for the checks that pass."""
+"""Makes thumbnails of screenshots, for the checks that pass."""
 
 from io import BytesIO
 from typing import Final
@@ -7,11 +7,11 @@ _WIDTH: Final = 480
 _HEIGHT: Final = 360
 _BUDGET: Final = 5_500
 _QUALITIES: Final = {65: 1.0, 50: 0.88, 35: 0.76, 25: 0.66, 15: 0.56, 8: 0.48}
-"""Each with about the size that it gives, so that the second try usually fits."""
+"""WebP qualities, each with the relative file size that it gives, so that the second try usually fits."""
 
 
 def thumbnail(image: bytes) -> bytes:
-    """A JPEG or PNG as a WebP of at most 480 by 360 pixels and 5.5 KB. Quality gives way first, then size."""
+    """A JPEG or PNG as a WebP of at most 480 by 360 pixels and 5.5 KB. Quality is reduced first, then size."""
     # Naming the plugins saves Pillow from loading all the others.
     from PIL import Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401
 

@@ -19,14 +19,14 @@ from probant_core._process.playwright_files import playwright_downloads
 FPS: Final = 4
 
 _LONGEST_PAUSE: Final = 1.5
-_MOST_FRAMES: Final = 120
+_MAX_FRAMES: Final = 120
 _FEW_FRAMES: Final = 40
 _LARGEST_SIDE: Final = 1280
 _TIMEOUT: Final = 60
 
 
 def find_ffmpeg() -> Path | None:
-    """The one that `PROBANT_FFMPEG` names and no other, else the one on the PATH, else Playwright's newest."""
+    """The ffmpeg to use: `PROBANT_FFMPEG` if it is set, else the PATH's, else Playwright's newest."""
     chosen = os.environ.get("PROBANT_FFMPEG")
     if found := shutil.which(chosen or "ffmpeg"):
         return Path(found).absolute()
@@ -40,14 +40,16 @@ def pace(frames: Sequence[tuple[float, bytes]]) -> list[bytes]:
     """The picture for each tick of the video: real time, but with nothing too brief to see and no long wait."""
     ordered = sorted(frames, key=lambda frame: frame[0])
     distinct = [next(same) for _, same in groupby(ordered, key=lambda frame: frame[1])]
-    if len(distinct) > _MOST_FRAMES:
-        distinct = [distinct[index * (len(distinct) - 1) // (_MOST_FRAMES - 1)] for index in range(_MOST_FRAMES)]
+    if len(distinct) > _MAX_FRAMES:
+        distinct = [distinct[index * (len(distinct) - 1) // (_MAX_FRAMES - 1)] for index in range(_MAX_FRAMES)]
     # Many frames are an animation, which would crawl if each one stayed.
     shortest = 2 if len(distinct) <= _FEW_FRAMES else 1
     ticks: list[bytes] = []
     for (at, picture), (until, _) in pairwise(distinct):
         ticks += [picture] * max(shortest, round(min(until - at, _LONGEST_PAUSE) * FPS))
-    return ticks + [picture for _, picture in distinct[-1:]] * FPS
+    if distinct:
+        ticks += [distinct[-1][1]] * FPS  # The last picture stays for a second.
+    return ticks
 
 
 async def encode_video(ffmpeg: Path, frames: Sequence[tuple[float, bytes]], dest: Path) -> bool:

@@ -1,28 +1,25 @@
 """Checks a project's plan, alone or against its base."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from probant_core._errors import PlanError
 from probant_core._git import merge_base
-from probant_core._guard.change import PLAN, Change
-from probant_core._guard.compare import changes_between, first_line, with_waivers
-from probant_core._guard.review import Review
+from probant_core._guard.compare import changes_between, with_waivers
+from probant_core._guard.result import PLAN, Change, GuardResult
 from probant_core._plan.history import plan_at, read_at
 from probant_core._plan.load import plan_or_defaults, read_plan, read_waivers
-from probant_core._plan.model import Plan
 from probant_core._schema.base import Source
 
 
-def validate_plan(cwd: Path, plan: Path | None = None) -> Review:
+def validate_plan(cwd: Path, plan: Path | None = None) -> GuardResult:
     """Finds the mistakes in the named plan, or the nearest one. Raises `UsageError` if there is none."""
     try:
-        return Review(read_plan(cwd, plan))
+        return GuardResult(read_plan(cwd, plan))
     except PlanError as error:
-        return Review(mistakes=error.problems)
+        return GuardResult(mistakes=error.problems)
 
 
-async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = None) -> Review:
+async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = None) -> GuardResult:
     """Validates the plan and, given a git ref, compares it with the plan at the merge base of that ref and HEAD.
 
     Raises `UsageError` if there is no such commit, or no plan on either side.
@@ -32,7 +29,7 @@ async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = Non
     try:
         new = plan_or_defaults(cwd, plan)
     except PlanError as error:
-        return Review(mistakes=error.problems)
+        return GuardResult(mistakes=error.problems)
     commit = await merge_base(new.root, base)
     try:
         old = await plan_at(commit, new)
@@ -40,15 +37,10 @@ async def check_plan(cwd: Path, plan: Path | None = None, base: str | None = Non
         first = error.problems[0]
         what = f"the plan at the base does not load, so nothing can be compared: {first.message}"
         changes = [Change(PLAN, Source(file=first.file, line=first.line), what, at_base=True)]
-        spent = await read_at(commit, new, read_waivers) or {}
+        old_waivers = await read_at(commit, new, read_waivers) or {}
     else:
         if old is None:
-            return replace(Review(new) if new.path else validate_plan(cwd, plan), base=commit, is_new=True)
-        changes, spent = changes_between(old, new) if new.path else _deletion(old), old.waivers
-    return Review(new, base=commit, changes=tuple(with_waivers(changes, spent, new.waivers)))
-
-
-def _deletion(old: Plan) -> list[Change]:
-    """No plan is left to hold a waiver, so the way to retire one is to empty it first."""
-    checked_something = old.claims or old.checks or old.suite
-    return [Change(PLAN, first_line(old), "the plan was deleted", at_base=True)] if checked_something else []
+            return GuardResult(new if new.path else read_plan(cwd, plan), base=commit, is_new=True)
+        changes = changes_between(old, new)
+        old_waivers = old.waivers
+    return GuardResult(new, base=commit, changes=tuple(with_waivers(changes, old_waivers, new.waivers)))

@@ -1,18 +1,19 @@
-"""What is left of a step or a claim once the way that it was written is set aside."""
+"""Reduces a step or a claim to what it does, so that two ways of writing the same thing compare equal."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from pydantic import JsonValue
+
 from probant_core._plan.model import Claim
 from probant_core._schema.browser import BrowserSettings
 from probant_core._steps.base import Step
 from probant_core._steps.network import Mock
-from probant_core._steps.retry import RetryableCheck
 
-_NULL_IS_A_VALUE = ("json_", "expect_json")
-_ONLY_DESCRIBES = ("id", "says", "source", "places", "mask", "tags")
+DESCRIPTIVE_FIELDS = frozenset({"id", "says", "source", "places", "mask", "tags"})
+"""The fields of a claim that have no effect on its status."""
 
 
 def same_meaning(a: Claim, b: Claim) -> bool:
@@ -20,33 +21,37 @@ def same_meaning(a: Claim, b: Claim) -> bool:
     return _claim_meaning(a) == _claim_meaning(b)
 
 
-def gist(step: Step) -> str:
-    """Equal for two steps that do the same, given equal time. It is JSON, in which `true` is not 1."""
+def step_meaning(step: Step) -> str:
+    """A key that is equal for two steps that do the same, apart from `timeout`, `retry` and a mock's `optional`.
+
+    Every other field counts, so a new step class needs no rule here. The key is JSON, in which `true` is not 1.
+    """
     values = step.model_dump(mode="json", exclude={"timeout", "retry"})
-    for name in values.keys() & {"headers", "expect_headers"}:
-        values[name] = header_meaning(values[name])
-    for name in _NULL_IS_A_VALUE:
-        if name not in step.model_fields_set:
-            values.pop(name, None)
+    for name, field in type(step).model_fields.items():
+        annotation: object = field.annotation
+        if annotation is JsonValue and name not in step.model_fields_set:
+            del values[name]  # In JSON, null is a value, and not the same as none at all.
+        elif name in ("headers", "expect_headers") and isinstance(values[name], dict):
+            values[name] = header_meaning(values[name])
     if isinstance(step, Mock):
-        del values["optional"]  # It is an opt-out, which may go but not come.
+        del values["optional"]
         if step.body is not None or "json_" in values:
             values["status"] = step.status or 200
     return json.dumps([step.key, values], sort_keys=True)
 
 
 def is_optional(step: Step) -> bool:
-    """Whether it is a mock that need not match."""
+    """Whether it is a mock that need not match. That may be turned off but not on."""
     return isinstance(step, Mock) and step.optional
 
 
 def retry_of(step: Step) -> float:
-    """For how many seconds it is repeated. Like an opt-out, that may shrink but not grow."""
-    return (step.retry or 0) if isinstance(step, RetryableCheck) else 0
+    """For how many seconds a step is repeated. That may shrink but not grow."""
+    return getattr(step, "retry", None) or 0
 
 
 def browser_meaning(settings: BrowserSettings) -> dict[str, object]:
-    """With the defaults written out, and the permissions in order."""
+    """The settings with their defaults written out, and the permissions sorted."""
     return dict(settings) | {
         "color_scheme": settings.color_scheme or "light",
         "permissions": sorted(set(settings.permissions or ())),
@@ -54,17 +59,13 @@ def browser_meaning(settings: BrowserSettings) -> dict[str, object]:
     }
 
 
-def seconds_for(step: Step, default: float) -> float:
-    """How long a step may take, in a claim or plan with this time-out."""
-    return step.timeout or max(step.own_timeout or 0, default)
-
-
 def header_meaning(headers: Mapping[str, str]) -> dict[str, str]:
-    """Case does not count in a header's name, but it does in a variable's."""
+    """The headers with their names in lower case, unless a name holds a variable, in which case counts."""
     return {name if "${" in name else name.lower(): value for name, value in headers.items()}
 
 
 def _claim_meaning(claim: Claim) -> dict[str, Any]:
-    values = {field.name: getattr(claim, field.name) for field in fields(claim) if field.name not in _ONLY_DESCRIBES}
-    steps = [(gist(each.step), each.step.timeout, is_optional(each.step), retry_of(each.step)) for each in claim.steps]
-    return values | {"steps": steps, "allow": set(claim.allow), "browser": browser_meaning(claim.browser)}
+    values = {each.name: getattr(claim, each.name) for each in fields(claim) if each.name not in DESCRIPTIVE_FIELDS}
+    steps = [placed.step for placed in claim.steps]
+    values["steps"] = [(step_meaning(step), step.timeout, is_optional(step), retry_of(step)) for step in steps]
+    return values | {"allow": set(claim.allow), "browser": browser_meaning(claim.browser)}

@@ -12,7 +12,7 @@ from probant_core._git.snapshot import Snapshot
 from probant_core._plan.find import PLAN_PATHS, project_root
 from probant_core._plan.load import load_plan
 from probant_core._plan.model import Plan
-from probant_core._plan.reading.files import DISK, Files
+from probant_core._plan.reading.files import Files
 
 Result = TypeVar("Result")
 
@@ -56,7 +56,7 @@ def _name_in(snapshot: Snapshot, path: Path) -> str | None:
     return path.relative_to(snapshot.top).as_posix() if path.is_relative_to(snapshot.top) else None
 
 
-class _CommitFiles:
+class _CommitFiles(Files):
     """The files of a commit. What lies outside the repository has no history, and is read as it is now."""
 
     def __init__(self, snapshot: Snapshot, wait_for: Callable[[Coroutine[Any, Any, Any]], Any]) -> None:
@@ -65,7 +65,7 @@ class _CommitFiles:
 
     def read(self, path: Path, limit: int) -> bytes:
         if (name := _name_in(self._snapshot, path)) is None:
-            return DISK.read(path, limit)
+            return super().read(path, limit)
         content: bytes | None = self._wait_for(self._snapshot.read(name))
         if content is None:
             raise FileNotFoundError(errno.ENOENT, "it is not in that commit")
@@ -82,7 +82,7 @@ class _CommitFiles:
         if not set(part) & set("*?["):
             return await self._matches(path / part, rest)
         if name is None:
-            return DISK.glob(path, "/".join(parts))
+            return super().glob(path, "/".join(parts))
         entries = await self._snapshot.entries(name)
         if part == "**":
             deeper = [(path / child, parts) for child, entry in entries.items() if entry.is_folder]

@@ -1,4 +1,4 @@
-"""Readings of a text with its escapes undone, each of which knows the way back to the original.
+"""Undoes the escapes in a text, and maps positions in the result back to the original.
 
 Listing every way to write a secret is hopeless, since each character may be escaped or not. So the
 text is decoded instead, and the secret is looked for as it is. All of it works on UTF-8 bytes.
@@ -38,7 +38,7 @@ class Escaping:
         return data if len(pieces) == 1 else b"".join(self.decode_pieces(pieces))
 
 
-def _backslashed(escape: bytes) -> bytes:
+def _decode_backslash(escape: bytes) -> bytes:
     if len(escape) == 2:
         return bytes([_LETTERS.get(escape[1], escape[1])])
     codes = [int(part[1:], 16) for part in escape.split(b"\\")[1:]]
@@ -49,7 +49,7 @@ def _backslashed(escape: bytes) -> bytes:
     return b"".join(code.to_bytes(2) for code in codes).decode("utf-16-be").encode()
 
 
-def _entity(escape: bytes) -> bytes:
+def _decode_entity(escape: bytes) -> bytes:
     if escape.startswith(b"&#"):  # `html.unescape` drops or swaps control characters.
         code = int(escape[3:-1], 16) if escape[2] in b"xX" else int(escape[2:-1])
         return chr(code).encode("utf-8", "surrogatepass") if code <= 0x10FFFF else escape
@@ -57,7 +57,9 @@ def _entity(escape: bytes) -> bytes:
 
 
 PERCENT: Final = Escaping(re.compile(rb"(%[0-9a-fA-F]{2})"), lambda escape: bytes([int(escape[1:], 16)]))
-ENTITY: Final = Escaping(re.compile(rb"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});)"), _entity)
+ENTITY: Final = Escaping(
+    re.compile(rb"(&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});)"), _decode_entity
+)
 BACKSLASH: Final = Escaping(
     re.compile(
         rb"""(\\(?:
@@ -72,7 +74,7 @@ BACKSLASH: Final = Escaping(
         ))""",
         re.VERBOSE,
     ),
-    _backslashed,
+    _decode_backslash,
 )
 TERMINAL_CODES: Final = Escaping(
     re.compile(
@@ -87,24 +89,24 @@ TERMINAL_CODES: Final = Escaping(
     ),
     lambda _: b"",
 )
-"""Reports drop these, which would join up a secret that a colour code had split."""
+"""Terminal codes and control characters. Reports drop them, which would join up a secret that one had split."""
 
-GAPS: Final = Escaping(re.compile(rb"((?! [!-*,-~])(?:[\s+]|\xc2\xa0)++)"), lambda _: b" ")
+WHITESPACE: Final = Escaping(re.compile(rb"((?! [!-*,-~])(?:[\s+]|\xc2\xa0)++)"), lambda _: b" ")
 """White space gets folded, wrapped and indented, and a form writes it as `+`."""
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A text, or what came of undoing one escaping in another reading."""
+class Decoded:
+    """A text, or the result of undoing one escaping in another such text."""
 
     data: bytes
-    source: "tuple[Reading, Escaping] | None" = None
+    source: "tuple[Decoded, Escaping] | None" = None
 
-    def undo(self, escaping: Escaping) -> "Reading":
-        return Reading(escaping.decode(self.data), (self, escaping))
+    def undo(self, escaping: Escaping) -> "Decoded":
+        return Decoded(escaping.decode(self.data), (self, escaping))
 
     def locate(self, spans: Sequence[Span]) -> Sequence[Span]:
-        """Where these stretches lie in the original. An escape is taken whole or not at all."""
+        """Where these spans lie in the original. An escape is taken whole or not at all."""
         if self.source is None or not spans:
             return spans
         parent, escaping = self.source
@@ -125,17 +127,18 @@ class Reading:
 _ANY_ESCAPE: Final = re.compile(rb"[%&\\\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xc2]")
 
 
-def readings(data: bytes) -> Iterator[Reading]:
+def decodings(data: bytes) -> Iterator[Decoded]:
     """The text, then each different result of undoing up to three escapings in any order."""
-    level = [Reading(data)]
+    level = [Decoded(data)]
     seen = {data}
     yield level[0]
     for _ in range(_DEPTH):
-        parents, level = [parent for parent in level if _ANY_ESCAPE.search(parent.data)], []
+        parents = [parent for parent in level if _ANY_ESCAPE.search(parent.data)]
+        level = []
         for parent in parents:
             for escaping in (PERCENT, BACKSLASH, ENTITY, TERMINAL_CODES):
-                reading = parent.undo(escaping)
-                if reading.data not in seen:
-                    seen.add(reading.data)
-                    level.append(reading)
-                    yield reading
+                decoded = parent.undo(escaping)
+                if decoded.data not in seen:
+                    seen.add(decoded.data)
+                    level.append(decoded)
+                    yield decoded

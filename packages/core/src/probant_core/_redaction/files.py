@@ -1,40 +1,56 @@
-"""Copies of files with the secrets taken out: logs, attachments and archives."""
+"""Copies logs, attachments and archives with the secrets taken out."""
 
 import codecs
+import errno
 import gzip
 import re
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Final, cast
 
-from probant_core._redaction.archives import DEEPEST, LARGEST_UNPACKED, LONGEST_LINE, UncleanableError, unpacking
 from probant_core._redaction.escapes import TERMINAL_CODES
 from probant_core._redaction.redactor import MASK, Redactor
-from probant_core._redaction.traces import is_event_log, redact_event, redact_json
+from probant_core._redaction.traces import is_event_log, learn_from_event, redact_event, redact_json
 from probant_core._schema.base import CUT
 
 LOG_HEAD: Final = 256 << 10
 LOG_TAIL: Final = 2 << 20
 
 _CHUNK: Final = 1 << 19
-_LARGEST_JSON: Final = 4 << 20
+_MAX_JSON: Final = 4 << 20
+_MAX_LINE: Final = 32 << 20
+_MAX_UNPACKED: Final = 2 << 30
+_MAX_DEPTH: Final = 4
 
-_UTF16: Final = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_UTF16_BY_BOM: Final = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+"""UTF-16 is redacted as UTF-8. Any other bytes are searched as they are, and so need no decoding."""
 _MEDIA: Final = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|\x1a\x45\xdf\xa3|\0...ftyp|wOF[F2][\0O]", re.DOTALL
 )
-_SEALED: Final = re.compile(rb"\xfd7zXZ|7z\xbc\xaf|BZh[1-9]1AY|\x28\xb5\x2f\xfd|Rar!\x1a")
+_OTHER_ARCHIVE: Final = re.compile(rb"\xfd7zXZ|7z\xbc\xaf|BZh[1-9]1AY|\x28\xb5\x2f\xfd|Rar!\x1a")
 _JSON_START: Final = re.compile(rb"\s*[\[{]")
+
+
+class UnsearchableError(Exception):
+    """A file cannot be searched for secrets, so it must be left out."""
+
+
+def learn_from_trace(path: Path, redactor: Redactor) -> None:
+    """Gives the redactor the credentials and cookies of a Playwright trace, even one inside another archive."""
+    # What cannot be read here cannot be redacted either, and is left out then.
+    with path.open("rb") as file, suppress(UnsearchableError), _unpacking():
+        _learn_from_archive(file, redactor, depth=1)
 
 
 def copy_log(source: Path, dest: Path, redactor: Redactor) -> None:
     """Copies text without secrets or terminal codes. Of a long one it keeps the start and the end."""
     size = source.stat().st_size
     with source.open("rb") as file:
-        encoding = _UTF16.get(file.read(2))
+        encoding = _UTF16_BY_BOM.get(file.read(2))
         file.seek(2 if encoding else 0)
         left_out = (size - file.tell() - LOG_HEAD - LOG_TAIL) // 2 * 2  # Even, for UTF-16.
         if left_out > 0:
@@ -53,47 +69,70 @@ def copy_log(source: Path, dest: Path, redactor: Redactor) -> None:
     dest.write_bytes(text.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
 
 
-def copy_clean(source: Path, dest: Path, redactor: Redactor) -> None:
+def copy_redacted(source: Path, dest: Path, redactor: Redactor) -> None:
     """Copies any file without its secrets. Pictures stay as they are, and so do the names within a trace."""
     try:
-        with source.open("rb") as reader, dest.open("wb") as writer, unpacking():
-            _Cleaner(redactor).copy(reader, writer, depth=0)
-    except UncleanableError:
+        with source.open("rb") as reader, dest.open("wb") as writer, _unpacking():
+            _RedactingCopier(redactor).copy(reader, writer, depth=0)
+    except UnsearchableError:
         dest.unlink()
         raise
 
 
-class _Cleaner:
-    """Cleans one file, and bounds how much it may unpack to."""
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    """Raises UnsearchableError for what is wrong with the file, and OSError only for what is wrong with the disk."""
+    try:
+        yield
+    except Exception as error:  # Between them, zipfile and its decompressors raise about ten unrelated types.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
+        raise UnsearchableError(str(error) or "it is damaged") from error
+
+
+def _learn_from_archive(packed: IO[bytes], redactor: Redactor, depth: int) -> None:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(packed) as archive:
+        for member in archive.namelist():
+            if is_event_log(member):
+                with archive.open(member) as file:
+                    while line := file.readline(_MAX_LINE):
+                        learn_from_event(line, redactor)
+            elif member.endswith(".zip") and depth < _MAX_DEPTH:
+                with archive.open(member) as file:
+                    _learn_from_archive(file, redactor, depth + 1)
+
+
+class _RedactingCopier:
+    """Copies one file without its secrets, and bounds how much it may unpack to."""
 
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._budget = LARGEST_UNPACKED
+        self._budget = _MAX_UNPACKED
 
     def copy(self, reader: IO[bytes], writer: IO[bytes], depth: int) -> None:
-        if depth > DEEPEST:
-            raise UncleanableError(f"it has archives more than {DEEPEST} deep")
-        head = self._counted(reader.read(_LARGEST_JSON))
+        if depth > _MAX_DEPTH:
+            raise UnsearchableError(f"it has archives more than {_MAX_DEPTH} deep")
+        head = self._counted(reader.read(_MAX_JSON))
         chunks = self._chunks(head, reader)
-        if _SEALED.match(head):
-            raise UncleanableError("it holds an archive that is neither zip nor gzip")
+        if _OTHER_ARCHIVE.match(head):
+            raise UnsearchableError("it holds an archive that is neither zip nor gzip")
         if head.startswith((b"PK\x03\x04", b"\x1f\x8b\x08")):
             with tempfile.TemporaryFile() as packed:
                 packed.writelines(chunks)
                 packed.seek(0)
-                (self._copy_zip if head.startswith(b"PK") else self._copy_gzip)(packed, writer, depth + 1)
+                if head.startswith(b"PK"):
+                    self._copy_zip(packed, writer, depth + 1)
+                else:
+                    with gzip.GzipFile("", "rb", fileobj=packed) as old, gzip.GzipFile("", "wb", 6, writer) as new:
+                        self.copy(cast("IO[bytes]", old), cast("IO[bytes]", new), depth + 1)
         elif _MEDIA.match(head):
             writer.writelines(chunks)
-        elif encoding := _UTF16.get(head[:2]):
+        elif encoding := _UTF16_BY_BOM.get(head[:2]):
             writer.writelines(_recoded(self._redactor.stream(_recoded(chunks, encoding, "utf-8")), "utf-8", encoding))
-        elif len(head) < _LARGEST_JSON and _JSON_START.match(head):
+        elif len(head) < _MAX_JSON and _JSON_START.match(head):
             writer.write(redact_json(head, self._redactor))
         else:
             writer.writelines(self._redactor.stream(chunks))
-
-    def _copy_gzip(self, packed: IO[bytes], writer: IO[bytes], depth: int) -> None:
-        with gzip.GzipFile("", "rb", fileobj=packed) as old, gzip.GzipFile("", "wb", 6, writer) as new:
-            self.copy(cast("IO[bytes]", old), cast("IO[bytes]", new), depth)
 
     def _copy_zip(self, packed: IO[bytes], writer: IO[bytes], depth: int) -> None:
         # zipfile goes back to fill in sizes, which it cannot do inside another archive.
@@ -102,7 +141,7 @@ class _Cleaner:
                 is_trace = any(map(is_event_log, old.namelist()))
                 for number, member in enumerate(old.infolist(), 1):
                     name = member.filename if is_trace else self._name(member.filename, number)
-                    with old.open(member) as source, new.open(_like(member, name), "w") as dest:
+                    with old.open(member) as source, new.open(_member_info(member, name), "w") as dest:
                         if is_event_log(member.filename):
                             dest.writelines(redact_event(line, self._redactor) for line in self._lines(source))
                         else:
@@ -111,7 +150,7 @@ class _Cleaner:
             shutil.copyfileobj(repacked, writer)
 
     def _name(self, name: str, number: int) -> str:
-        """The number keeps apart names that differ only in their secrets. Windows allows no `*` in one."""
+        """A member's name without secrets. The number keeps such names apart, and Windows allows no `*` in one."""
         redacted = self._redactor.text(name)
         return name if redacted == name else redacted.replace(MASK, f"hidden-{number}")
 
@@ -121,19 +160,19 @@ class _Cleaner:
             yield self._counted(chunk)
 
     def _lines(self, reader: IO[bytes]) -> Iterator[bytes]:
-        while line := reader.readline(LONGEST_LINE):
-            if len(line) == LONGEST_LINE:
-                raise UncleanableError(f"it has an event of over {LONGEST_LINE >> 20} MB")
+        while line := reader.readline(_MAX_LINE):
+            if len(line) == _MAX_LINE:
+                raise UnsearchableError(f"it has an event of over {_MAX_LINE >> 20} MB")
             yield self._counted(line)
 
     def _counted(self, data: bytes) -> bytes:
         self._budget -= len(data)
         if self._budget < 0:
-            raise UncleanableError(f"it unpacks to over {LARGEST_UNPACKED >> 30} GB")
+            raise UnsearchableError(f"it unpacks to over {_MAX_UNPACKED >> 30} GB")
         return data
 
 
-def _like(member: zipfile.ZipInfo, name: str) -> zipfile.ZipInfo:
+def _member_info(member: zipfile.ZipInfo, name: str) -> zipfile.ZipInfo:
     """A member's date and mode without its comment and extra fields, which nobody has searched."""
     info = zipfile.ZipInfo(name, member.date_time)
     info.external_attr = member.external_attr

@@ -8,12 +8,12 @@ from typing import Final
 from probant_core._redaction.escapes import Span
 from probant_core._schema.base import CUT
 
-SHORTEST: Final = 4
+MIN_LENGTH: Final = 4
 """Fewer characters than this turn up by chance in any text."""
 
 _CUT: Final = CUT.encode()
-_OTHERS_CUT: Final = re.compile(rb"\.\.\.(?<!\.{4})(?=[^.\r\n])")
-"""As pytest marks the middle that it leaves out. It has as many bytes as our mark."""
+_THREE_DOTS: Final = re.compile(rb"\.\.\.(?<!\.{4})(?=[^.\r\n])")
+"""How pytest marks text that it leaves out. It has as many bytes as our own mark."""
 
 # A needle of _LONG bytes covers one whole sample wherever it lies, so one pass over the samples
 # tells where any number of long needles may be.
@@ -33,8 +33,8 @@ _ESCAPE_END: Final = re.compile(
 _ESCAPE_LENGTH: Final = 12
 
 
-class Needles:
-    """A growing set of byte strings to look for."""
+class MultiSearch:
+    """A growing set of byte strings, the needles, to look for."""
 
     def __init__(self) -> None:
         self._all: set[bytes] = set()
@@ -47,7 +47,7 @@ class Needles:
         return bool(self._all)
 
     def add(self, needle: bytes) -> None:
-        if len(needle) < SHORTEST or needle in self._all:
+        if len(needle) < MIN_LENGTH or needle in self._all:
             return
         self._all.add(needle)
         self._places.clear()
@@ -60,12 +60,12 @@ class Needles:
             self._by_sample.setdefault(needle[start : start + _SAMPLE], []).append((needle, start))
 
     def find(self, data: bytes) -> list[Span]:
-        """Every stretch that is a needle, or a piece of one that touches a cut mark."""
-        few = len(self._all) <= _FEW
-        spans = [span for needle in (self._all if few else self._short) for span in _occurrences(needle, data)]
-        if not few:
-            spans += self._sampled(data)
-        if self._all and _CUT in (marked := _OTHERS_CUT.sub(_CUT, data)):
+        """Every span that is a needle, or a piece of one that touches a cut mark."""
+        is_few = len(self._all) <= _FEW
+        spans = [] if is_few else list(self._sampled(data))
+        for needle in self._all if is_few else self._short:
+            spans += _occurrences(needle, data)
+        if self._all and _CUT in (marked := _THREE_DOTS.sub(_CUT, data)):
             spans += self._cut_pieces(marked)
         return spans
 
@@ -79,7 +79,7 @@ class Needles:
         parts = data.split(_CUT)
         offset = 0
         for index, part in enumerate(parts):
-            if len(part) >= SHORTEST:
+            if len(part) >= MIN_LENGTH:
                 starts = _starts(part) if index > 0 else []
                 ends = _ends(part) if index < len(parts) - 1 else []
                 yield from ((offset + start, offset + end) for start, end in self._pieces(part, starts, ends))
@@ -88,14 +88,14 @@ class Needles:
     def _pieces(self, part: bytes, starts: list[int], ends: list[int]) -> Iterator[Span]:
         """A needle's end at the start of the part, its start at the end, or its middle as all of it."""
         for start in starts:
-            for needle, at in self._holding(part[start : start + SHORTEST]):
+            for needle, at in self._holding(part[start : start + MIN_LENGTH]):
                 if part.startswith(needle[at:], start) and _long_enough(needle[at:]):
                     yield 0, start + len(needle) - at
                 elif any(needle.startswith(part[start:end], at) and _long_enough(part[start:end]) for end in ends):
                     yield 0, len(part)
         for end in ends:
-            for needle, at in self._holding(part[end - SHORTEST : end]):
-                piece = needle[: at + SHORTEST]
+            for needle, at in self._holding(part[end - MIN_LENGTH : end]):
+                piece = needle[: at + MIN_LENGTH]
                 if part.endswith(piece, 0, end) and _long_enough(piece):
                     yield end - len(piece), len(part)
 
@@ -129,14 +129,14 @@ def _occurrences(needle: bytes, data: bytes) -> Iterator[Span]:
 
 
 def _starts(part: bytes) -> list[int]:
-    skips = range(min(_ESCAPE_LENGTH, len(part) - SHORTEST) + 1)
+    skips = range(min(_ESCAPE_LENGTH, len(part) - MIN_LENGTH) + 1)
     return [skip for skip in skips if _ESCAPE_END.fullmatch(part, 0, skip)]
 
 
 def _ends(part: bytes) -> list[int]:
-    ends = range(max(len(part) - _ESCAPE_LENGTH, SHORTEST), len(part))
+    ends = range(max(len(part) - _ESCAPE_LENGTH, MIN_LENGTH), len(part))
     return [len(part), *(end for end in ends if _ESCAPE_START.fullmatch(part, end))]
 
 
 def _long_enough(piece: bytes) -> bool:
-    return len(piece.decode("utf-8", "replace")) >= SHORTEST
+    return len(piece.decode("utf-8", "replace")) >= MIN_LENGTH

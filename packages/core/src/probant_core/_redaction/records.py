@@ -1,4 +1,4 @@
-"""Rewrites the free text of a record and leaves its ids, statuses and paths alone."""
+"""Maps a function over the free text of a record, and leaves its ids, statuses and paths alone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -59,7 +59,7 @@ def map_prose(record: M, change: Callable[[str], str]) -> M:
 
 
 def _map(value: Any, shape: _Shape, change: Callable[[str], str]) -> Any:
-    """Gives back the same object if nothing changed, so that most records are not copied."""
+    """The value with `change` applied to its prose. It is the same object if nothing changed, to save copying."""
     new: object
     if isinstance(value, str):
         new = well_formed(change(value) if shape.prose and value not in shape.literals else value)

@@ -1,4 +1,4 @@
-"""The one door for text: it learns a run's secrets and hides them in whatever is stored or shown."""
+"""The redactor, which all text passes through before it is stored or shown."""
 
 import base64
 import html
@@ -8,13 +8,12 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Final
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
-from probant_core._redaction.escapes import GAPS, PERCENT, Reading, Span, readings
+from probant_core._redaction.escapes import PERCENT, WHITESPACE, Decoded, Span, decodings
 from probant_core._redaction.fragments import Fragments, random_words
-from probant_core._redaction.multi_search import SHORTEST, Needles
+from probant_core._redaction.multi_search import MIN_LENGTH, MultiSearch
 from probant_core._redaction.records import M, map_prose
 from probant_core._redaction.short_values import ShortValues
 from probant_core._text import well_formed
@@ -28,7 +27,7 @@ _TOKEN_LENGTH: Final = 12
 """A cookie or query value this long is taken for a token. Shorter ones are mostly settings, such as `dark`."""
 
 _LINE_LENGTH: Final = 8
-"""A line of a secret that is this long is one by itself, since logs and diffs put a prefix before each."""
+"""A line of a secret that is this long is hidden on its own too, since logs and diffs put a prefix before each."""
 
 _NO_TOKEN: Final = frozenset({"undefined", "null", "none", "false", "bearer", "basic", "token", "[object object]"})
 """What a page sends when it has no token. Hiding `undefined` would garble the very error that explains it."""
@@ -43,8 +42,8 @@ class Redactor:
 
     def __init__(self) -> None:
         self._known: set[str] = set()
-        self._plain = Needles()
-        self._spaced = Needles()
+        self._exact = MultiSearch()
+        self._multi_word = MultiSearch()
         self._base64: set[bytes] = set()
         self._fragments = Fragments()
         self._short = ShortValues()
@@ -58,24 +57,24 @@ class Redactor:
         if value in self._known or not value.strip():
             return
         self._known.add(value)
-        if len(value) < SHORTEST:
+        if len(value) < MIN_LENGTH:
             self._short.add(well_formed(value).encode())
             return
         for spelling in _spellings(value):
-            self._plain.add(spelling)
+            self._exact.add(spelling)
         if len(value.split()) > 1:
-            for form in _as_shown(well_formed(value)):
-                self._spaced.add(GAPS.decode(form).strip())
+            for form in _display_forms(well_formed(value)):
+                self._multi_word.add(WHITESPACE.decode(form).strip())
         words = random_words(well_formed(value).encode())
         for word in words:
             self._fragments.add(word)
-        for core in _base64_cores({*_escaped(value), *words}):
-            self._plain.add(core)
+        for core in _base64_cores({*_forms_before_base64(value), *words}):
+            self._exact.add(core)
             self._base64.add(core)
         self.add(value.strip())
 
     def add_header(self, name: str, value: str) -> None:
-        """Hides the credentials and cookies in a header of a request or a response. Other headers teach nothing."""
+        """Hides the credentials and cookies in a header of a request or a response. Other headers are ignored."""
         match name.lower():
             case "authorization" | "proxy-authorization":
                 self.add_authorization(value)
@@ -129,15 +128,9 @@ class Redactor:
             if random_words(well_formed(segment).encode()):
                 self.add(segment)
 
-    def learn_from_trace(self, path: Path) -> None:
-        """Hides the credentials and cookies that a Playwright trace recorded. Any other file teaches nothing."""
-        from probant_core._redaction.traces import learn_secrets
-
-        learn_secrets(path, self)
-
     def _add_login(self, user: str, password: str) -> None:
         self.add(password or user)  # Some APIs take their key as the user's name, with no password.
-        if len(password) < SHORTEST:
+        if len(password) < MIN_LENGTH:
             self.add(f"{user}:{password}")
 
     def text(self, text: str) -> str:
@@ -158,34 +151,34 @@ class Redactor:
     def stream(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """As `data`, in bounded memory. A secret may lie across chunks."""
         # Room for the longest secret with every byte escaped several times over.
-        reach = max(1 << 14, min(64 * self._plain.longest, _CHUNK), 8 * self._plain.longest)
+        overlap = max(1 << 14, min(64 * self._exact.longest, _CHUNK), 8 * self._exact.longest)
         window, done = b"", 0
         for chunk in chunks:
             window += chunk
-            if len(window) - done >= 4 * reach:
-                end = len(window) - reach
+            if len(window) - done >= 4 * overlap:
+                end = len(window) - overlap
                 yield _masked(window, self._spans(window), done, end)
-                window, done = window[end - reach :], reach
+                window, done = window[end - overlap :], overlap
         yield _masked(window, self._spans(window), done, len(window))
 
     def _spans(self, data: bytes) -> list[Span]:
         if not self:
             return []
-        whole = (span for reading in readings(data) for span in self._spans_in(reading))
+        whole = (span for decoded in decodings(data) for span in self._spans_in(decoded))
         return _merged([*whole, *self._fragments.find(data)])
 
-    def _spans_in(self, reading: Reading) -> Iterable[Span]:
-        data = reading.data
+    def _spans_in(self, decoded: Decoded) -> Iterable[Span]:
+        data = decoded.data
         spans = [
             (start, _base64_end(data, end) if data[start:end] in self._base64 else end)
-            for start, end in self._plain.find(data)
+            for start, end in self._exact.find(data)
         ]
         if self._short:
             spans += self._short.find(data)
-        yield from reading.locate(_merged(spans))
-        if self._spaced:
-            folded = reading.undo(GAPS)
-            yield from folded.locate(self._spaced.find(folded.data))
+        yield from decoded.locate(_merged(spans))
+        if self._multi_word:
+            folded = decoded.undo(WHITESPACE)
+            yield from folded.locate(self._multi_word.find(folded.data))
 
 
 def _spellings(value: str) -> set[bytes]:
@@ -193,7 +186,7 @@ def _spellings(value: str) -> set[bytes]:
     text = well_formed(value)
     quoted = (text.replace("'", written) for written in ("'", "''", "'\"'\"'", "'\\''"))  # YAML, SQL and shells
     forms = {form.encode() for form in (*quoted, text.replace('"', '""'), text.replace(" ", "+"))}
-    forms |= _as_shown(text)
+    forms |= _display_forms(text)
     # A browser escapes part of a URL and leaves a `%41` that was already there, so decoding overshoots.
     forms.add(PERCENT.decode(text.encode()))
     if not value.isascii():
@@ -204,8 +197,8 @@ def _spellings(value: str) -> set[bytes]:
     return forms
 
 
-def _as_shown(text: str) -> set[bytes]:
-    """Whole and line by line, with each accent joined to its letter as we quote a page, and in either case."""
+def _display_forms(text: str) -> set[bytes]:
+    """The forms in which a report may show a text: whole and line by line, in NFC, and in either case."""
     parts = {text, *(line.strip() for line in text.splitlines() if len(line.strip()) >= _LINE_LENGTH)}
     forms = parts | {unicodedata.normalize("NFC", part) for part in parts}
     if len(text) < _TOKEN_LENGTH and text.isalpha():  # In another case, a short word is most often just a word.
@@ -215,7 +208,7 @@ def _as_shown(text: str) -> set[bytes]:
     return cased | {text.encode().upper(), text.encode().lower()}
 
 
-def _escaped(value: str) -> set[bytes]:
+def _forms_before_base64(value: str) -> set[bytes]:
     """The usual forms of a value on its way into base64."""
     text = well_formed(value)
     in_urls = (quote(text, safe=""), quote(text, safe="!*'()"), quote_plus(text))
@@ -235,7 +228,7 @@ def _base64_cores(forms: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _base64_end(data: bytes, end: int) -> int:
-    """Takes in the next character, which holds the value's last bits, and the padding."""
+    """The end of a base64 match, with the next character, which holds the value's last bits, and the padding."""
     rest = _BASE64_END.match(data, end)
     return rest.end() if rest else end
 

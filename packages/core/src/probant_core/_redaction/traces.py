@@ -1,13 +1,10 @@
-"""What is particular to Playwright's traces: the secrets that they reveal, and the JSON that must survive."""
+"""Finds the secrets in the events of a Playwright trace, and redacts JSON so that it stays valid."""
 
 import json
 import re
-import zipfile
 from contextlib import suppress
-from pathlib import Path
-from typing import IO, Final
+from typing import Final
 
-from probant_core._redaction.archives import DEEPEST, LONGEST_LINE, UncleanableError, unpacking
 from probant_core._redaction.redactor import Redactor
 
 _STRUCTURE: Final = frozenset(
@@ -16,7 +13,7 @@ _STRUCTURE: Final = frozenset(
 )
 """Fields by which the viewer ties events to each other and to the archive's members."""
 
-_OWN: Final = frozenset({"", "snapshot", "content", "postData", "resourceOverrides", "attachments"})
+_STRUCTURE_PARENTS: Final = frozenset({"", "snapshot", "content", "postData", "resourceOverrides", "attachments"})
 """Where those fields are Playwright's own. A page's attributes may be called `type` or `class` too."""
 
 _FIELD_NAME: Final = re.compile(r"[A-Za-z_]{1,32}|_?sha1")
@@ -28,30 +25,12 @@ def is_event_log(member: str) -> bool:
     return "/" not in member and member.endswith((".trace", ".network", ".stacks"))
 
 
-def learn_secrets(path: Path, redactor: Redactor) -> None:
-    """Adds the credentials and cookies that a trace recorded, or one inside another archive."""
-    # What cannot be read here cannot be cleaned either, and is left out then.
-    with path.open("rb") as file, suppress(UncleanableError), unpacking():
-        _learn_archive(file, redactor, depth=1)
-
-
-def _learn_archive(packed: IO[bytes], redactor: Redactor, depth: int) -> None:
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(packed) as archive:
-        for member in archive.namelist():
-            if is_event_log(member):
-                with archive.open(member) as file:
-                    _learn_events(file, redactor)
-            elif member.endswith(".zip") and depth < DEEPEST:
-                with archive.open(member) as file:
-                    _learn_archive(file, redactor, depth + 1)
-
-
-def _learn_events(file: IO[bytes], redactor: Redactor) -> None:
-    while line := file.readline(LONGEST_LINE):
-        lowered = line.lower()
-        if any(word in lowered for word in (b"authorization", b"cookie", b"httpcredentials")):
-            with suppress(ValueError):
-                _learn(json.loads(line), "", redactor)
+def learn_from_event(line: bytes, redactor: Redactor) -> None:
+    """Gives the redactor the credentials and cookies in a line of an event log."""
+    lowered = line.lower()
+    if any(word in lowered for word in (b"authorization", b"cookie", b"httpcredentials")):
+        with suppress(ValueError):
+            _learn(json.loads(line), "", redactor)
 
 
 def _learn(node: object, key: str, redactor: Redactor) -> None:
@@ -78,7 +57,7 @@ def redact_json(data: bytes, redactor: Redactor) -> bytes:
     documents = [data] if _is_json(data) else data.splitlines()
     if not all(map(_is_json, documents)):
         return redacted
-    return b"".join(_dumped(_scrub_value(json.loads(document), redactor)) for document in documents)
+    return b"".join(_json_line(_redact_value(json.loads(document), redactor)) for document in documents)
 
 
 def redact_event(line: bytes, redactor: Redactor) -> bytes:
@@ -86,35 +65,35 @@ def redact_event(line: bytes, redactor: Redactor) -> bytes:
     redacted = redactor.data(line)
     if redacted == line or not _is_json(line):
         return redacted
-    return _dumped(_scrub_event(json.loads(line), "", redactor))
+    return _json_line(_redact_event(json.loads(line), "", redactor))
 
 
-def _scrub_value(node: object, redactor: Redactor) -> object:
+def _redact_value(node: object, redactor: Redactor) -> object:
     if isinstance(node, dict):
-        return {redactor.text(key): _scrub_value(value, redactor) for key, value in node.items()}
+        return {redactor.text(key): _redact_value(value, redactor) for key, value in node.items()}
     if isinstance(node, list):
-        return [_scrub_value(item, redactor) for item in node]
+        return [_redact_value(item, redactor) for item in node]
     text = node if isinstance(node, str) else json.dumps(node)
     return node if (redacted := redactor.text(text)) == text else redacted
 
 
-def _scrub_event(node: object, key: str, redactor: Redactor) -> object:
+def _redact_event(node: object, key: str, redactor: Redactor) -> object:
     if isinstance(node, dict):
         return {
-            name if _FIELD_NAME.fullmatch(name) else redactor.text(name): _scrub_field(name, value, key, redactor)
+            name if _FIELD_NAME.fullmatch(name) else redactor.text(name): _redact_field(name, value, key, redactor)
             for name, value in node.items()
         }
     if isinstance(node, list):
-        return [_scrub_event(item, key, redactor) for item in node]
+        return [_redact_event(item, key, redactor) for item in node]
     return redactor.text(node) if isinstance(node, str) else node
 
 
-def _scrub_field(name: str, value: object, parent: str, redactor: Redactor) -> object:
-    if name in _STRUCTURE and parent in _OWN and isinstance(value, str) and _WORD.fullmatch(value):
+def _redact_field(name: str, value: object, parent: str, redactor: Redactor) -> object:
+    if name in _STRUCTURE and parent in _STRUCTURE_PARENTS and isinstance(value, str) and _WORD.fullmatch(value):
         return value
     if name == "n":  # A number that went into or came out of the page.
-        return _scrub_value(value, redactor)
-    return _scrub_event(value, name, redactor)
+        return _redact_value(value, redactor)
+    return _redact_event(value, name, redactor)
 
 
 def _is_json(data: bytes) -> bool:
@@ -125,5 +104,5 @@ def _is_json(data: bytes) -> bool:
     return True
 
 
-def _dumped(value: object) -> bytes:
+def _json_line(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode() + b"\n"

@@ -12,7 +12,7 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def read_start(path: Path, limit: int) -> bytes:
-    """At most `limit` bytes. Raises `OSError`, also for a pipe or a device, which might never answer."""
+    """The first `limit` bytes of a file. Raises `OSError`, also for a pipe or a device, which might never answer."""
     try:
         mode = path.stat().st_mode
     except ValueError:
@@ -28,14 +28,15 @@ def read_json_text(path: Path, megabytes: int, values: int = MAX_JSON_VALUES) ->
     content = read_start(path, (megabytes << 20) + 1)
     if len(content) > megabytes << 20:
         raise OSError(errno.EFBIG, f"it is over the limit of {megabytes} MB")
-    text = content.decode(json.detect_encoding(content), "replace")
+    text = content.decode(json.detect_encoding(content), "replace")  # What `json.loads` does with bytes.
     if _has_more_values(text, values):
         raise OSError(errno.EFBIG, f"it is over the limit of {values:,} values")
     return text
 
 
 def _has_more_values(text: str, limit: int) -> bool:
-    """Parsed, a value of two bytes takes a hundred. One follows each comma or opening bracket outside a string."""
+    """Whether JSON has more values than the limit. A value of two bytes takes a hundred once it is parsed."""
+    # A value follows each comma or opening bracket that is outside a string.
     if sum(map(text.count, ",[{")) <= limit:
         return False
     bare, strings = _STRING.subn("", text, 2 * limit + 1)

@@ -106,6 +106,8 @@ class Step(Written):
     """Whether it runs a shell command, which may change anything."""
     mocks_requests: ClassVar[bool] = False
     """Whether it answers, fails or delays requests of the page."""
+    opens_page: ClassVar[bool] = False
+    """Whether it loads a page afresh from the app, which going back in the history need not do."""
     own_timeout: ClassVar[float | None] = None
     """Seconds for a step that the plan's and the claim's `timeout` do not shorten."""
 
@@ -134,6 +136,11 @@ class Step(Written):
     @property
     def request_method(self) -> str | None:
         """The method with which the step itself requests `app_path`, if it does."""
+        return None
+
+    @property
+    def expected_status(self) -> int | None:
+        """The HTTP status that it accepts for the page itself, even if that is an error."""
         return None
 
     @property

@@ -31,6 +31,7 @@ class Goto(Navigation):
 
     key = "goto"
     example = "goto: /notes"
+    opens_page = True
     main = "path"
 
     path: Text = Field(description="Appended to `base_url`, unless it is a whole URL.")
@@ -48,6 +49,7 @@ class Reload(Navigation):
 
     key = "reload"
     example = "reload: true"
+    opens_page = True
     main = "now"
 
     now: Yes = True

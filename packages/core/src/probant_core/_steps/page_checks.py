@@ -40,6 +40,10 @@ class ExpectStatus(Check[int | None]):
 
     status: HttpStatus = Field(description="The HTTP status.")
 
+    @property
+    def expected_status(self) -> int:
+        return self.status
+
     async def observe(self, context: StepContext) -> int | None:
         await context.session.wait_for_navigation()
         document = context.session.last_document

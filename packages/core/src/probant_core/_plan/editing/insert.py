@@ -12,7 +12,7 @@ from probant_core._plan.editing.splice import with_claim
 from probant_core._plan.find import project_root
 from probant_core._plan.keys import VERSION
 from probant_core._plan.load import load_plan
-from probant_core._plan.reading.files import DISK, Disk
+from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import MAX_BYTES, SizeBudget
 from probant_core._plan.reading.mistakes import Mistakes
 from probant_core._plan.reading.nodes import MapNode, to_python
@@ -25,7 +25,7 @@ _IGNORE_A_FINAL_NEWLINE = ("says", "start", "cmd", "run")
 
 
 @dataclass(frozen=True)
-class _Draft(Disk):
+class _Draft(Files):
     """The disk as it would be if one file had this content."""
 
     path: Path

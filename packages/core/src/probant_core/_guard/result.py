@@ -1,22 +1,42 @@
-"""The outcome of checking a plan, and its wording."""
+"""The result of checking a plan, and its report."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from probant_core._errors import Problem
-from probant_core._guard.change import Change
 from probant_core._plan.editing.serialize import inline
 from probant_core._plan.model import Plan
 from probant_core._plan.reading.mistakes import MAX_MISTAKES
-from probant_core._schema.base import shorten
+from probant_core._schema.base import Source, shorten
+
+PLAN = "_plan"
+"""The id under which a change to the whole plan is reported and waived."""
 
 _MAX_CHANGES = 40
 _MAX_LINE = 500
 
 
 @dataclass(frozen=True)
-class Review:
-    """Whether a plan is sound and, if it was compared with a base, no weaker than it was there."""
+class Change:
+    """An edit that could let a broken app pass."""
+
+    id: str
+    """The claim or agent check, or `_plan`."""
+    source: Source
+    what: str
+    at_base: bool = False
+    """Whether `source` is a place in the base, as it is for what was removed."""
+    waiver: str | None = None
+    """The reason given for it, if one counts."""
+
+    def __str__(self) -> str:
+        place = f"{self.source} (at the base)" if self.at_base else self.source
+        return f"{place}: {self.id}: {self.what}"
+
+
+@dataclass(frozen=True)
+class GuardResult:
+    """Whether a plan is valid and, if it was compared with a base, no weaker than it was there."""
 
     plan: Plan | None = None
     """None if it has mistakes."""
@@ -43,21 +63,21 @@ class Review:
         return not self.problems
 
     def report(self) -> str:
-        """All of it in words: of bounded length. Pass it through `plain` to show it."""
-        lines = self._mistakes() if self.plan is None else self._verdict(self.plan)
+        """The result as text of bounded length. Pass it through `plain` to show it."""
+        lines = self._mistake_lines() if self.plan is None else self._change_lines(self.plan)
         return "\n".join(shorten(" ".join(line.splitlines()), _MAX_LINE) for line in lines)
 
     @property
     def _unwaived(self) -> tuple[Change, ...]:
         return tuple(change for change in self.changes if not change.waiver)
 
-    def _mistakes(self) -> Iterator[str]:
+    def _mistake_lines(self) -> Iterator[str]:
         for mistake in self.mistakes:
             yield from str(mistake).split("\n")
-        count = len(self.mistakes)
-        yield f"The plan has {'at least ' * (count >= MAX_MISTAKES)}{_count(count, 'mistake')}."
+        count = _count(len(self.mistakes), "mistake")
+        yield f"The plan has at least {count}." if len(self.mistakes) >= MAX_MISTAKES else f"The plan has {count}."
 
-    def _verdict(self, plan: Plan) -> Iterator[str]:
+    def _change_lines(self, plan: Plan) -> Iterator[str]:
         base = f"the base ({self.base[:7]})" if self.base else None
         if unwaived := self._unwaived:
             yield f"{_count(len(unwaived), 'change')} since {base} may weaken the plan:"
@@ -86,11 +106,11 @@ def _listed(changes: Sequence[Change]) -> Iterator[str]:
 def _remedy(changes: Sequence[Change], plan: Plan) -> Iterator[str]:
     yield "Undo each, or if it is meant, say why in the plan:"
     yield "  waivers:"
-    spent = {name.lower() for name in plan.waivers}
+    existing = {name.lower() for name in plan.waivers}
     for name in dict.fromkeys(change.id for change in changes):
-        note = "  # reword it: the one there now was at the base too" if name.lower() in spent else ""
+        note = "  # reword it: the one there now was at the base too" if name.lower() in existing else ""
         yield f"    {name if name.startswith('_') else inline(name)}: <the reason>{note}"
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
