@@ -1,5 +1,6 @@
 """Whatever dies or hangs under a check, the run ends by itself, blames the app only for its own part, and tidies up."""
 
+import itertools
 import os
 import signal
 import sys
@@ -143,8 +144,8 @@ def test_an_endless_loop_off_the_page_or_on_the_way_out(project, site):
 
 def test_a_fault_in_probant_itself_keeps_the_results(project, monkeypatch):
     project.plan("claims: [{ id: a, says: A, steps: [cmd: exit 1] }, { id: b, says: B, steps: [cmd: exit 0] }]")
-    prepare = SharedSetup.prepare
-    monkeypatch.setattr(SharedSetup, "prepare", lambda *given: prepare(*given) if given[1].id == "a" else 1 / 0)
+    start_state, calls = SharedSetup.start_state, itertools.count()
+    monkeypatch.setattr(SharedSetup, "start_state", lambda *a, **k: 1 / 0 if next(calls) else start_state(*a, **k))
     run = project.run()
     assert (run.exit_code, run.manifest.checks[1].blocker.cause) == (1, "internal_error")
     monkeypatch.setattr("probant_core._render.junit.junit_report", lambda _: 1 / 0)

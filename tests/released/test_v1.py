@@ -12,7 +12,7 @@ import pytest
 
 from probant_core import PlanError, UsageError, load_plan, read_run
 from probant_core._plan import read_plan
-from probant_core._visual import trail_of
+from probant_core._visual import step_digests
 from probant_core._visual.baseline import Baseline
 from probant_core.members import check_frames, merge_runs, preferences, verify_run
 
@@ -111,7 +111,7 @@ def test_the_baseline_is_compared_with(notes, monkeypatch):
     # The form's pictures depend on fonts. It is the digests of its steps that must not drift.
     plan = read_plan(notes.root)
     steps = (placed.step for placed in plan.before_each + plan.claims[0].steps)
-    assert Baseline(notes.root).load("form").trail == trail_of(steps)
+    assert Baseline(notes.root).load("form").step_digests == step_digests(steps)
 
 
 def test_the_preferences_are_read_and_later_ones_left_alone(home):

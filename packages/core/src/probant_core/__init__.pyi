@@ -13,7 +13,7 @@ from ._errors import PlanError as PlanError
 from ._errors import ProbantError as ProbantError
 from ._errors import Problem as Problem
 from ._errors import UsageError as UsageError
-from ._saved.write import Run as Run
+from ._saved.run import Run as Run
 from ._schema.manifest import CheckResult as CheckResult
 from ._schema.manifest import Manifest as Manifest
 from ._schema.progress import CheckFinished as CheckFinished

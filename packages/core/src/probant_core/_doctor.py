@@ -71,7 +71,7 @@ async def _node(cwd: Path) -> Finding:
 def _keychain(cwd: Path) -> Finding:
     """Having none is a fault only where agent checks are left without a key."""
     from probant_core._plugins import key_store
-    from probant_core.members import KEY_VARIABLES
+    from probant_core._process.model_keys import KEY_VARIABLES
 
     held, trouble = [], None
     for provider in KEY_VARIABLES:

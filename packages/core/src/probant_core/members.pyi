@@ -1,4 +1,5 @@
 from ._api.confine import confine as confine
+from ._api.login import login as login
 from ._doctor import diagnose as diagnose
 from ._errors import BlockedError as BlockedError
 from ._errors import NoModelError as NoModelError
@@ -16,7 +17,6 @@ from ._plugins import preferences as preferences
 from ._process.model_keys import KEY_VARIABLES as KEY_VARIABLES
 from ._render.escape import plain as plain
 from ._run.engine import Engine as Engine
-from ._run.login import login as login
 from ._run.open_check import OpenCheck as OpenCheck
 from ._saved.read import check_frames as check_frames
 from ._saved.read import check_report as check_report

@@ -15,10 +15,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from probant_core._schema.agent import AgentCheck, Assertion, Call, Usage
-
-StepData = Mapping[str, Any]
-"""A step as a plan would hold it, such as `{"click": {"role": "button", "name": "Add"}}`."""
+from probant_core._schema.agent import AgentCheck, Usage
+from probant_core._schema.agent import Conclusion as Conclusion
+from probant_core._schema.agent import StepData as StepData
 
 
 @dataclass(frozen=True)
@@ -81,14 +80,14 @@ class CheckOutcome:
     problem: str | None
     """None if it held on the model's page."""
     holds_on_control: bool = False
-    """Whether it held on the untouched page too. That is asked only if it held on the model's."""
+    """Whether it held on the control page too. That is asked only if it held on the model's."""
     own_typing: bool = False
     """Whether all that it found is what the model typed or chose, still standing in the field."""
     frame: str | None = None
 
 
 class AgentPage(Protocol):
-    """An agent check's page, and its untouched twin. All text that it returns is redacted.
+    """An agent check's page, beside an untouched control page. All text that it returns is redacted.
 
     `do` and `check` raise `ValueError`, with a message for the model, for a step that is not sound or that uses a
     `${NAME}` which the check does not name. Any method raises `BlockedError` when the check cannot go on, as when the
@@ -119,32 +118,15 @@ class Reply:
     is_error: bool = False
 
 
-@dataclass(frozen=True)
-class Conclusion:
-    """What the evidence rules make of a trial."""
-
-    status: Literal["passed", "failed", "blocked"]
-    reason: str | None = None
-    cause: str = ""
-    """If blocked: a stable word for programs."""
-    remedy: str = ""
-    verdict: Literal["pass", "fail"] | None = None
-    summary: str = ""
-    calls: tuple[Call, ...] = ()
-    assertions: tuple[Assertion, ...] = ()
-    steps: tuple[StepData, ...] = ()
-    """If passed: the actions that worked and the cited assertions, in order, for a claim to repeat."""
-
-
 class ToolSession(Protocol):
-    """One agent check in progress: the seven tools over a stage, and the rules that judge it."""
+    """One agent check in progress: the seven tools on a page, and the rules that judge it."""
 
     @property
     def finished(self) -> bool:
         """Whether `finish` has been called."""
 
     async def begin(self) -> str:
-        """The task and the start page, for whoever does the driving."""
+        """The task and the start page, for whoever calls the tools."""
 
     async def call(self, tool: str, arguments: Mapping[str, Any] | str) -> Reply:
         """Runs one call, whose arguments may be JSON text. Raises `BlockedError` once the steps are used up."""
@@ -154,10 +136,10 @@ class ToolSession(Protocol):
 
 
 class ModelLoop(Protocol):
-    """A model, ready to drive one trial after another, or several at once."""
+    """Has a model call the tools of one check after another, or of several at once."""
 
     async def run(self, tool_session: ToolSession, *, max_tokens: int, on_usage: Callable[[Usage], None]) -> None:
-        """Drives until it is finished, giving the running total after each request. Raises `BlockedError`."""
+        """Calls tools until the check is finished, and reports the usage after each request. Raises `BlockedError`."""
 
     async def close(self) -> None:
         """Closes its connections."""
@@ -167,13 +149,13 @@ class AgentBackend(Protocol):
     """Runs agent checks with a model, or hosts them for a caller that brings its own."""
 
     def tool_session(self, check: AgentCheck, page: AgentPage, *, max_steps: int) -> ToolSession:
-        """Starts one."""
+        """Starts the tools of one check."""
 
     def tool_guide(self) -> str:
-        """The tools, their arguments and the rules, in a few lines, for a caller that drives a trial itself."""
+        """The tools, their arguments and the rules, in a few lines, for a caller that calls the tools itself."""
 
     def model_loop(self, choice: ModelChoice) -> ModelLoop:
-        """It makes no request yet."""
+        """A loop with this model. It makes no request yet."""
 
     async def models(self, choice: ModelChoice) -> list[str]:
         """The ids that the provider offers now, or `UsageError`. The choice's own model is ignored."""

@@ -9,14 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probant_core._app import Address, free_port
-from probant_core._app.cookies import cookies_for, store
+from probant_core._app.cookies import CookieJar
 from probant_core._app.http import BODY_LIMIT, Client, NoAnswer, Reply
+from probant_core._schema.sign_in import is_expired
 from support.wire import redirect, response, serve
 
 
 async def send(url, method="GET", *, target=None, gate=None, cookies=None, timeout=30, **options):
     async with Client(Address.parse(target) if target else None, gate or {}) as client:
-        jar = httpx.Cookies() if cookies is None else cookies
+        jar = CookieJar() if cookies is None else cookies
         return await client.send(method, url, cookies=jar, timeout=timeout, **options)
 
 
@@ -52,16 +53,16 @@ async def test_only_the_named_redirects_are_followed():
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "app.localhost"])
 async def test_cookies_pass_through_the_jar(host):
-    jar = httpx.Cookies()
-    jar.set("old", "1", domain=host)
-    jar.set("kept", "2", domain=host)
-    jar.set("foreign", "3", domain="other.test")
+    jar = CookieJar()
+    jar.store(httpx.URL(f"http://{host}/"), ["old=1", "kept=2"])
+    jar.store(httpx.URL("http://other.test/"), ["foreign=3"])
     changes = ["Set-Cookie: new=4; Secure; HttpOnly", "Set-Cookie: old=; Expires=Thu, 01-Jan-1970 00:00:00 GMT"]
     async with serve({"/": redirect("/next", headers=changes)}) as app:
         await send(f"http://{host}:{app.port}", cookies=jar, headers={"cookie": "given=5"})
     assert [asked.headers["cookie"] for asked in app.asked] == ["given=5; old=1; kept=2", "given=5; kept=2; new=4"]
     assert app.asked[0].headers["host"] == f"{host}:{app.port}"
-    assert jar.get("new", domain=host) == "4"
+    assert {cookie["name"]: cookie["value"] for cookie in jar.cookies} == {"kept": "2", "foreign": "3", "new": "4"}
+    assert [(cookie["name"], is_expired(cookie)) for cookie in jar.received[3:]] == [("new", False), ("old", True)]
 
 
 @pytest.mark.parametrize(
@@ -79,9 +80,9 @@ async def test_cookies_pass_through_the_jar(host):
     ],
 )
 def test_where_a_cookie_is_sent(attributes, url, sent):
-    jar = httpx.Cookies()
-    store(jar, httpx.URL("https://www.a.test/dir/page"), [f"id=a=b; {attributes}"])
-    assert cookies_for(jar, httpx.URL(url)) == [("id", "a=b")] * sent
+    jar = CookieJar()
+    jar.store(httpx.URL("https://www.a.test/dir/page"), [f"id=a=b; {attributes}"])
+    assert jar.values_for(httpx.URL(url)) == [("id", "a=b")] * sent
 
 
 async def test_only_other_machines_are_asked_through_the_proxy(monkeypatch):
@@ -98,7 +99,7 @@ async def test_only_other_machines_are_asked_through_the_proxy(monkeypatch):
 async def test_a_server_that_drops_idle_connections_gets_each_request_once():
     async with serve({"/": response()}) as app, Client(None, {}) as client:
         for _ in range(20):
-            assert (await client.send("POST", app.url, cookies=httpx.Cookies(), timeout=30)).status == 200
+            assert (await client.send("POST", app.url, cookies=CookieJar(), timeout=30)).status == 200
     assert len(app.asked) == 20
 
 

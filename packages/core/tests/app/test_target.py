@@ -5,13 +5,14 @@ import socket
 import sys
 from contextlib import asynccontextmanager
 
-import httpx
 import psutil
 import pytest
 
 from probant_core._app import Address, free_port
+from probant_core._app.config import AppConfig
+from probant_core._app.cookies import CookieJar
 from probant_core._app.http import Client, NoAnswer
-from probant_core._app.target import TargetSpec, open_target
+from probant_core._app.target import open_target
 from probant_core._errors import BlockedError, UsageError
 from support.wire import redirect, response, serve
 
@@ -48,6 +49,11 @@ time.sleep(120)
 """
 
 
+async def final_info(target):
+    await target.recheck_commit()
+    return target.info
+
+
 @pytest.fixture
 def port():
     return free_port()
@@ -64,11 +70,14 @@ def opened(tmp_path, port, notes):
     (tmp_path / "wrapper.py").write_text(WRAPPER, encoding="utf-8")
 
     @asynccontextmanager
-    async def opened(url=f"http://127.0.0.1:{port}", headers=None, **options):
+    async def opened(url=f"http://127.0.0.1:{port}", headers=None, expected_commit=None, **options):
         address = url and Address.parse(url)
         env = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
-        spec = TargetSpec(address=address, cwd=tmp_path, log_path=tmp_path / "app.log", env=env, **options)
-        async with Client(address, headers or {}) as client, open_target(spec, client, notify=notes.append) as target:
+        config = AppConfig(address=address, root=tmp_path, environment=env, **options)
+        async with (
+            Client(address, headers or {}) as client,
+            open_target(config, client, tmp_path / "app.log", expected_commit, notes.append) as target,
+        ):
             yield target
 
     return opened
@@ -84,7 +93,7 @@ async def blocked(opening):
 async def status(port, path="/"):
     async with Client(None, {}) as client:
         try:
-            reply = await client.send("GET", f"http://127.0.0.1:{port}{path}", cookies=httpx.Cookies(), timeout=30)
+            reply = await client.send("GET", f"http://127.0.0.1:{port}{path}", cookies=CookieJar(), timeout=30)
         except NoAnswer:
             return None
     return reply.status
@@ -96,8 +105,8 @@ async def test_the_app_is_started_heard_and_stopped(opened, port, tmp_path):
         assert await status(port, "/notes") == 200
         assert target.log.since(mark) == "asked for /notes\n"
         assert await target.probe() is None
-        info = await target.finish()
-    assert (info.started, info.build, target.death()) == (True, None, None)
+        info = await final_info(target)
+    assert (info.started, info.build, target.exit_error()) == (True, None, None)
     assert await status(port) is None
     assert "asked for /notes" in (tmp_path / "app.log").read_text(encoding="utf-8")
 
@@ -158,7 +167,7 @@ async def test_exit_0_hands_over_to_a_daemon(opened, port, tmp_path, then):
         daemon = psutil.Process(int(target.log.since(0).split()[1]))
         (tmp_path / "leave").touch()
         with pytest.raises(TimeoutError):
-            await asyncio.wait_for(target.died(), 1 if then else 0.1)
+            await asyncio.wait_for(target.wait_for_exit(), 1 if then else 0.1)
     try:
         assert [await status(port) for _ in range(3)] == [200] * 3
     finally:
@@ -168,12 +177,12 @@ async def test_exit_0_hands_over_to_a_daemon(opened, port, tmp_path, then):
 @pytest.mark.parametrize("code", [0, 5])
 async def test_a_death_during_the_run(opened, port, code):
     async with opened(start=f"{PYTHON} server.py {port}") as target:
-        assert target.death() is None
+        assert target.exit_error() is None
         await status(port, f"/exit/{code}")
-        death = await target.died()
+        death = await target.wait_for_exit()
         assert (death.cause, death.reason) == ("app_died", f"The app exited with code {code} during the run.")
         assert death.log.endswith(f"asked for /exit/{code}")
-        assert (await target.probe()).cause == target.death().cause == "app_died"
+        assert (await target.probe()).cause == target.exit_error().cause == "app_died"
 
 
 async def test_a_server_that_dies_under_a_living_wrapper(opened, port):
@@ -231,7 +240,7 @@ async def test_wait_lasts_until_the_expected_commit(opened, notes):
         serve(in_turn(response(502), running(OLD), running(OLD), running(NEW))) as app,
         opened(app.url, wait=60, expected_commit=NEW) as target,
     ):
-        assert ((await target.finish()).build.status, target.warnings) == ("confirmed", [])
+        assert ((await final_info(target)).build.status, target.warnings) == ("confirmed", [])
     assert len(notes) == 2
     assert notes[1].endswith("It runs commit aaaaaaa, not bbbbbbb.")
 
@@ -245,7 +254,7 @@ async def test_when_the_wait_runs_out(opened):
 
 async def test_a_preview_that_reports_no_commit(opened):
     async with serve({}) as app, opened(app.url, wait=60, expected_commit=NEW, preview_commit=NEW[:7]) as target:
-        build = (await target.finish()).build
+        build = (await final_info(target)).build
     assert (build.status, build.source, len(app.asked)) == ("confirmed", "flag", 1)
     assert "previous build" in target.warnings[0]
 
@@ -253,14 +262,14 @@ async def test_a_preview_that_reports_no_commit(opened):
 @pytest.mark.parametrize(("before", "after"), [(OLD, NEW), (NEW, OLD)])
 async def test_a_commit_that_changes_is_a_mismatch(opened, before, after):
     async with serve(in_turn(running(before), running(after))) as app, opened(app.url, expected_commit=NEW) as target:
-        build = (await target.finish()).build
+        build = (await final_info(target)).build
     assert (build.status, build.commit) == ("mismatched", OLD)
     assert "during the run" in target.warnings[0]
 
 
 async def test_a_run_may_have_no_app(opened):
     async with opened(None) as target:
-        assert (await target.probe(), await target.finish(), target.log.since(0)) == (None, None, "")
+        assert (await target.probe(), await final_info(target), target.log.since(0)) == (None, None, "")
 
 
 @pytest.mark.parametrize("options", [{"url": None, "start": "true"}, {"preview_commit": "main"}])

@@ -1,7 +1,9 @@
+import asyncio
+
 import pytest
 
 from probant_core import UsageError
-from probant_core._config.run_config import resolve
+from probant_core._config.resolve import resolve_run
 from probant_core.members import RunOptions
 
 CLAIMS = """
@@ -14,12 +16,12 @@ STARTED = "base_url: http://localhost:3000\nstart: serve\n"
 
 
 @pytest.fixture
-def inputs(project, monkeypatch):
+def config(project, monkeypatch):
     def resolved(keys, environment=None, **options):
         for name, value in (environment or {}).items():
             monkeypatch.setenv(name, value)
         project.plan(keys + CLAIMS)
-        return resolve(RunOptions.read({"cwd": project.root, "only": ("home",), **options}))
+        return asyncio.run(resolve_run(RunOptions.read({"cwd": project.root, "only": ("home",), **options})))
 
     return resolved
 
@@ -37,19 +39,22 @@ TARGETS = {
 
 
 @pytest.mark.parametrize(("keys", "environment", "flag", "origin", "start"), TARGETS.values(), ids=TARGETS)
-def test_which_app_is_checked(inputs, keys, environment, flag, origin, start):
-    found = inputs(keys, environment, url=flag)
-    assert (found.address.origin, found.start) == (origin, start)
+def test_which_app_is_checked(config, keys, environment, flag, origin, start):
+    found = config(keys, environment, url=flag)
+    assert (found.app.address.origin, found.app.start) == (origin, start)
 
 
-def test_the_port_is_the_same_in_the_url_and_for_the_start_command(inputs):
-    found = inputs("base_url: http://127.0.0.1:${PROBANT_PORT}\nstart: serve ${PROBANT_PORT}\n")
-    assert (str(found.address.port), found.start) == (found.environment["PROBANT_PORT"], "serve ${PROBANT_PORT}")
+def test_the_port_is_the_same_in_the_url_and_for_the_start_command(config):
+    found = config("base_url: http://127.0.0.1:${PROBANT_PORT}\nstart: serve ${PROBANT_PORT}\n")
+    assert (str(found.app.address.port), found.app.start) == (
+        found.app.environment["PROBANT_PORT"],
+        "serve ${PROBANT_PORT}",
+    )
 
 
-def test_commands_alone_need_no_url_and_no_browser(inputs):
-    found = inputs("", only=("tool",))
-    assert (found.address, found.needs.browser) == (None, False)
+def test_commands_alone_need_no_url_and_no_browser(config):
+    found = config("", only=("tool",))
+    assert (found.app.address, found.needs_browser) == (None, False)
 
 
 MISTAKES = {

@@ -5,7 +5,8 @@ import pytest
 from probant_core._app import Address
 from probant_core._schema.manifest import Blocker
 from probant_core._schema.suite_facts import Attempt, TestError
-from probant_core._verdict.suite import OTHER_BROWSER, ObservedAttempt, Verdict, judge_test, suite_blocker
+from probant_core._verdict.suite import OTHER_BROWSER, ObservedAttempt, judge_test, suite_blocker
+from probant_core._verdict.verdict import Verdict
 
 PREVIEW, OTHER = "http://127.0.0.1:3000", "http://127.0.0.1:30001"
 owns = Address.parse(PREVIEW).owns

@@ -74,14 +74,14 @@ def test_only_replaces_its_own_claims_and_what_is_missing_is_said(project, site)
     run(save_baseline=True, only=["a"])
     assert run(compare=True) == (
         ["b"],
-        "The look of c was not compared: there is no baseline. Run with --save-baseline.",
+        "The screenshots of c were not compared: there is no baseline. Run with --save-baseline.",
     )
 
     (baseline / "claim-a/01.png").write_bytes(b"half a picture")
     project.plan(*plan(a=HOME, b="goto: '/?new', expect_text: Home").values())
     changed, said = run(compare=True)
     assert changed == []
-    assert "of a was not compared: the baseline is damaged" in said
+    assert "of a were not compared: the baseline is damaged" in said
     assert "of b was compared only while the steps are the same" in said
 
     project.plan(*plan("timeout: 0.2", a="goto: /, expect_text: Gone").values())

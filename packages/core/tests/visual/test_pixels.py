@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from probant_core._schema.viewport import DESKTOP, MOBILE
-from probant_core._visual import ClaimScreenshots, Screenshot, pairs
+from probant_core._visual import ClaimScreenshots, Screenshot, comparable_pairs
 from probant_core._visual.pixels import difference
 
 
@@ -46,20 +46,20 @@ def test_the_diff_marks_what_differs():
     assert (found.share, image.getpixel((50, 50)), image.getpixel((500, 500))) == (0.01, (230, 0, 60), (255, 255, 255))
 
 
-REEL = ClaimScreenshots(DESKTOP, tuple("abcd"), [Screenshot(0, 1, Path()), Screenshot(2, 3, Path())])
+SHOTS = ClaimScreenshots(DESKTOP, tuple("abcd"), [Screenshot(0, 1, Path()), Screenshot(2, 3, Path())])
 OTHERS = {
-    "the same": (REEL, [0, 2]),
-    "another screen": (replace(REEL, screen=MOBILE), []),
-    "a later step changed": (replace(REEL, trail=tuple("abXd")), [0]),
-    "the first step changed": (replace(REEL, trail=tuple("Xbcd")), []),
+    "the same": (SHOTS, [0, 2]),
+    "another screen": (replace(SHOTS, screen=MOBILE), []),
+    "a later step changed": (replace(SHOTS, step_digests=tuple("abXd")), [0]),
+    "the first step changed": (replace(SHOTS, step_digests=tuple("Xbcd")), []),
     "a check added at the end": (
         ClaimScreenshots(DESKTOP, tuple("abcde"), [Screenshot(0, 1, Path()), Screenshot(2, 4, Path())]),
         [0, 2],
     ),
-    "a picture missing": (replace(REEL, stills=REEL.stills[1:]), [2]),
+    "a picture missing": (replace(SHOTS, screenshots=SHOTS.screenshots[1:]), [2]),
 }
 
 
 @pytest.mark.parametrize(("other", "steps"), OTHERS.values(), ids=OTHERS)
 def test_stills_are_compared_while_the_steps_are_the_same(other, steps):
-    assert [new.step for _, new in pairs(REEL, other)] == steps
+    assert [new.step for _, new in comparable_pairs(SHOTS, other)] == steps

@@ -1,1 +1,1 @@
-"""Core's side of an agent check: the page that a model works in, its twin, and turning a pass into a claim."""
+"""The runner of agent checks: the page that a model works in, its control page, and turning a pass into a claim."""

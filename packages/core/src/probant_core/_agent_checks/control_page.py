@@ -1,12 +1,9 @@
-"""The untouched copy of the start page, which tells a change that the model caused from one that came by itself."""
+"""An untouched copy of the start page, which tells a change that the model caused from one that came by itself."""
 
 import asyncio
-from contextlib import suppress
 from typing import Any
 
 from probant_core._claims.claim_context import ClaimContext
-from probant_core._claims.prepared_claim import PreparedClaim, PreparedStep
-from probant_core._claims.run_context import RunContext
 from probant_core._claims.step_runner import StepRunner
 from probant_core._schema.locator import Locator
 from probant_core._steps.base import Check
@@ -16,37 +13,34 @@ from probant_core._steps.text_checks import ExpectText
 from probant_core._verdict.mismatch import StepFailedError
 from probant_core._verdict.text import PageText
 
-_CATCHES_UP = 0.25
+_SECOND_TRY_AFTER = 0.25
 
 
 class ControlPage:
-    """It is opened first, so that what a page brings on a timer comes to it no later than to the model's page."""
+    """The control of an agent check. It opens first, so that a timer fires in it no later than in the model's page."""
 
-    def __init__(self, script: PreparedClaim, venue: RunContext) -> None:
-        self.context = ClaimContext(script, venue)
-        self._player = StepRunner(script, self.context)
-        self._lines, self._source = script.lines, script.source
+    def __init__(self, context: ClaimContext) -> None:
+        self.context = context
+        self._steps = StepRunner(context)
         self._first_text = PageText("")
         self._first_outline = ""
 
-    async def go(self, goto: Goto) -> None:
+    async def goto(self, step: Goto) -> None:
         """Opens the start page, or a page that the model turns to before it has changed anything."""
-        self._lines.append(PreparedStep(goto, self._source, "claim", len(self._lines) + 1))
-        with suppress(StepFailedError):  # The model's page meets the same trouble, and reports it.
-            await self._player.play(len(self._lines) - 1)
+        await self._steps.try_step(step)  # If it fails, so does the model's page, which reports it.
 
-    async def note_start(self, context: ClaimContext) -> None:
-        """Two visits can differ, by a time or a random name. What the model's page began with is no change either."""
-        self._first_text = await context.session.reader.text(Locator.model_construct()) or PageText("")
-        self._first_outline = await context.session.capture.outline() or ""
+    async def note_start(self, model_page: ClaimContext) -> None:
+        """Notes what the model's page began with. That is no change either, and two visits can differ."""
+        self._first_text = await model_page.session.reader.text(Locator.model_construct()) or PageText("")
+        self._first_outline = await model_page.session.capture.outline() or ""
 
     async def holds(self, check: Check[Any]) -> bool:
-        """Whether the check holds with nothing done. A twin that cannot say shows no change."""
+        """Whether the check holds with nothing done. If the page cannot say, that shows no change either."""
         if self._held_at_start(check):
             return True
         try:
             await self.context.settle()
-            for pause in (0, _CATCHES_UP):
+            for pause in (0, _SECOND_TRY_AFTER):
                 await asyncio.sleep(pause)
                 if check.judge(await check.observe(self.context)) is None:
                     return True

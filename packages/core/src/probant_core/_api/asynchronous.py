@@ -3,13 +3,12 @@
 import asyncio
 from typing import Self, Unpack
 
-from probant_core._api.listening import listener
 from probant_core._api.options import Options, run_options
 from probant_core._api.paths import AnyPath
 from probant_core._api.plans import Plan
 from probant_core._errors import UsageError
 from probant_core._run.engine import Engine
-from probant_core._saved.write import Run
+from probant_core._saved.run import Run
 from probant_core._schema.progress import Listener
 
 CLOSED = "This session is closed. Make a new one, or run within its `with` block."
@@ -35,7 +34,7 @@ class AsyncSession:
         """As `run_async`, in this session's browser."""
         if self._closed:
             raise UsageError(CLOSED)
-        task = asyncio.create_task(self._engine.run(run_options(plan, options), on_progress=listener(on_progress)))
+        task = asyncio.create_task(self._engine.run(run_options(plan, options), on_progress=on_progress))
         self._runs.add(task)
         task.add_done_callback(self._runs.discard)
         return await task

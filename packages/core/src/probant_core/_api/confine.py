@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from probant_core._config.run_config import own_runs
 from probant_core._errors import PlanError, UsageError
+from probant_core._paths import project_runs
 from probant_core._plan import find_plan, project_root
 from probant_core._plan.load import load_plan
 from probant_core._plan.reading.files import Files
@@ -26,7 +26,7 @@ def confine(root: Path, cwd: Path, plan: Path | None = None) -> None:
                 folder = project / (suite.folder or "")
                 for named in (folder, folder / (suite.config or "")):
                     files.admit(named, "The plan's suite", "Move it inside")
-    files.admit(own_runs(project), "The folder of runs", "Make .probant/runs a real folder")
+    files.admit(project_runs(project), "The folder of runs", "Make .probant/runs a real folder")
 
 
 class _Within(Files):

@@ -6,7 +6,7 @@ from probant_core import _evidence
 from probant_core._api.paths import AnyPath, as_folder, as_path
 from probant_core._errors import UsageError
 from probant_core._saved.read import find_run, runs_of
-from probant_core._saved.write import Run
+from probant_core._saved.run import Run
 
 
 def read_run(run: AnyPath | None = None, *, cwd: AnyPath | None = None) -> Run:

@@ -9,13 +9,13 @@ from queue import Empty, SimpleQueue
 from typing import Self, Unpack
 
 from probant_core._api.asynchronous import CLOSED
-from probant_core._api.listening import listener
 from probant_core._api.options import Options, run_options
 from probant_core._api.paths import AnyPath
 from probant_core._api.plans import Plan
 from probant_core._errors import UsageError
 from probant_core._run.engine import Engine
-from probant_core._saved.write import Run
+from probant_core._run.progress import safe_listener
+from probant_core._saved.run import Run
 from probant_core._schema.progress import Listener, Progress
 
 _WAKE_S = 0.2
@@ -46,7 +46,7 @@ class Session:
         self, plan: Plan | AnyPath | None = None, *, on_progress: Listener | None = None, **options: Unpack[Options]
     ) -> Run:
         """As the function `run`, in this session's browser."""
-        chosen, emit, stop = run_options(plan, options), listener(on_progress), asyncio.Event()
+        chosen, emit, stop = run_options(plan, options), safe_listener(on_progress), asyncio.Event()
         events: SimpleQueue[Progress | None] = SimpleQueue()
         with self._lock:
             if self._closed:

@@ -11,7 +11,7 @@ import httpx
 
 from probant_core._app.address import Address
 from probant_core._app.body import read_body
-from probant_core._app.cookies import cookies_for, store
+from probant_core._app.cookies import CookieJar
 from probant_core._app.redirects import MAX_REDIRECTS, REDIRECTS, follow_redirect
 from probant_core._app.reply import Hop, NoAnswer, Reply
 from probant_core._app.transports import Transports, describe_failure
@@ -62,7 +62,7 @@ class Client:
         *,
         headers: Mapping[str, str] | None = None,
         content: bytes | None = None,
-        cookies: httpx.Cookies,
+        cookies: CookieJar,
         follow: Container[int] = REDIRECTS,
         timeout: float,
         body_limit: int = BODY_LIMIT,
@@ -98,13 +98,13 @@ class Client:
             raise NoAnswer(describe_failure(error)) from None
         raise NoAnswer(f"it was still being redirected after {MAX_REDIRECTS} hops")
 
-    async def _open(self, request: _Request, jar: httpx.Cookies) -> httpx.Response:
+    async def _open(self, request: _Request, jar: CookieJar) -> httpx.Response:
         headers = self._headers_for(request, jar)
         response = await self._transports.send(request.method, request.url, headers, request.content)
-        store(jar, request.url, response.headers.get_list("set-cookie"))
+        jar.store(request.url, response.headers.get_list("set-cookie"))
         return response
 
-    def _headers_for(self, request: _Request, jar: httpx.Cookies) -> httpx.Headers:
+    def _headers_for(self, request: _Request, jar: CookieJar) -> httpx.Headers:
         here = _address(request.url)
         layers: list[Mapping[str, str]] = [_DEFAULT_HEADERS]
         if self._address and here.origin == self._address.origin:
@@ -115,7 +115,7 @@ class Client:
         # A cookie that is given as a header overrides the jar's of that name, and no other.
         given = [pair.strip() for layer in reversed(layers) for pair in _cookie_header(layer).split(";") if pair]
         taken = {pair.partition("=")[0] for pair in given}
-        kept = [f"{name}={value}" for name, value in cookies_for(jar, request.url) if name not in taken]
+        kept = [f"{name}={value}" for name, value in jar.values_for(request.url) if name not in taken]
         if given or kept:
             merged["cookie"] = ("Cookie", "; ".join([*given, *kept]))
         return httpx.Headers([(_bytes(name), _bytes(value)) for name, value in merged.values()])

@@ -7,6 +7,7 @@ import httpx
 
 from probant_core._app.address import Address
 from probant_core._app.build import PAGE_LIMIT, ReportedCommit, reported_commit
+from probant_core._app.cookies import CookieJar
 from probant_core._app.http import Client, NoAnswer, Reply
 from probant_core._app.interstitials import find_interstitial
 from probant_core._app.redirects import MAX_REDIRECTS, REDIRECTS
@@ -29,7 +30,7 @@ async def preflight(client: Client, address: Address, timeout: float) -> Preflig
     """Requests the base URL, and checks each hop for a host's page. A redirect to another origin is not followed."""
     deadline = time.monotonic() + timeout
     url: str | None = address.with_query(address.join(""))
-    jar = httpx.Cookies()
+    jar = CookieJar()
     replies: list[Reply] = []
     while url and len(replies) <= MAX_REDIRECTS:
         try:

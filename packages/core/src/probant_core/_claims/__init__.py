@@ -1,1 +1,1 @@
-"""Runs a plan's claims. Playwright is imported only once a claim needs a page."""
+"""The runner of a plan's claims. Playwright is imported only once a claim needs a page."""

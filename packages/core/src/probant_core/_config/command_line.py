@@ -1,9 +1,10 @@
-"""The command that repeats a run, and paths as they are shown to the user."""
+"""The command that repeats a run."""
 
 import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from probant_core._paths import display_path
 from probant_core._schema.options import OPTIONS, RunOptions
 
 
@@ -11,7 +12,7 @@ def command_line(options: RunOptions) -> str:
     """The command that runs the same plan against the same app, from where this one was run."""
     words = ["probant", "verify" if options.verifies else "run"]
     if options.cwd.resolve() != Path.cwd().resolve():
-        words += ["--cwd", shown(options.cwd)]
+        words += ["--cwd", display_path(options.cwd)]
     # An option that is not repeated, such as --no-video, may be what selected the suite.
     options = replace(options, suite=options.suite_alone and not options.config)
     for name, option in OPTIONS.items():
@@ -22,7 +23,7 @@ def command_line(options: RunOptions) -> str:
             case bool():
                 words.append(option.flag)
             case Path():
-                words += [option.flag, shown(options.cwd / value, options.cwd)]
+                words += [option.flag, display_path(options.cwd / value, options.cwd)]
             case tuple():
                 words += [word for item in value for word in (option.flag, item)]
             case dict():  # A header's value is a secret.
@@ -30,9 +31,3 @@ def command_line(options: RunOptions) -> str:
             case _:
                 words += [option.flag, str(value)]
     return shlex.join(words)
-
-
-def shown(path: Path, start: Path | None = None) -> str:
-    """A path as short as it can be said, from the working folder unless another is given."""
-    path, start = path.resolve(), (start or Path.cwd()).resolve()
-    return (path.relative_to(start) if path.is_relative_to(start) else path).as_posix()

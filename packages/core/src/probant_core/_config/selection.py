@@ -1,30 +1,85 @@
-"""Turns `--tag`, `--failed` and `--new` into the ids that they stand for."""
+"""Which checks a run selects, from `--only`, `--tag`, `--failed` and `--new`."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
 
 from probant_core import _git
-from probant_core._config.run_config import check_only, own_runs
 from probant_core._errors import PlanError, ProbantError, UsageError
 from probant_core._evidence import list_runs, read_manifest
 from probant_core._guard import same_meaning
-from probant_core._plan import Plan, plan_at, plan_or_defaults
+from probant_core._paths import project_runs
+from probant_core._plan import Plan, plan_at
 from probant_core._schema.options import RunOptions
 
+_RUNS_SEARCHED = 50
 
-async def with_picks(options: RunOptions) -> RunOptions:
-    """The options, with `only` holding the checks that meet every filter given. That may be none."""
-    if not options.picks:
-        return options
-    plan = plan_or_defaults(options.cwd, options.plan)
-    filters = [_tagged(plan, options.tags)] if options.tags else []
-    filters += [_not_passed(plan, options)] if options.failed else []
-    filters += [await _new_since(plan, options.new)] if options.new is not None else []
-    if options.only:
-        check_only(options.only, [*filters[0], *(c.id for c in plan.claims), *(c.id for c in plan.checks)])
-        filters.append([check_id for check_id in filters[0] if check_id.lower() in map(str.lower, options.only)])
-    return replace(options, only=tuple(sorted(set(filters[0]).intersection(*filters))))
+
+@dataclass(frozen=True)
+class Selection:
+    """The checks to run."""
+
+    ids: tuple[str, ...] = ()
+    filtered: bool = False
+    """Whether filters gave the ids. Then no ids means no checks; otherwise it means all of them."""
+
+    @property
+    def is_everything(self) -> bool:
+        """Whether it leaves nothing out."""
+        return not self.ids and not self.filtered
+
+    def includes(self, check_id: str) -> bool:
+        """Whether this check is selected. Case does not count."""
+        return self.is_everything or check_id.lower() in self._lower_ids
+
+    @cached_property
+    def _lower_ids(self) -> frozenset[str]:
+        return frozenset(check_id.lower() for check_id in self.ids)
+
+
+async def select(plan: Plan, options: RunOptions) -> Selection:
+    """The checks that meet every filter that was given. Raises `UsageError`."""
+    filters: list[list[str]] = []
+    if options.tags:
+        filters.append(_tagged(plan, options.tags))
+    if options.failed:
+        filters.append(_not_passed(runs_folder(plan, options)))
+    if options.new is not None:
+        filters.append(await _new_since(plan, options.new))
+    named = Selection(options.only)
+    if not filters:
+        return named
+    require_known_ids(named.ids, [*filters[0], *(c.id for c in plan.claims), *(c.id for c in plan.checks)])
+    common = set(filters[0]).intersection(*filters)
+    return Selection(tuple(sorted(filter(named.includes, common))), filtered=True)
+
+
+def require_known_ids(named: Iterable[str], ids: Iterable[str]) -> None:
+    """Raises `UsageError` if `--only` names a check that is not there."""
+    known = {check_id.lower(): check_id for check_id in ids}
+    if unknown := [name for name in named if name.lower() not in known]:
+        guesses = [known[guess] for name in unknown for guess in get_close_matches(name.lower(), known, 1)]
+        listed = ", ".join(list(known.values())[:20]) or "none"
+        remedy = f"Did you mean {', '.join(guesses)}?" if guesses else f"The ids are: {listed}."
+        raise UsageError(f"--only names {', '.join(unknown)}, but no check has that id. {remedy}")
+
+
+def changed_claims(old: Plan | None, plan: Plan) -> list[str]:
+    """The ids of the claims that the old plan lacks, or that mean something else there."""
+    before = {claim.id.lower(): claim for claim in old.claims} if old else {}
+    return [
+        claim.id
+        for claim in plan.claims
+        if claim.id.lower() not in before or not same_meaning(before[claim.id.lower()], claim)
+    ]
+
+
+def runs_folder(plan: Plan, options: RunOptions) -> Path:
+    """The folder that these options read runs from and write them to."""
+    return options.cwd / options.out if options.out else project_runs(plan.root)
 
 
 def _tagged(plan: Plan, tags: tuple[str, ...]) -> list[str]:
@@ -37,14 +92,13 @@ def _tagged(plan: Plan, tags: tuple[str, ...]) -> list[str]:
     return [claim.id for claim in plan.claims if set(claim.tags) & set(tags)]
 
 
-def _not_passed(plan: Plan, options: RunOptions) -> list[str]:
-    """By each check's latest verdict, so that a run of one claim does not hide the other failures."""
-    runs = options.cwd / options.out if options.out else own_runs(plan.root)
+def _not_passed(runs: Path) -> list[str]:
+    """The checks whose latest verdict is failed or blocked. A run of one claim does not hide the other failures."""
     latest: dict[str, str] = {}
-    for folder in list_runs(runs)[:50]:
+    for folder in list_runs(runs)[:_RUNS_SEARCHED]:
         with suppress(ProbantError):
             for check in read_manifest(folder).checks:
-                if check.selected and not check.id.startswith("_"):
+                if check.selected and check.setup is None:
                     latest.setdefault(check.id, check.status)
     if not latest:
         raise UsageError(f"--failed needs an earlier run, and {runs} holds none. Run without it first.")
@@ -56,5 +110,4 @@ async def _new_since(plan: Plan, ref: str) -> list[str]:
         old = await plan_at(await _git.merge_base(plan.root, ref), plan)
     except PlanError:
         old = None
-    before = {claim.id.lower(): claim for claim in (old.claims if old else ())}
-    return [c.id for c in plan.claims if c.id.lower() not in before or not same_meaning(c, before[c.id.lower()])]
+    return changed_claims(old, plan)

@@ -40,6 +40,7 @@ class Spool:
         self.error: OSError | None = None
         """The first failure to write. A run that has lost evidence cannot be saved."""
         self._entries: list[SpooledFile] = []
+        self._deferred: dict[Path, Callable[[], bytes]] = {}
         self._folders: dict[str | None, str] = {None: "evidence/run"}
         self._taken = {"evidence/run"}
         self._lock = threading.Lock()
@@ -62,11 +63,19 @@ class Spool:
     def put(self, check_id: str | None, name: str, kind: ArtifactKind, data: bytes | str) -> str:
         """Keeps a file for a check, or for the run if there is no id. Returns its future path."""
         file, path = self.reserve(check_id, name, kind)
-        try:
-            file.write_bytes(well_formed(data).encode() if isinstance(data, str) else data)
-        except OSError as error:
-            self.error = self.error or error
+        self._write(file, well_formed(data).encode() if isinstance(data, str) else data)
         return path
+
+    def put_later(self, check_id: str | None, name: str, kind: ArtifactKind, make: Callable[[], bytes]) -> str:
+        """As `put`, for a file that `write_deferred` is to make once every secret is known."""
+        file, path = self.reserve(check_id, name, kind)
+        self._deferred[file] = make
+        return path
+
+    def write_deferred(self) -> None:
+        """Makes the files that `put_later` has promised."""
+        for file, make in self._deferred.items():
+            self._write(file, make())
 
     def reserve(self, check_id: str | None, name: str, kind: ArtifactKind) -> tuple[Path, str]:
         """Where to write a file, and its future path. If nothing is written there, the run does without it."""
@@ -92,10 +101,7 @@ class Spool:
     def stash(self, data: bytes) -> Path:
         """Keeps data out of memory while the run lasts. It is no evidence, and is not saved."""
         file = self._folder / f"stash-{uuid.uuid4().hex}"
-        try:
-            file.write_bytes(data)
-        except OSError as error:
-            self.error = self.error or error
+        self._write(file, data)
         return file
 
     def find(self, path: str | None) -> SpooledFile | None:
@@ -105,6 +111,12 @@ class Spool:
     def files(self) -> list[SpooledFile]:
         """What has been written, in the order in which it was reserved."""
         return [entry for entry in self._entries if entry.file.is_file()]
+
+    def _write(self, file: Path, data: bytes) -> None:
+        try:
+            file.write_bytes(data)
+        except OSError as error:
+            self.error = self.error or error
 
     def _claim(self, folder: str, stem: str, suffix: str) -> str:
         """A path that nothing else has, also on a disk that ignores case."""

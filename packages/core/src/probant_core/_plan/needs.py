@@ -1,20 +1,21 @@
-"""What a selection of claims needs before any of it runs."""
+"""What claims need before they can run: the setup, users, a browser, the app and variables."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from probant_core._plan import Claim, Plan
+from probant_core._plan.model import Claim, Plan
+from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep, Step
 from probant_core._steps.variables import names_used
 
-_OWN_NAMES = ("PROBANT_PORT", "PROBANT_UNIQUE")
+_BUILT_IN_VARIABLES = {"PROBANT_PORT", "PROBANT_UNIQUE"}
 
 
 @dataclass(frozen=True)
 class Needs:
-    """Of the claims together with the set-up and sign-ins that they rest on."""
+    """What some claims need, counting the setup and the sign-ins that they depend on."""
 
     setup: bool
     users: tuple[str, ...]
@@ -25,41 +26,93 @@ class Needs:
 
 
 def needs_of(plan: Plan, claims: Sequence[Claim]) -> Needs:
-    """Fresh claims skip the set-up's sign-in, but may rest on what its commands and calls put in place."""
+    """What these claims need between them."""
     claims = [claim for claim in claims if claim.steps]
-    seeds = any(placed.step.is_check and not placed.step.uses_page for placed in plan.setup)
-    setup = plan.setup if any(not claim.fresh for claim in claims) or (claims and seeds) else ()
-    users = {user: plan.users[user] for claim in claims for user in users_of(plan, claim)}
+    setup = plan.setup if any(needs_setup(plan, fresh=claim.fresh) for claim in claims) else ()
     variables: dict[str, Source] = {}
-    shared = _note_variables(setup, set(), variables)
-    by_user = {user: _note_variables(steps, shared, variables) for user, steps in users.items()}
+    after_setup = _note_variables(setup, _BUILT_IN_VARIABLES, variables)
     for claim in claims:
-        known = shared.union(*(by_user[user] for user in users_of(plan, claim)))
-        _note_variables(plan.before_each + claim.steps, known, variables)
-    groups = [setup, *users.values(), *(plan.before_each + claim.steps for claim in claims)]
-    steps = [placed.step for group in groups for placed in group]
-    return Needs(bool(setup), tuple(users), any(s.uses_page for s in steps), any(map(needs_url, steps)), variables)
+        _note_user_variables(plan, plan.before_each + claim.steps, after_setup, variables)
+    steps = [placed.step for claim in claims for placed in all_steps(plan, claim)]
+    return Needs(
+        setup=bool(setup),
+        users=tuple(dict.fromkeys(user for claim in claims for user in users_of(plan, claim))),
+        browser=any(step.uses_page for step in steps),
+        url=any(map(needs_url, steps)),
+        variables=variables,
+    )
+
+
+def agent_check_variables(plan: Plan, checks: Sequence[AgentCheck], *, promote: bool) -> dict[str, Source]:
+    """The names that agent checks read from the environment. Only a promoted check runs `before_each`."""
+    variables: dict[str, Source] = {}
+    known = _note_variables(plan.setup, _BUILT_IN_VARIABLES, variables)
+    if promote:
+        known = _note_user_variables(plan, plan.before_each, known, variables)
+    for check in checks:
+        for name in check.secrets:
+            if name not in known:
+                variables.setdefault(name, check.source)
+    return variables
+
+
+def needs_setup(plan: Plan, *, fresh: bool) -> bool:
+    """Whether a claim depends on the setup. A fresh one skips its sign-in, but may need the data that it adds."""
+    return not fresh or bool(data_steps(plan.setup))
+
+
+def data_steps(steps: Iterable[PlacedStep]) -> list[Step]:
+    """The commands and API calls among the steps, which may put data in place."""
+    return [placed.step for placed in steps if placed.step.is_check and not placed.step.uses_page]
+
+
+def users_in(steps: Iterable[PlacedStep]) -> list[str]:
+    """The named users that the steps switch to."""
+    return list(dict.fromkeys(placed.step.switches_to for placed in steps if placed.step.switches_to))
 
 
 def users_of(plan: Plan, claim: Claim) -> list[str]:
-    """The named users that the claim switches to."""
-    return list(dict.fromkeys(p.step.switches_to for p in plan.before_each + claim.steps if p.step.switches_to))
+    """The named users that a claim switches to, counting `before_each`."""
+    return users_in(plan.before_each + claim.steps)
+
+
+def all_steps(plan: Plan, claim: Claim) -> list[PlacedStep]:
+    """Every step that runs for a claim: of the setup, its users' sign-ins, `before_each` and the claim itself."""
+    own = plan.before_each + claim.steps
+    steps = list(plan.setup) if needs_setup(plan, fresh=claim.fresh) else []
+    for user in users_in(own):
+        steps += plan.users[user]
+    return [*steps, *own]
 
 
 def needs_url(step: Step) -> bool:
     """Whether the step names a path of the app, as opposed to a whole URL."""
-    path = step.app_path
-    return path is not None and not re.match(r"https?://|\*\*|\$\{", path, re.IGNORECASE)
+    return step.app_path is not None and not re.match(r"https?://|\*\*|\$\{", step.app_path, re.IGNORECASE)
 
 
 def needs_app(steps: Iterable[PlacedStep]) -> bool:
-    """Whether the steps can say anything while the app does not answer."""
+    """Whether any of the steps can show nothing while the app does not answer."""
     return any(placed.step.needs_app for placed in steps)
 
 
+def runs_command(steps: Iterable[PlacedStep]) -> bool:
+    """Whether any of the steps runs a shell command."""
+    return any(placed.step.runs_command for placed in steps)
+
+
+def _note_user_variables(
+    plan: Plan, steps: Sequence[PlacedStep], after_setup: set[str], variables: dict[str, Source]
+) -> set[str]:
+    """As `_note_variables`, for some steps and the sign-ins of the users that they switch to."""
+    known = set(after_setup)
+    for user in users_in(steps):
+        known |= _note_variables(plan.users[user], after_setup, variables)
+    return _note_variables(steps, known, variables)
+
+
 def _note_variables(steps: Iterable[PlacedStep], known: set[str], variables: dict[str, Source]) -> set[str]:
-    """Adds the names that are used before anything captures them. Returns the names known afterwards."""
-    known = {*known, *_OWN_NAMES}
+    """Adds to `variables` the names that are used before anything captures them. Returns those known afterwards."""
+    known = set(known)
     for placed in steps:
         for name in names_used(placed.step):
             if name not in known:

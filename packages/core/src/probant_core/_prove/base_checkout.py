@@ -14,6 +14,7 @@ from probant_core._git import GitError
 from probant_core._git.clone import clone_commit
 from probant_core._process import remove_on_death
 from probant_core._schema.base import tail
+from probant_core._tasks import run_to_end
 
 _REMEDY = "Fix what git says, or give --against the URL of a deployment of the base."
 
@@ -33,11 +34,9 @@ async def checked_out(repository: Path, commit: str) -> AsyncIterator[Path]:
             raise _failed("The base could not be checked out.", _REMEDY, error.stderr or str(error)) from None
         yield folder
     finally:
-        removing = asyncio.ensure_future(asyncio.to_thread(_remove, folder))
         try:
-            await asyncio.shield(removing)
+            await run_to_end(asyncio.to_thread(_remove, folder))
         finally:
-            await removing
             if not folder.exists():
                 unregister()
 

@@ -1,19 +1,20 @@
-"""What the base's run is made of, and what keeps the head's app from standing in for the base."""
+"""The configuration of the base's run, and the rules that keep the head's app from standing in for the base."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from probant_core._app import Address, free_port
 from probant_core._app.address import is_localhost, is_loopback
-from probant_core._config.run_config import RunConfig
+from probant_core._app.config import AppConfig
+from probant_core._config.environment import BASE_URL_VARIABLES
+from probant_core._config.run_config import RunConfig, Side
+from probant_core._config.selection import Selection
 from probant_core._errors import UsageError
 from probant_core._git.clone import without_git_pointers
 from probant_core._plan import Claim, Plan
-from probant_core._plan.needs import needs_app, needs_of, users_of
-from probant_core._steps.base import PlacedStep
-from probant_core._steps.shell import Cmd
+from probant_core._plan.needs import all_steps, needs_app, needs_of, runs_command, users_of
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
@@ -21,42 +22,24 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
 
 def base_address(head: RunConfig) -> Address | None:
     """The base's URL, or None if it is a git ref. Raises `UsageError` if there can be no fair comparison."""
-    options, given = head.options, (head.options.against or "").strip()
+    given = (head.options.against or "").strip()
     if not given:
         raise UsageError("--against names nothing. Give it a git ref, such as origin/main, or a URL.")
-    if options.verifies:
+    if head.options.verifies:
         raise UsageError("Agent checks are not run on the base. Drop --against, or --promote them to claims first.")
     if "://" not in given:
-        _check_ref(head, given)
+        _require_startable(head, given)
         return None
-    address = Address.parse(given)
-    head.redactor.add_url(given)
-    if head.address and _place(head.address) == _place(address):
+    address, app = Address.parse(given), head.app
+    if app.address and _location(app.address) == _location(address):
         raise UsageError(f"--against names {address.base}, the very app under test. Give the base's URL, or a git ref.")
-    encrypted = head.address is not None and head.address.origin.startswith("https:")
-    if head.headers and encrypted and address.origin.startswith("http:") and not is_loopback(address.host):
+    encrypted = (app.origin or "").startswith("https:")
+    if app.headers and encrypted and address.origin.startswith("http:") and not is_loopback(address.host):
         raise UsageError(f"The run's headers would go to {address.origin} unencrypted. Give --against an https URL.")
     return address
 
 
-def _check_ref(head: RunConfig, ref: str) -> None:
-    if not head.plan.claims:
-        raise UsageError(f"Only claims are run on a checkout of {ref}, and there are none. Give --against a URL.")
-    if head.address and not head.start:
-        why = f"the plan's `start:` is not for {head.address.base}" if head.plan.start else "the plan has no `start:`"
-        remedy = "Drop --url and PROBANT_BASE_URL" if head.plan.start else "Add `start:`"
-        raise UsageError(
-            f"The app cannot be started at {ref}, since {why}. {remedy}, or give --against the base's URL."
-        )
-
-
-def _place(address: Address) -> tuple[str, int, str]:
-    host = "localhost" if address.host in _THIS_MACHINE else address.host
-    port = 0 if address.port in (80, 443) and not is_localhost(host) else address.port
-    return host, port, address.path.rstrip("/")
-
-
-def is_heads(url: str, head: Address | None, base: Address) -> bool:
+def leads_to_head(url: str, head: Address | None, base: Address) -> bool:
     """Whether a URL leads to the head's app and not to the base's. The two may share an origin."""
 
     def depth(address: Address) -> int:
@@ -67,88 +50,113 @@ def is_heads(url: str, head: Address | None, base: Address) -> bool:
     return head is not None and depth(head) > depth(base)
 
 
-def why_not_on_base(claim: Claim, head: RunConfig, url: Address | None) -> str | None:
-    """Why running the claim on the base would say nothing about the base."""
-    steps = list(_all_steps(head.plan, claim))
-    has_cmd = any(isinstance(placed.step, Cmd) for placed in steps)
-    if url is None:
-        unstarted = head.start is None and needs_app(steps) and not has_cmd
-        return "It checks an app that the plan does not start." if unstarted else None
-    if has_cmd:
+def why_not_on_base(claim: Claim, head: RunConfig, base: Address | None) -> str | None:
+    """Why running the claim on the base would say nothing about the base. `base` is its URL, if it has one."""
+    steps, app = all_steps(head.plan, claim), head.app
+    if base is None:
+        if app.start is None and needs_app(steps) and not runs_command(steps):
+            return "It checks an app that the plan does not start."
+        return None
+    if runs_command(steps):
         return "It rests on a `cmd` step, which would run in this checkout and not on the base."
-    if head.address and head.address.host != url.host and _rests_on_saved_state(head.plan, claim):
+    if app.address and app.address.host != base.host and _uses_saved_sign_in(head.plan, claim):
         return "It rests on a saved sign-in, which is for the head's host."
-    port = head.environment["PROBANT_PORT"]
-    paths = ((getattr(placed.step, "path", None) or "").replace("${PROBANT_PORT}", port) for placed in steps)
-    return "It names the head's own address." if any(is_heads(path, head.address, url) for path in paths) else None
+    for placed in steps:
+        path = (placed.step.app_path or "").replace("${PROBANT_PORT}", app.environment["PROBANT_PORT"])
+        if leads_to_head(path, app.address, base):
+            return "It names the head's own address."
+    return None
 
 
-def _rests_on_saved_state(plan: Plan, claim: Claim) -> bool:
-    return (plan.state is not None and not claim.fresh) or any(plan.user_states.get(u) for u in users_of(plan, claim))
+def config_at_url(head: RunConfig, claims: tuple[Claim, ...], address: Address, *, suite: bool) -> RunConfig:
+    """The configuration for a base that someone else runs."""
+    environment = _pointing_at(address, head.app.environment)
+    app = replace(head.app, address=address, start=None, log=None, environment=environment)
+    return _base_config(head, claims, app, suite=suite)
 
 
-def _all_steps(plan: Plan, claim: Claim) -> Iterator[PlacedStep]:
-    needs = needs_of(plan, [claim])
-    for group in (plan.setup * needs.setup, *(plan.users[user] for user in needs.users), plan.before_each, claim.steps):
-        yield from group
+def config_in_checkout(head: RunConfig, claims: tuple[Claim, ...], repository: Path, checkout: Path) -> RunConfig:
+    """The configuration for a base that the plan starts. It gets a new port, as the head's may still be closing."""
+    old_port, new_port = head.app.environment["PROBANT_PORT"], str(free_port())
 
+    def with_new_port(text: str) -> str:
+        return text.replace(f":{old_port}", f":{new_port}")
 
-def at_url(head: RunConfig, claims: tuple[Claim, ...], address: Address, *, suite: bool) -> RunConfig:
-    """The inputs for a base that someone else runs."""
-    base = _narrowed(head, claims, suite=suite)
-    environment = _pointing_at(address, head.environment)
-    return replace(base, plan=replace(base.plan, log=None), address=address, start=None, environment=environment)
-
-
-def in_checkout(head: RunConfig, claims: tuple[Claim, ...], repository: Path, checkout: Path) -> RunConfig:
-    """The inputs for a base that the plan starts. `${PROBANT_PORT}` is a new port, as the last may still be closing."""
-    old, new = head.environment["PROBANT_PORT"], str(free_port())
-    address = head.address and Address.parse(head.address.url.replace(f":{old}", f":{new}"))
+    address = head.app.address and Address.parse(with_new_port(head.app.address.url))
     root = checkout / head.plan.root.resolve().relative_to(repository)
-    environment = _pointing_at(address, without_git_pointers(head.environment))
-    environment |= {
-        name: _moved(environment[name], repository, checkout) for name in _SEARCH_PATHS if name in environment
-    }
-    environment |= {"PROBANT_PORT": new, "PROBANT_HEAD_DIR": str(head.plan.root), "PWD": str(root)}
-    base = _narrowed(head, claims, suite=False)
-    return replace(
-        base,
-        plan=replace(base.plan, root=root, reuse_server=False),
-        address=address,
-        headers={name: value.replace(f":{old}", f":{new}") for name, value in head.headers.items()},
-        environment=environment,
-    )
+    environment = _pointing_at(address, without_git_pointers(head.app.environment))
+    for name in environment.keys() & _SEARCH_PATHS:
+        environment[name] = _moved_search_path(environment[name], repository, checkout)
+    environment |= {"PROBANT_PORT": new_port, "PROBANT_HEAD_DIR": str(head.plan.root), "PWD": str(root)}
+    headers = {name: with_new_port(value) for name, value in head.app.headers.items()}
+    app = replace(head.app, root=root, address=address, headers=headers, environment=environment, reuse_server=False)
+    return _base_config(head, claims, app, suite=False)
 
 
-def _narrowed(head: RunConfig, claims: tuple[Claim, ...], *, suite: bool) -> RunConfig:
-    agents = {check.id.lower() for check in head.plan.checks}
+def _base_config(head: RunConfig, claims: tuple[Claim, ...], app: AppConfig, *, suite: bool) -> RunConfig:
+    """The head's configuration, less what is about the head's own commit and evidence."""
     options = replace(
         head.options,
-        only=tuple(name for name in head.options.only if suite and name.lower() not in agents),
         suite=head.options.suite_alone,
         install_browsers=False,
         keep_evidence=False,
         trace=False,
         save_baseline=False,
-        preview_commit=None,
-        wait=0,
     )
-    plan = replace(head.plan, checks=(), suite=head.plan.suite if suite else None)
-    return replace(head, options=options, plan=plan, selected=claims, needs=needs_of(plan, claims))
+    agent_checks = {check.id.lower() for check in head.plan.checks}
+    ids = tuple(name for name in head.selection.ids if name.lower() not in agent_checks)
+    return replace(
+        head,
+        side=Side.BASE,
+        options=options,
+        plan=replace(head.plan, checks=(), suite=head.plan.suite if suite else None),
+        app=replace(app, wait=0, preview_commit=None),
+        selection=replace(head.selection, ids=ids) if suite else Selection(),
+        claims=claims,
+        needs_browser=needs_of(head.plan, claims).browser,
+    )
+
+
+def _require_startable(head: RunConfig, ref: str) -> None:
+    if not head.plan.claims:
+        raise UsageError(f"Only claims are run on a checkout of {ref}, and there are none. Give --against a URL.")
+    if head.app.address is None or head.app.start:
+        return
+    if head.plan.start:
+        why, remedy = f"the plan's `start:` is not for {head.app.address.base}", "Drop --url and PROBANT_BASE_URL"
+    else:
+        why, remedy = "the plan has no `start:`", "Add `start:`"
+    raise UsageError(f"The app cannot be started at {ref}, since {why}. {remedy}, or give --against the base's URL.")
+
+
+def _location(address: Address) -> tuple[str, int, str]:
+    """What is equal for two ways of writing the address of one app."""
+    host = "localhost" if address.host in _THIS_MACHINE else address.host
+    port = 0 if address.port in (80, 443) and not is_localhost(host) else address.port
+    return host, port, address.path.rstrip("/")
+
+
+def _uses_saved_sign_in(plan: Plan, claim: Claim) -> bool:
+    if plan.state is not None and not claim.fresh:
+        return True
+    return any(user in plan.user_states for user in users_of(plan, claim))
 
 
 def _pointing_at(address: Address | None, environment: Mapping[str, str]) -> dict[str, str]:
-    names = [name for name in ("PROBANT_BASE_URL", "PROVEPR_BASE_URL") if name in environment]
-    return {**environment, **(dict.fromkeys(names, address.base) if address else {})}
+    changed = dict(environment)
+    if address:
+        changed |= {name: address.base for name in BASE_URL_VARIABLES if name in environment}
+    return changed
 
 
-def _moved(search_path: str, repository: Path, checkout: Path) -> str:
-    """Folders of the head's that the base has too would have it run the head's code."""
+def _moved_search_path(search_path: str, repository: Path, checkout: Path) -> str:
+    """The search path with the head's folders replaced by the base's, or the base would run the head's code."""
 
     def move(entry: str) -> str:
-        if not (Path(entry).is_absolute() and (path := Path(os.path.realpath(entry))).is_relative_to(repository)):
+        path = Path(os.path.realpath(entry))
+        if not Path(entry).is_absolute() or not path.is_relative_to(repository):
             return entry
-        twin = checkout / path.relative_to(repository)
-        return str(twin) if twin.exists() else entry
+        in_base = checkout / path.relative_to(repository)
+        return str(in_base) if in_base.exists() else entry
 
     return os.pathsep.join(map(move, search_path.split(os.pathsep)))

@@ -1,1 +1,1 @@
-"""Puts a run together: its inputs, its target, its checks and its folder."""
+"""The way of a run, from its options to its folder. docs/architecture.md follows one claim through it."""

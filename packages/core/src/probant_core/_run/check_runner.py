@@ -1,38 +1,35 @@
-"""What a run asks of each kind of check."""
+"""The interface of the three runners: of claims, of the project's suite and of agent checks."""
 
 from __future__ import annotations
 
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Protocol
 
-from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._runtime.results import RunnerResults
+from probant_core._schema.manifest import Blocker
 
 if TYPE_CHECKING:
-    from probant_core._claims.run_context import RunContext
+    from probant_core._runtime.run_context import RunContext
 
 
-class Part(Protocol):
-    """The checks of one kind. It keeps results as they come, so that a run which is cut short still has them."""
-
-    @property
-    def idle(self) -> bool:
-        """Whether it has nothing to run, and so needs no app."""
+class CheckRunner(Protocol):
+    """Runs the checks of one kind. It keeps results as they come, so that a run which is cut short still has them."""
 
     @property
-    def blocker(self) -> Blocker | None:
-        """What it has found that blocks the run as a whole."""
+    def has_work(self) -> bool:
+        """Whether any of its checks is still to run."""
 
     async def prepare(self, stack: AsyncExitStack) -> None:
-        """Runs before the app is started or any check is. It raises `UsageError` for what the user must fix."""
+        """Gets ready, before the app is started. Raises `UsageError` for what the user must fix."""
 
     def ids(self) -> list[str]:
         """The ids that `--only` may name, once it is prepared."""
 
     async def block(self, blocker: Blocker) -> None:
-        """The app cannot be reached, so the checks that need it are blocked. `run` is still called, for the rest."""
+        """Blocks the checks that need the app, which cannot be reached. `run` is still called for any others."""
 
-    async def run(self, venue: RunContext) -> None:
+    async def run(self, run: RunContext) -> None:
         """Runs its checks. It may be cancelled at any moment."""
 
-    def results(self, stopped: Blocker) -> list[CheckResult]:
-        """Every check, selected or not. Those that should have run and did not are blocked by `stopped`."""
+    def results(self, stopped: Blocker) -> RunnerResults:
+        """What it has found. Checks that should have run and did not are blocked by `stopped`."""

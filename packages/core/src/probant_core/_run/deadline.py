@@ -1,37 +1,42 @@
-"""Ends a run's work when its time is up or it is told to stop."""
+"""Stops a run when its time is up or its caller asks."""
 
 import asyncio
 from collections.abc import Coroutine
-from contextlib import suppress
 from typing import Any
 
 from probant_core._schema.manifest import Blocker
+from probant_core._tasks import wait_until_done
 
 CANCELLED = Blocker(cause="cancelled", reason="The run was cancelled.", remedy="Run it again to check the rest.")
 
 
 class Deadline:
-    """One for a run, base and head together."""
+    """The time limit and the stop signal of a whole run, base and head together."""
 
-    def __init__(self, limit: float | None, stop: asyncio.Event) -> None:
+    def __init__(self, timeout: float | None, stop: asyncio.Event) -> None:
         self.stopped: Blocker | None = None
-        """Why the work was cut short. It is set before the work learns of it."""
-        self._limit = limit
+        """Why the work was cut short. It is set before the work is cancelled."""
+        self._timeout = timeout
         self._stop = stop
 
+    def stop_reason(self) -> Blocker:
+        """Why a check did not get to its end."""
+        return self.stopped or CANCELLED
+
     async def run(self, job: Coroutine[Any, Any, None]) -> None:
-        """Returns, or lets a cancellation through, only once the job has cleaned up after itself."""
-        work, stopping = asyncio.create_task(job), asyncio.create_task(self._stop.wait())
+        """Runs the job within the limit. It returns, or lets a cancellation through, once the job has cleaned up."""
+        work = asyncio.create_task(job)
+        stopping = asyncio.create_task(self._stop.wait())
         try:
-            if not (await asyncio.wait([work, stopping], timeout=self._limit, return_when=asyncio.FIRST_COMPLETED))[0]:
-                reason = f"The run reached its limit of {self._limit:g} s."
+            done, _ = await asyncio.wait([work, stopping], timeout=self._timeout, return_when=asyncio.FIRST_COMPLETED)
+            if not done:
+                reason = f"The run reached its limit of {self._timeout:g} s."
                 self.stopped = Blocker(cause="timeout", reason=reason, remedy="Raise --timeout, or run fewer checks.")
         finally:
             stopping.cancel()
-            if work.cancel():
-                self.stopped = self.stopped or CANCELLED
-                while not work.done():
-                    with suppress(asyncio.CancelledError):  # Some callers cancel again at every await.
-                        await asyncio.wait([work])
+            if not work.done():
+                self.stopped = self.stop_reason()
+                work.cancel()
+                await wait_until_done(work)
         if not work.cancelled():
             work.result()

@@ -1,236 +1,206 @@
-"""One run, from resolved inputs to its manifest, however it ends."""
+"""Runs all the checks of one side of a run: the head, or the base of a comparison."""
 
 from __future__ import annotations
 
 import asyncio
 import platform
-import time
-from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
-from datetime import UTC, datetime
-from pathlib import Path
+from contextlib import AsyncExitStack, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from probant_core import _git
-from probant_core._config.command_line import command_line, shown
-from probant_core._config.run_config import RunConfig, check_only
-from probant_core._errors import BlockedError, UsageError
-from probant_core._evidence import Spool, new_run_id
-from probant_core._internal_errors import as_blocked, lack_of_room
-from probant_core._run.check_runner import Part
-from probant_core._run.deadline import CANCELLED, Deadline
-from probant_core._saved.write import warm_up
-from probant_core._schema.manifest import Blocker, Checkout, CheckResult, Manifest, TargetInfo, Waiver
-from probant_core._schema.progress import Listener, Notice
+from probant_core._config.run_config import RunConfig
+from probant_core._config.selection import require_known_ids
+from probant_core._errors import UsageError
+from probant_core._evidence import Spool
+from probant_core._internal_errors import blocker_for, disk_full_error
+from probant_core._run.check_runner import CheckRunner
+from probant_core._run.progress import notifier
+from probant_core._run.run_services import RunServices
+from probant_core._runtime.results import ExecutionResults
+from probant_core._saved.write import load_renderers
+from probant_core._schema.manifest import Blocker, Checkout, TargetInfo
 from probant_core._shards.split import shard_of
-from probant_core._verdict.outcome import as_blocker, outcome_of, run_blocker
+from probant_core._tasks import BackgroundTasks
+from probant_core._verdict.outcome import as_blocker, run_blocker
 from probant_core._version import __version__
-from probant_core._visual import Album, ClaimScreenshots, trail_of
 
 if TYPE_CHECKING:
-    from probant_core._browser.chromium.browser import Chromium
-    from probant_core._browser.chromium.launch import Launcher
-    from probant_core._claims.run_context import RunContext
+    from probant_core._runtime.app_session import AppSession
+    from probant_core._runtime.run_context import RunContext
+    from probant_core.ports import ModelLoop
 
 _TURNS_TO_SPAWN = 20
-"""Turns of the event loop in which the driver gets spawned, so that it boots during the imports to come."""
-_CHORES_WHEN_STOPPED = 3.0
+"""Turns of the event loop in which Playwright's driver gets spawned, so that it boots during the imports to come."""
+_CLEANUP_TIMEOUT = 3.0
+"""Seconds that background work gets once the run has been stopped."""
+_KEPT_APP_LOG = 250_000
+"""Characters of its log that an app which outlives the run adds to the evidence."""
 
 
 class Execution:
-    """Prepares every part, reaches the app, and runs the parts one after the other."""
+    """Prepares the runners, opens the app session, and has each runner run its checks."""
 
     def __init__(
         self,
         config: RunConfig,
-        parts: Sequence[Part],
+        services: RunServices,
         spool: Spool,
-        launcher: Callable[[], Launcher],
-        emit: Listener,
-        clock: Deadline,
-        head_root: Path | None = None,
+        *,
+        app: AppSession | None = None,
+        model_loop: ModelLoop | None = None,
     ) -> None:
-        """With `head_root`, this is the base's run."""
-        self.album = _album(config)
-        self.unreached: Blocker | None = None
-        """Why the app could not be started or reached."""
-        self._clock = clock
-        self._head_root = head_root
-        self._over = False
+        """With `app`, the checks run in that session, which stays open. A `model_loop` stands in for the model."""
         self._config = config
-        self._parts = parts
+        self._services = services
         self._spool = spool
-        self._launcher = launcher
-        self._emit = emit
-        self._run_id, self._started_at, self._began = new_run_id(), datetime.now(UTC), time.monotonic()
-        self._warnings: list[str] = []
-        self._failed_groundwork: list[CheckResult] = []
-        self._versions = {"probant": __version__, "python": platform.python_version()}
+        self._kept_app = app
+        self._model_loop = model_loop
+        self._run: RunContext | None = None
+        self._ids: list[str] = []
         self._checkout: Checkout | None = None
-        self._target = config.address and TargetInfo(url=config.address.base, started=False)
-        self._shard = shard_of(config.plan, config.options, ())
-        self._obstacle: Blocker | None = None
-        self._mishap: Blocker | None = None
-        self._no_browser: BlockedError | None = None
-
-    @property
-    def _stopped(self) -> Blocker | None:
-        return self._mishap or (None if self._over else self._clock.stopped)
+        self._app_exit: Blocker | None = None
+        self._internal_error: Blocker | None = None
+        self._ended_in_time = False
 
     async def run(self) -> None:
-        """Runs the checks. However it ends, it leaves no child behind."""
+        """Runs the checks. However it ends, it leaves no child behind, and `results` says how far it got."""
         try:
-            await self._work()
+            async with AsyncExitStack() as stack:
+                await self._prepare(stack)
+                if any(runner.has_work for runner in self._runners):
+                    await self._run_checks(await self._open_app(stack))
         except UsageError:
             raise
         except Exception as error:  # What has finished is still worth its report.
-            self._spool.error = self._spool.error or lack_of_room(error)
-            self._mishap = as_blocker(as_blocked(error))
-        self._over = self._clock.stopped is None
+            self._spool.error = self._spool.error or disk_full_error(error)
+            self._internal_error = blocker_for(error)
+        self._ended_in_time = self._services.deadline.stopped is None
 
-    async def _work(self) -> None:
-        async with AsyncExitStack() as stack:
-            if self._config.needs.browser or self._config.options.verifies:
-                warming = asyncio.create_task(self._browser())
-                stack.callback(lambda: warming.cancel() or warming.cancelled() or warming.exception())
-                for _ in range(_TURNS_TO_SPAWN):
-                    await asyncio.sleep(0)
-            for part in self._parts:
-                await part.prepare(stack)
-            ids = [check_id for part in self._parts for check_id in part.ids()]
-            check_only(() if self._config.options.picks else self._config.options.only, ids)
-            self._shard = shard_of(self._config.plan, self._config.options, ids)
-            self._checkout = await _git.read_checkout(self._config.plan.root)
-            if not all(part.idle for part in self._parts):
-                await self._run_parts(await self._open(stack))
+    def results(self) -> ExecutionResults:
+        """What has been found so far, not yet redacted."""
+        config, deadline = self._config, self._services.deadline
+        stopped = self._internal_error or (None if self._ended_in_time else deadline.stopped)
+        found = [runner.results(stopped or deadline.stop_reason()) for runner in self._runners]
+        checks = [check for results in found for check in results.checks]
+        target = self._target()
+        build = target.build if target else None
+        blockers = [stopped, *(results.blocker for results in found), self._app_exit]
+        blockers.append(run_blocker(checks, build, strict=config.options.strict, whole=not config.options.shard))
+        versions = {"probant": __version__, "python": platform.python_version()}
+        if self._services.browser.version:
+            versions["chromium"] = self._services.browser.version
+        selection = config.selection
+        return ExecutionResults(
+            checks=checks,
+            blocker=next(filter(None, blockers), None),
+            unreachable=self._run.app.blocker if self._run else None,
+            target=target,
+            checkout=self._checkout,
+            shard=shard_of(config.plan, config.options, self._ids, selection.ids, filtered=selection.filtered),
+            warnings=[*(warning for results in found for warning in results.warnings), *self._warnings()],
+            versions=versions | {name: version for results in found for name, version in results.versions.items()},
+            screenshots={name: shots for results in found for name, shots in results.screenshots.items()},
+        )
 
-    async def _run_parts(self, venue: RunContext) -> None:
-        venue.later(asyncio.to_thread(warm_up))
-        try:
-            for part in self._parts:
-                if death := venue.target.death():
-                    await part.block(as_blocker(death))
-                if not part.idle:
-                    await part.run(venue)
-            if death := venue.target.death():
-                self._obstacle = as_blocker(death)
-            self._target = await venue.target.finish() or self._target
-            self._warnings += venue.target.warnings
-            await venue.finish_chores()
-        finally:
-            await venue.finish_chores(within=_CHORES_WHEN_STOPPED)
-
-    async def _open(self, stack: AsyncExitStack) -> RunContext:
-        """Reaches the app. If that fails, the parts are told, and what does not need it still runs."""
-        from probant_core._app.follow import following
-        from probant_core._app.http import Client
-        from probant_core._app.target import TargetSpec, open_target
-        from probant_core._claims.run_context import RunContext
+    @cached_property
+    def _runners(self) -> list[CheckRunner]:
+        """One for each kind of check that the run has. They are imported only here, while the browser starts."""
+        from probant_core._claims.claims_runner import ClaimsRunner
         from probant_core._claims.shared_setup import SharedSetup
 
-        config, plan = self._config, self._config.plan
-        insecure = any(each.ignore_https_errors for each in (plan.browser, *(c.browser for c in config.selected)))
-        client = await stack.enter_async_context(Client(config.address, config.headers, insecure=insecure))
-        spec = TargetSpec(
-            address=config.address,
-            cwd=plan.root,
-            log_path=self._spool.reserve(None, "app.log", "log")[0],
-            start=config.start,
-            start_timeout=plan.start_timeout,
-            reuse_server=plan.reuse_server,
-            env=config.environment,
-            wait=config.options.wait,
-            preview_commit=config.options.preview_commit,
-            expected_commit=_git.expected_commit(self._checkout, config.environment),
+        config, services = self._config, self._services
+        setup = SharedSetup(services.emit)
+        runners: list[CheckRunner] = [ClaimsRunner(config, setup, services.emit)]
+        if config.plan.suite is not None:
+            from probant_core._suites.suite_runner import SuiteRunner
+
+            runners.append(SuiteRunner(config, self._spool, services.redactor, services.emit))
+        if config.plan.checks:
+            from probant_core._agent_checks.agent_runner import AgentRunner
+
+            runners.append(AgentRunner(config, setup, services.redactor, services.emit, self._model_loop))
+        return runners
+
+    async def _prepare(self, stack: AsyncExitStack) -> None:
+        if self._config.needs_browser:
+            launching = asyncio.create_task(self._launch_browser())
+            stack.callback(launching.cancel)
+            for _ in range(_TURNS_TO_SPAWN):
+                await asyncio.sleep(0)
+        for runner in self._runners:
+            await runner.prepare(stack)
+        self._ids = [check_id for runner in self._runners for check_id in runner.ids()]
+        if not self._config.selection.filtered:
+            require_known_ids(self._config.selection.ids, self._ids)
+        self._checkout = await _git.read_checkout(self._config.app.root)
+
+    async def _launch_browser(self) -> None:
+        with suppress(Exception):  # The first check that needs the browser meets the same error, and reports it.
+            await self._services.browser.get()
+
+    async def _open_app(self, stack: AsyncExitStack) -> AppSession:
+        from probant_core._runtime.app_session import open_app_session
+
+        if app := self._kept_app:
+            stack.callback(self._save_log, app, app.target.log.mark())
+            return app
+        services = self._services
+        session = open_app_session(
+            self._config.app,
+            services.browser,
+            services.redactor,
+            log_file=self._spool.reserve(None, "app.log", "log")[0],
+            expected_commit=_git.expected_commit(self._checkout, self._config.app.environment),
+            notify=notifier(services.emit, services.redactor),
         )
-        try:
-            target = await stack.enter_async_context(open_target(spec, client, notify=self._notify))
-            self._target = target.info
-        except BlockedError as error:
-            self.unreached = as_blocker(error)
-            for part in self._parts:
-                await part.block(self.unreached)
-            nowhere = TargetSpec(address=None, cwd=spec.cwd, log_path=spec.log_path)
-            target = await stack.enter_async_context(open_target(nowhere, client, notify=self._notify))
-        if plan.log:
-            stack.enter_context(following(plan.root / plan.log, target.log, spec.log_path))
-            stack.callback(self._warn_if_missing, plan.root / plan.log)
-        groundwork = SharedSetup(self._failed_groundwork)
-        stack.push_async_callback(groundwork.close)
-        return RunContext(
-            plan=plan,
-            options=config.options,
-            address=config.address,
-            headers=config.headers,
-            environment=config.environment,
-            client=client,
-            target=target,
-            browser=self._browser,
-            groundwork=groundwork,
+        return await stack.enter_async_context(session)
+
+    def _save_log(self, app: AppSession, mark: int) -> None:
+        if log := app.target.log.since(mark, _KEPT_APP_LOG):
+            self._spool.put(None, "app.log", "log", log)
+
+    async def _run_checks(self, app: AppSession) -> None:
+        from probant_core._runtime.run_context import RunContext, UniqueValues, VideoEncoder
+
+        background = BackgroundTasks()
+        self._run = RunContext(
+            config=self._config,
+            app=app,
             spool=self._spool,
-            redactor=config.redactor,
-            emit=self._emit,
-            warnings=self._warnings,
-            versions=self._versions,
-            why_stopped=lambda: self._stopped or CANCELLED,
-            album=self.album,
-            head_root=self._head_root,
+            background=background,
+            videos=VideoEncoder(self._spool, background),
+            unique_values=UniqueValues(for_screenshots=self._config.takes_screenshots),
+            stop_reason=self._services.deadline.stop_reason,
         )
-
-    def _warn_if_missing(self, log: Path) -> None:
-        if not log.is_file():
-            self._warnings.append(f"The plan's `log:` names {self._config.plan.log}, which is not a file.")
-
-    async def _browser(self) -> Chromium:
-        """One that could not be had is not tried again for each claim."""
-        if self._no_browser:
-            raise self._no_browser
+        background.start(asyncio.to_thread(load_renderers))
         try:
-            chromium = await self._launcher().get(headed=self._config.options.headed, notify=self._notify)
-        except BlockedError as error:
-            self._no_browser = error
-            raise
-        self._versions["chromium"] = chromium.version
-        return chromium
+            if app.blocker:
+                for runner in self._runners:
+                    await runner.block(app.blocker)
+            for runner in self._runners:
+                if exit_error := app.target.exit_error():
+                    await runner.block(as_blocker(exit_error))
+                if runner.has_work:
+                    await runner.run(self._run)
+            if exit_error := app.target.exit_error():
+                self._app_exit = as_blocker(exit_error)
+            await app.target.recheck_commit()
+            await background.finish()
+        finally:
+            await background.finish(timeout=_CLEANUP_TIMEOUT)
 
-    def _notify(self, text: str) -> None:
-        self._emit(Notice(self._config.redactor.text(text)))
+    def _target(self) -> TargetInfo | None:
+        if self._run and (info := self._run.app.target.info):
+            return info
+        address = self._config.app.address
+        return TargetInfo(url=address.base, started=False) if address else None
 
-    def manifest(self) -> Manifest:
-        """What has been found so far, not yet redacted."""
-        config, plan = self._config, self._config.plan
-        stopped = self._stopped or CANCELLED
-        checks = (*self._failed_groundwork, *(check for part in self._parts for check in part.results(stopped)))
-        found = (self._stopped, *(part.blocker for part in self._parts), self._obstacle)
-        build = self._target.build if self._target else None
-        blocker = next(filter(None, found), None) or run_blocker(
-            checks, build, strict=config.options.strict, whole=not self._shard
-        )
-        return Manifest(
-            run_id=self._run_id,
-            outcome=outcome_of(checks, blocker),
-            blocker=blocker,
-            started_at=self._started_at,
-            duration_ms=round((time.monotonic() - self._began) * 1000),
-            project=plan.root.name,
-            plan=shown(plan.path, plan.root) if plan.path else None,
-            command=command_line(config.options),
-            target=self._target,
-            checkout=self._checkout,
-            shard=self._shard,
-            waivers=tuple(Waiver(id=name, reason=reason) for name, reason in plan.waivers.items()),
-            versions=self._versions,
-            warnings=tuple(self._warnings),
-            checks=checks,
-        )
-
-
-def _album(config: RunConfig) -> Album:
-    wanted = config.selected if config.options.compare or config.options.save_baseline else ()
-    return {
-        claim.id: ClaimScreenshots(
-            claim.screen, trail_of(p.step for p in config.plan.before_each + claim.steps), mask=claim.mask
-        )
-        for claim in wanted
-        if claim.steps
-    }
+    def _warnings(self) -> list[str]:
+        if self._run is None:
+            return []
+        warnings = [*self._run.videos.warnings, *self._run.app.target.warnings]
+        app = self._config.app
+        if app.log and not (app.root / app.log).is_file():
+            warnings.append(f"The plan's `log:` names {app.log}, which is not a file.")
+        return warnings

@@ -4,12 +4,11 @@ import os
 from pathlib import Path
 
 from probant_core import _evidence
-from probant_core._config.command_line import shown
-from probant_core._config.run_config import own_runs
 from probant_core._errors import UsageError
 from probant_core._evidence import MANIFEST
+from probant_core._paths import display_path, project_runs
 from probant_core._plan import find_plan, project_root
-from probant_core._saved.write import Run
+from probant_core._saved.run import Run
 
 
 def find_run(name: str | None = None, *, cwd: Path | None = None) -> Path:
@@ -25,7 +24,7 @@ def runs_of(cwd: Path) -> Path:
     """The folder in which the project keeps its runs."""
     if not cwd.is_dir():
         raise UsageError(f"There is no folder {cwd}. Check --cwd.")
-    return own_runs(project_root(cwd, find_plan(cwd, None)))
+    return project_runs(project_root(cwd, find_plan(cwd, None)))
 
 
 def check_report(run: Run, check: str | None = None) -> str:
@@ -33,7 +32,7 @@ def check_report(run: Run, check: str | None = None) -> str:
     from probant_core._render.full import full_report
     from probant_core._saved.frames import find_check
 
-    return full_report(find_check(run.manifest, check), shown(run.folder) if run.folder else None)
+    return full_report(find_check(run.manifest, check), display_path(run.folder) if run.folder else None)
 
 
 def check_frames(run: Run, check: str | None = None, numbers: tuple[int, ...] = ()) -> list[tuple[str, Path]]:

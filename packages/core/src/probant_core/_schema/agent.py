@@ -1,12 +1,16 @@
 """Agent checks: what one asks for, and what is kept of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from probant_core._schema.base import Many, Prose, Record, Source
 from probant_core._schema.event import Event
+
+StepData = Mapping[str, Any]
+"""A step as a plan would hold it, such as `{"click": {"role": "button", "name": "Add"}}`."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,23 @@ class Usage(Record):
     cached: int = 0
     output: int = 0
     requests: int = 0
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What the evidence rules make of a model's calls."""
+
+    status: Literal["passed", "failed", "blocked"]
+    reason: str | None = None
+    cause: str = ""
+    """If blocked: a stable word for programs."""
+    remedy: str = ""
+    verdict: Literal["pass", "fail"] | None = None
+    summary: str = ""
+    calls: tuple[Call, ...] = ()
+    assertions: tuple[Assertion, ...] = ()
+    steps: tuple[StepData, ...] = ()
+    """If passed: the actions that worked and the cited assertions, in order, for a claim to repeat."""
 
 
 class AgentDetail(Record):

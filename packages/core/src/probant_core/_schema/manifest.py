@@ -79,12 +79,6 @@ class StepResult(Record):
     transcript: Transcript | None = None
     frame: str | None = Field(None, description="A picture of the page or terminal after the step, if kept.")
 
-    @property
-    def file_name(self) -> str:
-        """The name of its picture, without the suffix."""
-        prefix = "before-" if self.phase == "before_each" else ""
-        return f"{prefix}step-{self.number:02}"
-
 
 class ClaimDetail(Record):
     """What was seen while a claim ran."""

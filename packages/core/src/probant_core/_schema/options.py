@@ -144,15 +144,6 @@ class RunOptions:
         """Whether an option that only a suite has was given."""
         return any(option.suite and getattr(self, name) != option.default for name, option in OPTIONS.items())
 
-    @property
-    def picks(self) -> bool:
-        """Whether `only` is to be worked out from other filters, after which an empty one selects nothing."""
-        return bool(self.tags) or self.failed or self.new is not None
-
-    def selects(self, check_id: str) -> bool:
-        """Whether `only` lets this check run. Case does not count."""
-        return not (self.only or self.picks) or check_id.lower() in map(str.lower, self.only)
-
 
 _NAMES: Final = [each.name for each in fields(RunOptions)]
 OPTIONS: Final = {

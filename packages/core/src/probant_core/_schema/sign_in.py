@@ -1,10 +1,19 @@
 """What signing in leaves in a browser."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
 Cookie = dict[str, Any]
 """As Playwright has it: name, value, domain, path, expires, httpOnly, secure and sameSite."""
+
+UNTIL_CLOSED = -1
+"""The `expires` of a cookie that lasts as long as the browser."""
+
+
+def is_expired(cookie: Cookie) -> bool:
+    """Whether its time has run out."""
+    return bool(0 < cookie["expires"] <= time.time())
 
 
 @dataclass(frozen=True)

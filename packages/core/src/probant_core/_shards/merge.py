@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
 
-from probant_core._config.command_line import shown
-from probant_core._config.run_config import own_runs
 from probant_core._errors import ProbantError, UsageError
 from probant_core._evidence import MANIFEST, Spool, new_run_id, read_manifest, verify_run
 from probant_core._evidence.layout import SUMS
+from probant_core._paths import display_path, project_runs
 from probant_core._plan import find_plan, project_root
 from probant_core._redaction import Redactor
 from probant_core._saved.read import find_run
-from probant_core._saved.write import Run, store
+from probant_core._saved.run import Run
+from probant_core._saved.write import write_run
 from probant_core._schema.manifest import Artifact, Blocker, Manifest
 from probant_core._verdict.change import proof_blocker
 from probant_core._verdict.outcome import outcome_of, run_blocker
@@ -44,8 +44,8 @@ def merge_runs(
             _copy(shard.evidence, None, f"shard-{shard.shard and shard.shard.index}-", folder, spool)
             for check in shard.checks:
                 _copy(check.evidence if id(check) in kept else (), check.id, "", folder, spool)
-        home = cwd / out if out else own_runs(project_root(cwd, find_plan(cwd, None)))
-        return store(manifest, spool, Redactor(), runs=home, keep=None if out else len(folders) + 1_000)
+        home = cwd / out if out else project_runs(project_root(cwd, find_plan(cwd, None)))
+        return write_run(manifest, spool, Redactor(), runs=home, keep=None if out else len(folders) + 1_000)
 
 
 def _folders(run: str | Path, cwd: Path) -> list[Path]:
@@ -62,7 +62,7 @@ def _read(folders: Iterable[Path]) -> tuple[dict[str, tuple[Path, Manifest]], li
     readable: dict[str, tuple[Path, Manifest]] = {}
     damage = []
     for folder in folders:
-        name = shown(folder)
+        name = display_path(folder)
         try:
             manifest = read_manifest(folder)
             if faults := verify_run(folder):
@@ -90,17 +90,26 @@ def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool
     ended = max((shard.started_at + timedelta(milliseconds=shard.duration_ms) for shard in shards), default=began)
     # An empty shard never reached the app, and so knows less about it.
     fullest = max(shards, key=lambda shard: len(shard.versions) + bool(shard.checks), default=None)
-    whole = {
-        "run_id": new_run_id(),
-        "outcome": outcome_of(checks, blocker),
-        "blocker": blocker,
-        "started_at": began,
-        "duration_ms": round((ended - began).total_seconds() * 1000),
-        "shard": None,
-        "warnings": tuple(dict.fromkeys(warning for shard in shards if shard.checks for warning in shard.warnings)),
-        "checks": tuple(checks),
-    }
-    return fullest.model_copy(update=whole) if fullest else Manifest.model_validate(whole | {"project": cwd.name})
+    described = fullest or Manifest(
+        run_id="", outcome="blocked", started_at=began, duration_ms=0, project=cwd.name, checks=()
+    )
+    return Manifest(
+        run_id=new_run_id(),
+        outcome=outcome_of(checks, blocker),
+        blocker=blocker,
+        started_at=began,
+        duration_ms=round((ended - began).total_seconds() * 1000),
+        project=described.project,
+        plan=described.plan,
+        command=described.command,
+        target=described.target,
+        checkout=described.checkout,
+        against=described.against,
+        waivers=described.waivers,
+        versions=described.versions,
+        warnings=tuple(dict.fromkeys(warning for shard in shards if shard.checks for warning in shard.warnings)),
+        checks=tuple(checks),
+    )
 
 
 def _copy(artifacts: Iterable[Artifact], check_id: str | None, prefix: str, folder: Path, spool: Spool) -> None:

@@ -1,4 +1,4 @@
-"""Which checks are a shard's. Every machine deals them out in the same way, like cards."""
+"""Which checks belong to a shard. Every machine divides them in the same way."""
 
 import hashlib
 import json
@@ -10,16 +10,18 @@ from probant_core._schema.manifest import Shard
 from probant_core._schema.options import RunOptions
 from probant_core._steps.base import PlacedStep
 
-Card = TypeVar("Card", bound=Hashable)
+Item = TypeVar("Item", bound=Hashable)
 
 
-def dealt(cards: Iterable[Card], options: RunOptions) -> set[Card]:
-    """This shard's; with no shards, all. Put those that take time first, so that they are spread evenly."""
+def in_this_shard(items: Iterable[Item], options: RunOptions) -> set[Item]:
+    """Every Nth item; with no shards, all. Put those that take time first, so that they are spread evenly."""
     index, total = options.shard or (1, 1)
-    return set(list(dict.fromkeys(cards))[index - 1 :: total])
+    return set(list(dict.fromkeys(items))[index - 1 :: total])
 
 
-def shard_of(plan: Plan, options: RunOptions, ids: Iterable[str]) -> Shard | None:
+def shard_of(
+    plan: Plan, options: RunOptions, ids: Iterable[str], selected: Iterable[str], *, filtered: bool
+) -> Shard | None:
     """What the manifest says of its shard. `ids` are of all the checks, in this shard or not."""
     if options.shard is None:
         return None
@@ -29,7 +31,7 @@ def shard_of(plan: Plan, options: RunOptions, ids: Iterable[str]) -> Shard | Non
 
     content = [
         sorted(ids),
-        [sorted(options.only), options.picks, options.repeat, options.grep, sorted(options.projects)],
+        [sorted(selected), filtered, options.repeat, options.grep, sorted(options.projects)],
         [plan.base_url, plan.start, sorted(plan.headers)],
         [written(steps) for steps in (plan.setup, plan.before_each, *plan.users.values())],
         [

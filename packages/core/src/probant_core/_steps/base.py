@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from pydantic import Field
 
@@ -152,6 +152,10 @@ class Step(Written):
     def captures(self) -> str | None:
         """The variable that it sets, if any."""
         return None
+
+    def with_timeout(self, seconds: float) -> Self:
+        """The same step with another timeout."""
+        return self.model_copy(update={"timeout": seconds})
 
     def describe(self) -> str:
         """The step on one line, with `${NAME}` as written."""

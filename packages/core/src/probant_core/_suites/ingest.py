@@ -11,12 +11,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from probant_core._app import Address
-from probant_core._config.run_config import own_runs
 from probant_core._errors import UsageError
 from probant_core._evidence import Spool, new_run_id
+from probant_core._paths import project_runs
 from probant_core._plan import plan_or_defaults
 from probant_core._redaction import Redactor
-from probant_core._saved.write import Run, save
+from probant_core._saved.run import Run
+from probant_core._saved.write import write_run
 from probant_core._schema.base import shorten
 from probant_core._schema.bounded import read_json_text
 from probant_core._schema.manifest import Manifest, TargetInfo
@@ -80,8 +81,8 @@ def ingest_playwright_report(
             warnings=(_UNSEEN, left_out) if refused else (_UNSEEN,),
             checks=checks,
         )
-        runs, keep = (cwd / out, None) if out else (own_runs(plan.root), plan.keep_runs)
-        return save(manifest, spool, redactor, runs=runs, keep=keep, everything=False)
+        runs, keep = (cwd / out, None) if out else (project_runs(plan.root), plan.keep_runs)
+        return write_run(manifest, spool, redactor, runs=runs, keep=keep)
 
 
 def _read(path: Path) -> Report:

@@ -8,7 +8,8 @@ from probant_core._schema.suite import AttemptResult, RunnerName, SuiteDetail
 from probant_core._schema.suite_facts import Attempt, TestCase, TestError
 from probant_core._suites.attempt_evidence import AttemptEvidence
 from probant_core._suites.ids import check_id_for
-from probant_core._verdict.suite import ObservedAttempt, Owns, Verdict, judge_test, suite_blocker
+from probant_core._verdict.suite import ObservedAttempt, Owns, judge_test, suite_blocker
+from probant_core._verdict.verdict import Verdict
 
 _TITLE_SEPARATOR = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 

@@ -3,33 +3,12 @@
 from collections.abc import Sequence
 
 from probant_core._errors import BlockedError
-from probant_core._schema.base import Source
 from probant_core._schema.manifest import Blocker, Build, CheckResult, Outcome
 
 
 def as_blocker(error: BlockedError) -> Blocker:
     """The error, as it is stored."""
     return Blocker(cause=error.cause, reason=error.reason, remedy=error.remedy, log=error.log)
-
-
-def blocked(check_id: str, name: str, source: Source, blocker: Blocker) -> CheckResult:
-    """The result of a claim that never began."""
-    return CheckResult(
-        id=check_id, kind="claim", name=name, status="blocked", reason=blocker.reason, blocker=blocker, source=source
-    )
-
-
-def of_repeats(results: Sequence[CheckResult], times: int) -> CheckResult:
-    """One result for a claim that was run many times. Any failure fails it, and mixed results are flaky."""
-    if times == 1:
-        return results[0]
-    failures = [result for result in results if result.status == "failed"]
-    passes = sum(result.status == "passed" for result in results)
-    shown, count = (failures or results[-1:])[0], f"failed {len(failures)} of {len(failures) + passes} runs"
-    note = f"It {count}." if failures else f"It passed {passes} of {times} runs."
-    update = {"notes": (*shown.notes, note), "duration_ms": sum(result.duration_ms for result in results)}
-    flaky = {"flaky": True, "reason": f"{count}: {shown.reason}"} if failures and passes else {}
-    return shown.model_copy(update=update | flaky)
 
 
 def run_blocker(

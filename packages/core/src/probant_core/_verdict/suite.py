@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Final
 
 from probant_core._schema.base import shorten
-from probant_core._schema.manifest import Blocker, Status
+from probant_core._schema.manifest import Blocker
 from probant_core._schema.suite_facts import Attempt, TestError
 from probant_core._text import strip_terminal_codes
+from probant_core._verdict.verdict import Verdict
 
 OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium"
 """With headers, a runner makes the launch of any other browser fail with this text."""
@@ -40,18 +41,6 @@ class ObservedAttempt:
     blocker: Blocker | None = None
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """What is said of one test."""
-
-    status: Status
-    reason: str | None = None
-    blocker: Blocker | None = None
-    flaky: bool = False
-    never_ran: bool = False
-    """It was meant to run and did not, which blocks the run."""
-
-
 def judge_test(tries: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blocker | None) -> Verdict:
     """`owns` is None if the preview is not known, and `stopped` is set if the run was cut short or could not begin."""
     verdicts = [_judge(tried, owns) for tried in tries if tried.attempt.status not in ("skipped", "interrupted")]
@@ -64,33 +53,29 @@ def judge_test(tries: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blo
     if last and last.skip_reason is not None:
         return Verdict("not_tested", f"It was skipped: {last.skip_reason}" if last.skip_reason else "It was skipped.")
     if stopped:
-        return _blocked(stopped)
+        return Verdict.blocked(stopped)
     if last and last.status == "interrupted":
         reason, remedy = "The runner stopped before the test had ended.", "Fix what stopped it, and run it again."
-        return _blocked(Blocker(cause="interrupted", reason=reason, remedy=remedy))
+        return Verdict.blocked(Blocker(cause="interrupted", reason=reason, remedy=remedy))
     return Verdict("not_tested", "It was listed but never ran.", never_ran=True)
 
 
 def _judge(tried: ObservedAttempt, owns: Owns | None) -> Verdict:
     attempt = tried.attempt
     if attempt.status != "passed" and (blocker := _no_browser(attempt) or tried.blocker or _unreached(attempt, owns)):
-        return _blocked(blocker)
+        return Verdict.blocked(blocker)
     if not went_as_expected(attempt):
         return Verdict("failed", _failure(attempt))
     if owns and attempt.origins and not any(map(owns, attempt.origins)):
         reason = f"It opened pages only on {', '.join(attempt.origins[:3])}, so it says nothing about the preview."
         remedy = "Have it open paths, not whole URLs, and take out any baseURL of its own."
-        return _blocked(Blocker(cause="other_origin", reason=reason, remedy=remedy))
+        return Verdict.blocked(Blocker(cause="other_origin", reason=reason, remedy=remedy))
     return Verdict("passed")
 
 
 def went_as_expected(attempt: Attempt) -> bool:
     """Whether the runner counts it as a pass. A time-out is never an expected failure."""
     return attempt.status == ("failed" if attempt.expected_to_fail else "passed")
-
-
-def _blocked(blocker: Blocker) -> Verdict:
-    return Verdict("blocked", blocker.reason, blocker)
 
 
 def _failure(attempt: Attempt) -> str:

@@ -1,5 +1,5 @@
-"""How claims look: their exact pictures, comparing those, and the baseline that keeps them."""
+"""Visual comparison: the exact screenshots of claims, comparing those, and the baseline that keeps them."""
 
-from probant_core._visual.screenshots import Album, ClaimScreenshots, Screenshot, pairs, trail_of
+from probant_core._visual.screenshots import ClaimScreenshots, Screenshot, comparable_pairs, step_digests
 
-__all__ = ["Album", "ClaimScreenshots", "Screenshot", "pairs", "trail_of"]
+__all__ = ["ClaimScreenshots", "Screenshot", "comparable_pairs", "step_digests"]

@@ -1,4 +1,4 @@
-"""The stills that `--save-baseline` keeps: a folder a claim, with an index and a PNG for each."""
+"""The screenshots that `--save-baseline` keeps: a folder a claim, with an index and a PNG for each."""
 
 import shutil
 import uuid
@@ -52,21 +52,23 @@ class Baseline:
             index = _Index.model_validate_json((folder / _INDEX).read_bytes())
         except (OSError, ValidationError) as error:
             raise UnreadableError from error
-        stills = [Screenshot(e.step, e.through, folder / _name(e.step), e.ignored, e.timers) for e in index.stills]
-        return ClaimScreenshots(index.screen, index.steps, stills)
+        screenshots = [Screenshot(e.step, e.through, folder / _name(e.step), e.ignored, e.timers) for e in index.stills]
+        return ClaimScreenshots(index.screen, index.steps, screenshots)
 
-    def save(self, claim_id: str, reel: ClaimScreenshots) -> None:
-        """Replaces the claim's stills, whole or not at all. Raises `OSError`."""
+    def save(self, claim_id: str, shots: ClaimScreenshots) -> None:
+        """Replaces the claim's screenshots, whole or not at all. Raises `OSError`."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / ".gitignore").write_bytes(b"*\n")
-        entries = (_Entry(step=s.step, through=s.through, ignored=s.ignored, timers=s.timers) for s in reel.stills)
-        index = _Index(format=1, screen=reel.screen, steps=reel.trail, stills=tuple(entries))
+        entries = (
+            _Entry(step=s.step, through=s.through, ignored=s.ignored, timers=s.timers) for s in shots.screenshots
+        )
+        index = _Index(format=1, screen=shots.screen, steps=shots.step_digests, stills=tuple(entries))
         scratch = self.folder / f".{uuid.uuid4().hex}"
         unregister = remove_on_death(scratch)
         try:
             (new := scratch / "new").mkdir(parents=True)
-            for still in reel.stills:
-                shutil.copyfile(still.file, new / _name(still.step))
+            for screenshot in shots.screenshots:
+                shutil.copyfile(screenshot.file, new / _name(screenshot.step))
             (new / _INDEX).write_bytes(index.model_dump_json().encode())
             with suppress(FileNotFoundError):
                 self._folder_of(claim_id).rename(scratch / "old")
@@ -76,7 +78,7 @@ class Baseline:
             unregister()
 
     def keep_only(self, claim_ids: Iterable[str]) -> None:
-        """Drops the stills of every other claim."""
+        """Drops the screenshots of every other claim."""
         kept = set(map(self._folder_of, claim_ids))
         for folder in self.folder.glob(f"{_PREFIX}*"):
             if folder not in kept and (folder / _INDEX).is_file():

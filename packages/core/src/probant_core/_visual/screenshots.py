@@ -1,12 +1,11 @@
-"""The pictures of a claim, and which of them may be set against those of another run."""
+"""The exact screenshots of a claim, and which of them may be compared with those of another run."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from probant_core._schema.locator import Locator
 from probant_core._schema.viewport import Screen
 from probant_core._steps.base import Step
 
@@ -32,34 +31,35 @@ class Screenshot:
         return self.timers[0] == other.timers[0] and self.timers[1] != other.timers[1]
 
 
-@dataclass
+@dataclass(frozen=True)
 class ClaimScreenshots:
-    """The stills of one claim."""
+    """The screenshots of one claim, with the screen and the steps that led to them."""
 
     screen: Screen
-    trail: tuple[str, ...]
-    """A digest of each step."""
-    stills: list[Screenshot] = field(default_factory=list)
-    mask: tuple[Locator, ...] = ()
-    trouble: str | None = None
-    """Why a picture could not be taken."""
+    step_digests: tuple[str, ...]
+    screenshots: Sequence[Screenshot] = ()
+    problem: str | None = None
+    """Why a screenshot could not be taken."""
+
+    @property
+    def showed_a_page(self) -> bool:
+        """Whether there was anything to take a screenshot of."""
+        return bool(self.screenshots or self.problem)
 
 
-Album = dict[str, ClaimScreenshots]
-"""By claim id."""
-
-
-def trail_of(steps: Iterable[Step]) -> tuple[str, ...]:
+def step_digests(steps: Iterable[Step]) -> tuple[str, ...]:
     """Digests that are equal for steps that do the same. They give away no text of the plan."""
     dumps = ([step.key, step.model_dump(mode="json", exclude={"timeout"}, exclude_defaults=True)] for step in steps)
     return tuple(hashlib.sha256(json.dumps(dump, sort_keys=True).encode()).hexdigest()[:12] for dump in dumps)
 
 
-def pairs(before: ClaimScreenshots, after: ClaimScreenshots) -> Iterator[tuple[Screenshot, Screenshot]]:
-    """The stills that the same steps led to on the same screen, in order."""
-    earlier = {still.step: still for still in before.stills} if before.screen == after.screen else {}
-    for new in after.stills:
+def comparable_pairs(before: ClaimScreenshots, after: ClaimScreenshots) -> Iterator[tuple[Screenshot, Screenshot]]:
+    """The screenshots that the same steps led to on the same screen, in order."""
+    if before.screen != after.screen:
+        return
+    earlier = {screenshot.step: screenshot for screenshot in before.screenshots}
+    for new in after.screenshots:
         if old := earlier.get(new.step):
             shared = min(old.through, new.through) + 1
-            if before.trail[:shared] == after.trail[:shared]:
+            if before.step_digests[:shared] == after.step_digests[:shared]:
                 yield old, new

@@ -7,7 +7,7 @@ import pytest
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.playwright_internals import release_request
 from probant_core._browser.session_options import ClaimState
-from probant_core._verdict.claim import has_fault
+from probant_core._verdict.events import has_fault
 from support.cases import Case, button
 
 GO = "click: Go | expect_text: Done"

@@ -18,7 +18,7 @@ from probant_core._browser.session_options import ClaimState
 from probant_core._schema.base import shorten
 from probant_core._schema.facts import PageEvent, Request
 from probant_core._verdict.bodies import gist
-from probant_core._verdict.claim import is_fault
+from probant_core._verdict.events import is_fault
 from probant_core._verdict.faults import is_mocked, mock_for, went_wrong
 
 _MOST_REMARKS = 200

@@ -1,133 +1,127 @@
-"""Keeps the evidence that a verdict calls for: all of it for a failure, and one small picture for a pass."""
-
-from __future__ import annotations
+"""Collects the pictures that a report shows: one for each step of a failure, and one small one for a pass."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from probant_core._claims.claim_context import ClaimContext
-from probant_core._claims.collectors.screenshots import Photographer
-from probant_core._claims.prepared_claim import PreparedClaim
-from probant_core._claims.run_context import RunContext
-from probant_core._evidence import encode_video, find_ffmpeg, thumbnail
-from probant_core._schema.manifest import CheckResult, ClaimDetail, StepResult
+from probant_core._claims.collectors.collector import Collector
+from probant_core._claims.collectors.final_evidence import FinalEvidence
+from probant_core._config.run_config import Side
+from probant_core._evidence import thumbnail
+from probant_core._runtime.run_context import RunContext
+from probant_core._schema.check_facts import ClaimFacts, StepFacts
+from probant_core._verdict.claim import step_status
 
-if TYPE_CHECKING:
-    from probant_core._browser.user_session import UserSession
-
-_FILM_LAG = 0.03
-_NO_VIDEO = "There is no video, since ffmpeg was not found. Install it to get one for each failure."
+_SCREENCAST_LAG = 0.03
 
 
-class FrameCollector:
-    """Pictures of terminals are not its job: they are drawn at the end, when every secret is known."""
+@dataclass(frozen=True)
+class Frames:
+    """The paths of a claim's pictures in the run folder."""
 
-    def __init__(self, script: PreparedClaim, context: ClaimContext, venue: RunContext) -> None:
-        self.photographer = Photographer(script, context, venue)
-        self._id = script.id
-        self._traced = script.trace
-        self._thumbnail: Path | None = None
+    main: str | None = None
+    """The one that stands for the claim: its failure, or its last state."""
+    by_step: Mapping[int, str] = field(default_factory=dict)
+
+
+class FrameCollector(Collector):
+    """Saves the evidence that a claim's verdict calls for."""
+
+    def __init__(self, check_id: str, context: ClaimContext, run: RunContext) -> None:
+        self._id = check_id
         self._context = context
-        self._venue = venue
-        self._exact: dict[int, bytes] = {}
-        self._paths: dict[bytes, str] = {}
+        self._run = run
+        self._options = run.config.options
+        self._final = FinalEvidence(check_id, context, run)
+        self._screenshots: dict[int, bytes] = {}
+        self._thumbnail_file: Path | None = None
 
     async def after_step(self, index: int) -> None:
-        """Takes an exact picture, if all evidence is to be kept."""
         session = self._context.open_session
-        wanted = self._venue.options.keep_evidence and index not in self._context.transcripts
+        wanted = self._options.keep_evidence and index not in self._context.transcripts
         if session and wanted and (picture := await session.capture.screenshot()):
-            self._exact[index] = picture
-        await self.photographer.after(index)
+            self._screenshots[index] = picture
 
-    async def keep(
-        self, result: CheckResult, spans: Sequence[tuple[float, float]], action_times: Sequence[float]
-    ) -> CheckResult:
-        """The result, with its frames. `spans` has the times of the steps that ran."""
-        venue, passed = self._venue, result.status == "passed"
-        if self._session is None or not isinstance(result.detail, ClaimDetail):
-            return result
-        if passed:
-            await self.photographer.at_end()
-        if venue.head_root or (passed and venue.options.against and not venue.options.keep_evidence):
-            await self._traces()
-            last = await self._last_picture(self._session)  # To be set beside the other side's, so at its full size.
-            return result.model_copy(update={"frame": last and venue.spool.put(self._id, "end.jpg", "frame", last)})
-        if passed and not venue.options.keep_evidence:
-            await self._traces()
-            self._thumbnail, path = venue.spool.reserve(self._id, "end.webp", "frame")
-            return result.model_copy(update={"frame": path})
-        last = await self.keep_ending(passed=passed)
-        steps = list(result.detail.steps)
-        on_page = [index for index in range(len(spans)) if steps[index].transcript is None]
-        for index in on_page:
-            picture = (
-                last if index == len(spans) - 1 else self._exact.get(index) or self._filmed(index, spans, action_times)
-            )
-            steps[index] = steps[index].model_copy(update={"frame": picture and self._frame(steps[index], picture)})
-        frame = last and (self._paths.get(last) or venue.spool.put(self._id, "end.jpg", "frame", last))
-        return result.model_copy(
-            update={"frame": frame, "detail": result.detail.model_copy(update={"steps": tuple(steps)})}
-        )
+    async def collect(self, facts: ClaimFacts, *, passed: bool) -> Frames:
+        """Saves the pictures, with the traces, the outline and the video."""
+        if self._run.config.side is Side.BASE:  # A report shows only the base's last frame.
+            return Frames(await self._end_frame())
+        if not passed or self._options.keep_evidence:
+            return await self._every_step(facts, passed=passed)
+        # A frame that is set beside the base's has its full size.
+        frame = await (self._end_frame() if self._options.against else self._reserve_thumbnail())
+        calls = [step for step in facts.steps if step.transcript]
+        return Frames(self._terminal_frame(calls[-1]) if calls and frame is None else frame)
 
-    async def keep_ending(self, *, passed: bool) -> bytes | None:
-        """Keeps the traces, and the outline and video if they are called for. Returns the last picture."""
-        if (session := self._session) is None:
-            return None
-        last = await self._last_picture(session)
-        await self._traces()
-        if not passed and (outline := await session.capture.outline()):
-            self._venue.spool.put(self._id, "outline.txt", "outline", outline)
-        if not passed or self._venue.options.keep_evidence:
-            self._video()
-        return last
-
-    async def take_thumbnail(self) -> None:
-        """The picture of a pass, which the next claim need not wait for."""
-        if self._thumbnail and self._session and (last := await self._session.capture.thumbnail()):
-            file = self._thumbnail
+    async def before_close(self) -> None:
+        file, session = self._thumbnail_file, self._final.session
+        if file and session and (picture := await session.capture.thumbnail()):
             try:
-                await asyncio.to_thread(lambda: file.write_bytes(thumbnail(last)))
+                await asyncio.to_thread(lambda: file.write_bytes(thumbnail(picture)))
             except OSError:  # The claim then has no picture, rather than half of one.
                 with suppress(OSError):
                     file.unlink()
 
-    @property
-    def _session(self) -> UserSession | None:
-        return self._context.open_session or next(iter(self._context.sessions), None)
+    async def _end_frame(self) -> str | None:
+        await self._final.save_traces()
+        return self._final.save_end_frame(await self._final.last_picture())
 
-    async def _last_picture(self, session: UserSession) -> bytes | None:
-        return await session.capture.screenshot() or self._context.frames.at(float("inf"))
+    async def _reserve_thumbnail(self) -> str | None:
+        """The path of a pass's picture. It is taken in `before_close`, so that the next claim need not wait."""
+        if self._final.session is None:
+            return None
+        await self._final.save_traces()
+        self._thumbnail_file, path = self._run.spool.reserve(self._id, "end.webp", "frame")
+        return path
 
-    async def _traces(self) -> None:
-        for session in self._context.sessions if self._traced else ():
-            await session.capture.save_trace(self._venue.spool.reserve(self._id, "trace.zip", "trace")[0])
+    async def _every_step(self, facts: ClaimFacts, *, passed: bool) -> Frames:
+        last = await self._final.save_all(passed=passed)
+        ran = [step for step in facts.steps if step.started is not None]
+        by_step: dict[int, str] = {}
+        paths: dict[bytes, str] = {}
+        for index, step in enumerate(ran):
+            if step.transcript:
+                by_step[index] = self._terminal_frame(step)
+                continue
+            picture = last if step is ran[-1] else self._screenshots.get(index) or self._screencast_frame(facts, index)
+            if picture and picture not in paths:
+                paths[picture] = self._run.spool.put(self._id, f"{_file_name(step)}.jpg", "frame", picture)
+            if picture:
+                by_step[index] = paths[picture]
+        page_frame = (paths.get(last) if last else None) or self._final.save_end_frame(last)
+        calls = [index for index, step in enumerate(ran) if step.transcript]
+        if page_frame:
+            calls = [index for index in calls if step_status(ran[index], facts.observations) == "failed"]
+        return Frames(by_step[calls[-1]] if calls else page_frame, by_step)
 
-    def _filmed(self, index: int, spans: Sequence[tuple[float, float]], action_times: Sequence[float]) -> bytes | None:
-        """What the page showed once the step had had its effect, and before the next action had its own."""
-        began, ended = spans[index]
-        acted = any(began <= moment <= ended for moment in action_times)
-        next_action = next((moment for moment in action_times if moment > ended), float("inf"))
-        moment = min(spans[index + 1][1] if acted else ended + _FILM_LAG, next_action) + _FILM_LAG
-        return self._context.frames.at(moment) or (self._context.frames.first() if acted else None)
+    def _screencast_frame(self, facts: ClaimFacts, index: int) -> bytes | None:
+        """What the page showed once a step had had its effect, and before the next action had its own."""
+        step, following = facts.steps[index], facts.steps[index + 1]
+        assert step.started is not None
+        assert step.ended is not None
+        assert following.ended is not None
+        acted = any(step.started <= moment <= step.ended for moment in facts.action_times)
+        next_action = next((moment for moment in facts.action_times if moment > step.ended), float("inf"))
+        settled = following.ended if acted else step.ended + _SCREENCAST_LAG
+        frames = self._context.frames
+        return frames.at(min(settled, next_action) + _SCREENCAST_LAG) or (frames.first() if acted else None)
 
-    def _frame(self, step: StepResult, picture: bytes) -> str:
-        if picture not in self._paths:
-            self._paths[picture] = self._venue.spool.put(self._id, f"{step.file_name}.jpg", "frame", picture)
-        return self._paths[picture]
+    def _terminal_frame(self, step: StepFacts) -> str:
+        """The path of a `cmd` or `http` step's picture. Pixels cannot be redacted, so it is drawn when the run ends."""
+        transcript, redactor = step.transcript, self._run.app.redactor
+        assert transcript is not None
 
-    def _video(self) -> None:
-        if not (frames := self._context.frames.frames()):
-            return
+        def draw() -> bytes:
+            from probant_core._render.terminal import terminal_frame
 
-        async def encode(ffmpeg: Path) -> None:
-            async with self._venue.encoding:
-                await encode_video(ffmpeg, frames, self._venue.spool.reserve(self._id, "video.webm", "video")[0])
+            return terminal_frame(redactor.record(transcript))
 
-        if ffmpeg := find_ffmpeg():
-            self._venue.later(encode(ffmpeg))
-        elif _NO_VIDEO not in self._venue.warnings:
-            self._venue.warnings.append(_NO_VIDEO)
+        return self._run.spool.put_later(self._id, f"{_file_name(step)}.png", "frame", draw)
+
+
+def _file_name(step: StepFacts) -> str:
+    prefix = "before-" if step.phase == "before_each" else ""
+    return f"{prefix}step-{step.number:02}"

@@ -1,50 +1,66 @@
-"""Takes a claim's exact pictures, for `--compare` and `--save-baseline`."""
+"""Collects a claim's exact screenshots, for `--compare` and `--save-baseline`."""
+
+from collections.abc import Sequence
 
 from probant_core._claims.claim_context import ClaimContext
+from probant_core._claims.collectors.collector import Collector
 from probant_core._claims.prepared_claim import PreparedClaim
-from probant_core._claims.run_context import RunContext
+from probant_core._runtime.run_context import RunContext
+from probant_core._schema.locator import Locator
 from probant_core._steps.base import Action
-from probant_core._steps.navigation import As
-from probant_core._visual import Screenshot
+from probant_core._visual import ClaimScreenshots, Screenshot, step_digests
 
 
-class Photographer:
-    """It works only where the claim waits for the page to settle anyway, so never between an action and its checks."""
+class ScreenshotCollector(Collector):
+    """Takes screenshots only where the claim waits for the page anyway, so never between an action and its checks."""
 
-    def __init__(self, script: PreparedClaim, context: ClaimContext, venue: RunContext) -> None:
-        self._lines = script.lines
+    def __init__(self, claim: PreparedClaim, mask: Sequence[Locator], context: ClaimContext, run: RunContext) -> None:
+        self._screen = claim.settings.screen
+        self._steps = [each.step for each in claim.steps]
+        self._mask = mask
         self._context = context
-        self._venue = venue
-        self._reel = venue.album.get(script.id)
+        self._run = run
+        self._screenshots: list[Screenshot] = []
+        self._problem: str | None = None
 
-    async def before(self, index: int) -> None:
-        """The page has settled, and that step is about to change it."""
+    async def before_action(self, index: int) -> None:
         session = self._context.open_session
-        if self._reel and session and not await session.stable_screenshots.page_is_about_to_change():
-            await self._take(index - 1)
+        if session and not await session.stable_screenshots.page_is_about_to_change():
+            await self._take(through=index - 1)
 
-    async def after(self, index: int) -> None:
-        """Another user's turn ends this one's, as an action would."""
-        if self._reel and any(isinstance(line.step, As) for line in self._lines[index + 1 : index + 2]):
+    async def after_step(self, index: int) -> None:
+        # A switch to another user ends this one's turn, as an action would.
+        if index + 1 < len(self._steps) and self._steps[index + 1].switches_to:
             await self._context.settle()
-            await self.before(index + 1)
+            await self.before_action(index + 1)
 
-    async def at_end(self) -> None:
-        """The claim has passed."""
-        await self._take(len(self._lines) - 1)
+    async def collect(self, *, passed: bool) -> ClaimScreenshots:
+        """The screenshots, with one of the end if the claim has passed."""
+        if passed:
+            await self._take(through=len(self._steps) - 1)
+        return ClaimScreenshots(self._screen, step_digests(self._steps), tuple(self._screenshots), self._problem)
 
     async def _take(self, through: int) -> None:
-        reel, session, venue = self._reel, self._context.open_session, self._venue
-        moves = [index for index, line in enumerate(self._lines[: through + 1]) if isinstance(line.step, Action | As)]
-        if not (reel and moves and session and session.capture.has_page):
+        """Takes one of what the last action led to, now that the steps up to this index have run."""
+        session = self._context.open_session
+        steps = enumerate(self._steps[: through + 1])
+        action = max((index for index, step in steps if isinstance(step, Action) or step.switches_to), default=None)
+        if action is None or session is None or not session.capture.has_page:
             return
-        if reel.stills and reel.stills[-1].step >= moves[-1]:  # An earlier repeat has taken it.
+        if self._screenshots and self._screenshots[-1].step == action:
             return
         from probant_core._browser.capture.stable_screenshot import ScreenshotError
 
         try:
-            shot = await session.stable_screenshots.take(reel.mask, venue.volatile)
+            taken = await session.stable_screenshots.take(self._mask, self._volatile_texts())
         except ScreenshotError as error:
-            reel.trouble = str(error)
+            self._problem = str(error)
         else:
-            reel.stills.append(Screenshot(moves[-1], through, venue.spool.stash(shot.png), shot.ignored, shot.timers))
+            file = self._run.spool.stash(taken.png)
+            self._screenshots.append(Screenshot(action, through, file, taken.ignored, taken.timers))
+
+    def _volatile_texts(self) -> list[str]:
+        """The texts of probant's own making that are new in every run, and so left out of the comparison."""
+        app = self._run.app.config
+        texts = [*self._run.unique_values.issued, f":{app.environment['PROBANT_PORT']}"]
+        return [*texts, app.origin] if app.origin else texts

@@ -1,14 +1,16 @@
-"""A caller's `on_progress`."""
+"""Passes a run's progress events on to its caller."""
 
 import inspect
 import logging
+from collections.abc import Callable
 
 from probant_core._errors import UsageError
-from probant_core._schema.progress import Listener, Progress
+from probant_core._redaction import Redactor
+from probant_core._schema.progress import Listener, Notice, Progress
 
 
-def listener(on_progress: Listener | None) -> Listener:
-    """One that never raises, since a display that breaks must not cost the run. Its first error is logged."""
+def safe_listener(on_progress: Listener | None) -> Listener:
+    """A listener that never raises, since a display that breaks must not cost the run. Its first error is logged."""
     if on_progress is None:
         return lambda _event: None
     if not callable(on_progress) or inspect.iscoroutinefunction(on_progress):
@@ -25,3 +27,8 @@ def listener(on_progress: Listener | None) -> Listener:
             logged = True
 
     return emit
+
+
+def notifier(emit: Listener, redactor: Redactor) -> Callable[[str], None]:
+    """A function that emits a text as a `Notice`, with its secrets hidden."""
+    return lambda text: emit(Notice(redactor.text(text)))

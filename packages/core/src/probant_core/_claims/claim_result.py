@@ -1,0 +1,78 @@
+"""Builds the result that the manifest stores for a claim."""
+
+from probant_core._app import tracebacks
+from probant_core._claims.collectors.frames import Frames
+from probant_core._schema.base import Source
+from probant_core._schema.check_facts import ClaimFacts, Observations, StepFacts
+from probant_core._schema.manifest import CheckResult, ClaimDetail, SetupKind, StepResult
+from probant_core._verdict.claim import step_status
+from probant_core._verdict.events import list_events
+from probant_core._verdict.verdict import Verdict
+
+
+def claim_result(
+    claim_id: str,
+    name: str,
+    source: Source,
+    verdict: Verdict,
+    facts: ClaimFacts | None = None,
+    frames: Frames | None = None,
+    *,
+    duration_ms: int = 0,
+    overlapped: bool = False,
+    setup: SetupKind | None = None,
+) -> CheckResult:
+    """The result. A claim that never began has no facts. `overlapped` says that others ran at the same time."""
+    frames = frames or Frames()
+    return CheckResult(
+        id=claim_id,
+        kind="claim",
+        setup=setup,
+        name=name,
+        status=verdict.status,
+        reason=verdict.reason,
+        flaky=verdict.flaky,
+        blocker=verdict.blocker,
+        source=source,
+        duration_ms=duration_ms,
+        notes=verdict.notes,
+        frame=frames.main,
+        detail=facts and _detail(facts, verdict, frames, overlapped),
+    )
+
+
+def log_to_keep(observations: Observations, verdict: Verdict) -> str:
+    """What a result keeps of the app's log: for a pass, only its tracebacks."""
+    return tracebacks(observations.app_log) if verdict.status == "passed" else observations.app_log
+
+
+def _detail(facts: ClaimFacts, verdict: Verdict, frames: Frames, overlapped: bool) -> ClaimDetail:
+    observations = facts.observations
+    events, left_out = list_events(observations)
+    log = log_to_keep(observations, verdict)
+    return ClaimDetail(
+        steps=tuple(_step(step, observations, frames.by_step.get(index)) for index, step in enumerate(facts.steps)),
+        events=events,
+        events_left_out=left_out,
+        url=observations.url,
+        app_log=log,
+        app_log_shared=overlapped and bool(log),
+    )
+
+
+def _step(step: StepFacts, observations: Observations, frame: str | None) -> StepResult:
+    status = step_status(step, observations)
+    started_ms = observations.milliseconds_until(step.started or observations.began)
+    return StepResult(
+        number=step.number,
+        phase=step.phase,
+        text=step.text,
+        kind=step.kind,
+        source=step.source,
+        status=status,
+        started_ms=started_ms,
+        duration_ms=observations.milliseconds_until(step.ended or observations.began) - started_ms,
+        mismatch=step.mismatch if status == "failed" else None,
+        transcript=step.transcript,
+        frame=frame,
+    )

@@ -1,0 +1,114 @@
+"""Builds a `RunConfig`, and so finds all that can be found wrong with a run before any of it starts."""
+
+from dataclasses import replace
+
+from probant_core._app import Address
+from probant_core._app.build import as_commit
+from probant_core._app.config import AppConfig
+from probant_core._config.environment import environment_for, require_variables
+from probant_core._config.resolve_app import NO_URL, app_variables, resolve_app
+from probant_core._config.run_config import RunConfig
+from probant_core._config.secrets import secret_names
+from probant_core._config.selection import Selection, select
+from probant_core._errors import UsageError
+from probant_core._plan import Plan, load_checks, plan_or_defaults
+from probant_core._plan.keys import SuiteKeys
+from probant_core._plan.needs import needs_of
+from probant_core._schema.agent import AgentCheck
+from probant_core._schema.options import RunOptions
+from probant_core._shards.split import in_this_shard
+
+
+async def resolve_run(options: RunOptions, app: AppConfig | None = None) -> RunConfig:
+    """The configuration of a run. `app` is that of an app that is already open. Raises `UsageError`."""
+    whole = plan_or_defaults(options.cwd, options.plan)
+    if app and app.root != whole.root:
+        raise UsageError(f"The open app belongs to {app.root}, and the plan to {whole.root}. Open the plan's own app.")
+    selection = await select(whole, options)
+    return _resolve(whole, _with_wanted_kinds(whole, options, selection), options, selection, app)
+
+
+def resolve_single_check(options: RunOptions, check: AgentCheck) -> RunConfig:
+    """The configuration of a run of one agent check that is in no file. Raises `UsageError`."""
+    whole = plan_or_defaults(options.cwd, options.plan)
+    plan = replace(whole, claims=(), suite=None, checks=(check,))
+    return _resolve(whole, plan, replace(options, verify=True), Selection(), None)
+
+
+def _resolve(whole: Plan, plan: Plan, options: RunOptions, selection: Selection, app: AppConfig | None) -> RunConfig:
+    _check_options(options)
+    listed_ids = _listed_ids(plan, options, selection)
+    claims = tuple(claim for claim in plan.claims if claim.id in listed_ids and selection.includes(claim.id))
+    has_agent_checks = any(check.id in listed_ids and selection.includes(check.id) for check in plan.checks)
+    needs = needs_of(plan, claims)
+    needs_url = needs.url or has_agent_checks or plan.suite is not None
+    starts_app = plan.start is not None and any(claim.steps for claim in claims)
+    environment = app.environment if app else environment_for(plan)
+    if app is None and (needs_url or needs.browser or starts_app):
+        require_variables({**needs.variables, **app_variables(plan, options, environment)}, environment)
+        app = resolve_app(plan, options, environment, claims)
+    else:
+        require_variables(needs.variables, environment)
+        app = app or AppConfig(root=plan.root, address=None, environment=environment, log=plan.log)
+    if app.address is None:
+        _refuse_missing_url(plan, options, app, needs_url=needs_url)
+    return RunConfig(
+        options=options,
+        plan=plan,
+        app=app,
+        selection=selection,
+        claims=claims,
+        listed_ids=listed_ids,
+        all_claim_ids=frozenset(claim.id.lower() for claim in whole.claims),
+        needs_browser=needs.browser or (has_agent_checks and options.verifies),
+        secret_names=secret_names(whole, plan.checks),
+    )
+
+
+def _check_options(options: RunOptions) -> None:
+    if options.shard and options.require_proof:
+        raise UsageError("One shard cannot tell whether any check proves the change. Give --require-proof to `merge`.")
+    if options.require_proof and options.against is None:
+        raise UsageError("--require-proof needs a base to prove the change against. Add --against REF or a URL.")
+    if options.preview_commit and not as_commit(options.preview_commit):
+        raise UsageError(
+            f'--preview-commit "{options.preview_commit}" is not a commit id. Give seven or more of its hex digits.'
+        )
+    for origin in options.allow_origins:
+        Address.parse(origin)
+
+
+def _refuse_missing_url(plan: Plan, options: RunOptions, app: AppConfig, *, needs_url: bool) -> None:
+    if plan.path is None and plan.suite:
+        raise UsageError(
+            f"There is no plan in {options.cwd} or above it, and no URL. "
+            "Run `probant init`, or pass --url to run the project's Playwright suite against a deployment."
+        )
+    if needs_url:
+        raise UsageError(NO_URL)
+    if app.start:
+        raise UsageError("The plan has `start:` but no URL to wait for. Add `base_url`, or pass --url.")
+
+
+def _with_wanted_kinds(plan: Plan, options: RunOptions, selection: Selection) -> Plan:
+    """The plan with only the kinds of check that this run is about."""
+    if options.verifies:
+        checks = load_checks(options.cwd / options.checks, plan.root) if options.checks else plan.checks
+        if not options.checks and plan.checks_path is None:
+            raise UsageError("There are no checks to verify. Pass --checks FILE, or add `checks: FILE` to the plan.")
+        return replace(plan, claims=(), suite=None, checks=checks)
+    if options.suite_alone or plan.path is None:
+        return replace(plan, claims=(), checks=(), suite=plan.suite or SuiteKeys())
+    claim_ids = {claim.id.lower() for claim in plan.claims}
+    # A check that has been promoted is now that claim.
+    checks = tuple(check for check in plan.checks if check.id.lower() not in claim_ids)
+    plan_ids = claim_ids | {check.id.lower() for check in checks}
+    selects_tests = selection.is_everything or any(name.lower() not in plan_ids for name in selection.ids)
+    return replace(plan, checks=checks, suite=plan.suite if selects_tests else None)
+
+
+def _listed_ids(plan: Plan, options: RunOptions, selection: Selection) -> frozenset[str]:
+    empty = {claim.id for claim in plan.claims if not claim.steps}
+    ids = [*(claim.id for claim in plan.claims), *(check.id for check in plan.checks)]
+    ids.sort(key=lambda check_id: check_id in empty or not selection.includes(check_id))
+    return frozenset(in_this_shard(ids, options))

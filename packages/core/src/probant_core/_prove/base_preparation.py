@@ -1,0 +1,49 @@
+"""What happens between checking the base out and starting its app."""
+
+import asyncio
+from contextlib import AsyncExitStack, closing
+
+from probant_core import _process
+from probant_core._app import AppLog
+from probant_core._app.config import AppConfig
+from probant_core._app.http import Client
+from probant_core._app.process import is_answering
+from probant_core._errors import BlockedError
+from probant_core._evidence import Spool
+from probant_core._steps.variables import for_shell
+
+_PREPARE_TIMEOUT = 1800
+_LOG_SHOWN = 2000
+
+
+async def require_head_stopped(head: AppConfig) -> None:
+    """Raises `BlockedError` if the head's app still answers, since it could be taken for the base's."""
+    if head.address is None:
+        return
+    async with Client(head.address, head.headers, insecure=head.ignore_https_errors) as client:
+        if await is_answering(head.address, client):
+            raise BlockedError(
+                "address_in_use",
+                f"The head's app still answers at {head.origin}, so it could be taken for the base.",
+                "Stop it and have `start:` stay in the foreground, or give --against the base's URL.",
+            )
+
+
+async def run_prepare_command(command: str, base: AppConfig, spool: Spool, stack: AsyncExitStack) -> None:
+    """Runs the plan's `prepare:`. What it leaves running, such as a database, lives as long as the stack."""
+    log = stack.enter_context(closing(AppLog()))
+    try:
+        log.open(spool.reserve(None, "prepare.log", "log")[0])
+        child = await _process.start(for_shell(command), cwd=base.root, env=base.environment, output=log.write)
+        stack.push_async_callback(child.stop)
+        code = await asyncio.wait_for(child.wait(), _PREPARE_TIMEOUT)
+    except TimeoutError:
+        ending = f"was still running after {_PREPARE_TIMEOUT // 60} minutes"
+    except (OSError, ValueError) as error:
+        ending = f"could not be run ({error})"
+    else:
+        if code == 0:
+            return
+        ending = f"exited with code {code}"
+    reason = f"The plan's `prepare:` {ending} on the base."
+    raise BlockedError("prepare_failed", reason, "Fix what its log shows.", log=log.since(0, _LOG_SHOWN).rstrip())

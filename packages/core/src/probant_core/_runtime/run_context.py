@@ -1,0 +1,68 @@
+"""The services that all the checks of one run share."""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from probant_core._config.run_config import RunConfig
+from probant_core._evidence import Spool, encode_video, find_ffmpeg
+from probant_core._runtime.app_session import AppSession
+from probant_core._schema.manifest import Blocker
+from probant_core._tasks import BackgroundTasks
+
+
+class UniqueValues:
+    """Makes the value of `${PROBANT_UNIQUE}` for each check."""
+
+    def __init__(self, *, for_screenshots: bool) -> None:
+        self._for_screenshots = for_screenshots
+        self.issued: list[str] = []
+        """The values so far, if screenshots are taken: those leave them out."""
+
+    def new(self) -> str:
+        """Another value. For screenshots it is made of digits that most fonts give one width."""
+        if not self._for_screenshots:
+            return secrets.token_hex(5)
+        value = "e" + "".join(secrets.choice("023456789") for _ in range(9))
+        self.issued.append(value)
+        return value
+
+
+class VideoEncoder:
+    """Encodes videos in the background, one at a time, so that many failures do not starve the running checks."""
+
+    def __init__(self, spool: Spool, background: BackgroundTasks) -> None:
+        self.warnings: tuple[str, ...] = ()
+        self._spool = spool
+        self._background = background
+        self._lock = asyncio.Lock()
+
+    def encode(self, check_id: str, frames: Sequence[tuple[float, bytes]]) -> None:
+        """Adds a video of these frames to a check's evidence."""
+
+        async def encode(ffmpeg: Path) -> None:
+            async with self._lock:
+                file, _ = self._spool.reserve(check_id, "video.webm", "video")
+                await encode_video(ffmpeg, frames, file)
+
+        if ffmpeg := find_ffmpeg():
+            self._background.start(encode(ffmpeg))
+        else:
+            self.warnings = ("There is no video, since ffmpeg was not found. Install it to get one for each failure.",)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunContext:
+    """What a check runs with. Checks return their results, and write nothing here."""
+
+    config: RunConfig
+    app: AppSession
+    spool: Spool
+    """Where evidence waits until the run is saved."""
+    background: BackgroundTasks
+    videos: VideoEncoder
+    unique_values: UniqueValues
+    stop_reason: Callable[[], Blocker]
+    """Why the run is being stopped, for a check that is cancelled."""

@@ -1,0 +1,88 @@
+"""What was seen during a claim or an agent check, once it is over. Nothing here is judged or redacted yet."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from probant_core._schema.agent import Conclusion, Usage
+from probant_core._schema.base import Source
+from probant_core._schema.facts import PageEvent, Request
+from probant_core._schema.manifest import Blocker, Mismatch, Transcript
+
+Phase = Literal["before_each", "claim"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observations:
+    """What the app and the browser did during a check. Times are of the monotonic clock, in seconds."""
+
+    began: float = 0.0
+    ended: float = 0.0
+    bad_requests: tuple[Request, ...] = ()
+    """Those that were answered 4xx or 5xx, or failed."""
+    unanswered_requests: tuple[Request, ...] = ()
+    page_events: tuple[PageEvent, ...] = ()
+    left_out: int = 0
+    """How many more there were than could be kept."""
+    allow: tuple[str, ...] = ()
+    """The plan's `allow` entries, which excuse some of them."""
+    origin: str | None = None
+    """The app's."""
+    url: str | None = None
+    """Where the page was at the end."""
+    app_log: str = ""
+    app_exit: str | None = None
+    """How the app that probant started has exited, if it has."""
+    outage: Blocker | None = None
+    """The browser crashed, or the app was never reached. What went wrong in the check was then not the app's doing."""
+    interruption: Blocker | None = None
+    """The check was cut short, as by the run's time limit. What had gone wrong by then still counts."""
+
+    def milliseconds_until(self, moment: float) -> int:
+        """The time from the start of the check."""
+        return max(0, round((moment - self.began) * 1000))
+
+    @property
+    def duration_ms(self) -> int:
+        """How long the check took."""
+        return self.milliseconds_until(self.ended)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepFacts:
+    """One step of a claim, and how it went."""
+
+    number: int
+    phase: Phase = "claim"
+    kind: str
+    text: str
+    source: Source
+    started: float | None = None
+    """None if the claim never got to it."""
+    ended: float | None = None
+    completed: bool = False
+    """Whether it ran to its end, and was not the step at which the claim was cut short."""
+    mismatch: Mismatch | None = None
+    transcript: Transcript | None = None
+    seen_briefly: bool = False
+    """For a negative check that held: what it rules out was there before the page settled."""
+
+
+@dataclass(frozen=True)
+class ClaimFacts:
+    """All that one run of a claim saw."""
+
+    steps: tuple[StepFacts, ...]
+    observations: Observations
+    action_times: tuple[float, ...] = ()
+    """When each action was performed, after its wait."""
+
+
+@dataclass(frozen=True)
+class AgentFacts:
+    """All that one agent check saw, and what the evidence rules made of the model's calls."""
+
+    conclusion: Conclusion
+    usage: Usage
+    observations: Observations
+    final_mismatch: Mismatch | None = None
+    """What went wrong in the wait after the model had finished, such as a page that froze."""

@@ -1,0 +1,107 @@
+"""Which of the things that the app did are faults, and the list of events that a report shows."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal
+from urllib.parse import urlsplit
+
+from probant_core._schema.base import shorten
+from probant_core._schema.check_facts import Observations
+from probant_core._schema.event import Event
+from probant_core._schema.facts import PageEvent, Request
+from probant_core._verdict.faults import is_broken, page_event_allowed, url_allowed
+from probant_core._verdict.urls import path_of
+
+MOST_EVENTS = 30
+
+
+def is_fault(seen: Request | PageEvent, allow: Sequence[str]) -> bool:
+    """Whether it fails the check: a 5xx, a request with no answer or an uncaught error, that nothing excuses."""
+    if isinstance(seen, PageEvent):
+        return seen.kind == "page_error" and not page_event_allowed(seen, allow)
+    return is_broken(seen) and _excuse(seen, allow) is None
+
+
+def has_fault(requests: Iterable[Request], page_events: Iterable[PageEvent], allow: Sequence[str]) -> bool:
+    """Whether anything seen so far fails the check."""
+    return any(is_fault(seen, allow) for facts in (requests, page_events) for seen in facts)
+
+
+def first_fault(observations: Observations) -> str | None:
+    """The earliest fault, on one line."""
+    faults = [seen for seen in _in_order(observations) if is_fault(seen, observations.allow)]
+    return _text(faults[0], observations.origin) if faults else None
+
+
+def list_events(observations: Observations) -> tuple[tuple[Event, ...], int]:
+    """What to list, in order and with repeats folded, and how many were left out. Faults are the last to go."""
+    allow, origin = observations.allow, observations.origin
+    first_of: dict[tuple[str, bool], Request | PageEvent] = {}
+    counts: Counter[tuple[str, bool]] = Counter()
+    for seen in _in_order(observations):
+        key = (_text(seen, origin), is_fault(seen, allow))
+        first_of.setdefault(key, seen)
+        counts[key] += 1
+    events = [
+        Event(
+            kind=seen.kind if isinstance(seen, PageEvent) else "request",
+            text=text,
+            detail=seen.detail.replace(f"{origin}/", "/") if isinstance(seen, PageEvent) else seen.received,
+            fault=fault,
+            excuse=_excuse(seen, allow),
+            step=seen.step,
+            at_ms=observations.milliseconds_until(seen.at),
+            count=counts[text, fault],
+        )
+        for (text, fault), seen in first_of.items()
+    ]
+    events += _unanswered_events(observations)
+    events.sort(key=lambda event: (not event.fault, event.at_ms))
+    left_out = observations.left_out + sum(event.count for event in events[MOST_EVENTS:])
+    return tuple(sorted(events[:MOST_EVENTS], key=lambda event: event.at_ms)), left_out
+
+
+def _unanswered_events(observations: Observations) -> list[Event]:
+    by_name: dict[str, list[Request]] = {}
+    for request in sorted(observations.unanswered_requests, key=lambda request: request.at):
+        by_name.setdefault(_name(request, observations.origin), []).append(request)
+    return [
+        Event(
+            kind="pending",
+            text=f"{name} had no answer yet",
+            step=requests[0].step,
+            at_ms=observations.milliseconds_until(requests[0].at),
+            count=len(requests),
+        )
+        for name, requests in by_name.items()
+    ]
+
+
+def _in_order(observations: Observations) -> list[Request | PageEvent]:
+    everything: list[Request | PageEvent] = [*observations.bad_requests, *observations.page_events]
+    return sorted(everything, key=lambda seen: observations.milliseconds_until(seen.at))
+
+
+def _excuse(seen: Request | PageEvent, allow: Sequence[str]) -> Literal["allow", "mock", "expected"] | None:
+    """Why something that went wrong is not held against the app."""
+    if isinstance(seen, PageEvent):
+        return "allow" if page_event_allowed(seen, allow) else None
+    if seen.mocked:
+        return "mock"
+    if seen.expected:
+        return "expected"
+    return "allow" if url_allowed(seen.url, allow) else None
+
+
+def _text(seen: Request | PageEvent, origin: str | None) -> str:
+    if isinstance(seen, PageEvent):
+        return seen.text
+    if (seen.status or 0) >= 400:
+        return f"{_name(seen, origin)} answered {seen.status}"
+    return f"{_name(seen, origin)} {'broke off' if seen.status else 'failed'}: {seen.failure}"
+
+
+def _name(request: Request, origin: str | None) -> str:
+    parts = urlsplit(request.url)
+    is_the_apps = f"{parts.scheme}://{parts.netloc}" == origin
+    return f"{request.method} {shorten(path_of(request.url) if is_the_apps else request.url, 200)}"
