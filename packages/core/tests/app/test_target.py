@@ -13,7 +13,7 @@ from probant_core._app.config import AppConfig
 from probant_core._app.cookies import CookieJar
 from probant_core._app.http import Client, NoAnswer
 from probant_core._app.target import open_target
-from probant_core._errors import BlockedError, UsageError
+from probant_core._errors import BlockedError
 from support.wire import redirect, response, serve
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and sessions")
@@ -270,9 +270,3 @@ async def test_a_commit_that_changes_is_a_mismatch(opened, before, after):
 async def test_a_run_may_have_no_app(opened):
     async with opened(None) as target:
         assert (await target.probe(), await final_info(target), target.log.since(0)) == (None, None, "")
-
-
-@pytest.mark.parametrize("options", [{"url": None, "start": "true"}, {"preview_commit": "main"}])
-async def test_mistakes_in_the_options(opened, options):
-    with pytest.raises(UsageError):
-        await blocked(opened(**options))

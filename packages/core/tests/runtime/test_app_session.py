@@ -65,7 +65,7 @@ async def test_runs_share_the_app_and_the_sign_in(project, write_plan):
 async def test_a_setup_that_failed_or_was_edited_runs_again(project, write_plan):
     failing = "goto: /login, expect_text: Never"
     async with Engine() as engine, engine.open_app(write_plan()) as app:
-        setups = (failing, failing, "goto: /login", "goto: /login/again")
+        setups = (failing, failing, "goto: /login", "goto: /login2")
         runs = [await engine.run(write_plan(setup), app=app) for setup in setups]
     statuses = [[(check.setup, check.status) for check in run.manifest.checks] for run in runs]
     assert statuses == [[("plan", "failed"), (None, "blocked")]] * 2 + [[(None, "passed")]] * 2
