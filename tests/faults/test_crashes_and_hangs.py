@@ -83,7 +83,7 @@ def test_the_mcp_server_outlives_its_browser_and_driver(rig, site, name):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs SIGSTOP")
 async def test_a_runner_with_a_suspended_child_is_ended(tmp_path, monkeypatch):
-    monkeypatch.setattr("probant_core._process.tree._LOOK_EVERY", 0.05)
+    monkeypatch.setattr("probant_core._process.tree._SUSPENSION_POLL", 0.05)
     command = ["sh", "-c", "sleep 300 & kill -STOP $!; sleep 300"]
     files = {"log": tmp_path / "log", "journal": tmp_path / "journal"}
     assert await follow(command, cwd=tmp_path, env=os.environ, read=print, **files) < 0
@@ -93,8 +93,8 @@ def test_a_browser_that_falls_silent_is_given_up(project, site, monkeypatch):
     """One on another machine has no process here to look at."""
     if sys.platform == "win32":
         pytest.skip("it needs SIGSTOP")
-    monkeypatch.setattr("probant_core._browser.chromium.browser._SILENT_SECONDS", 2)
-    monkeypatch.setattr("probant_core._browser.chromium.browser._PULSE", 0.1)
+    monkeypatch.setattr("probant_core._browser.chromium.browser._HEARTBEAT_TIMEOUT", 2)
+    monkeypatch.setattr("probant_core._browser.chromium.browser._HEARTBEAT_INTERVAL", 0.1)
     monkeypatch.setattr("probant_core._process.tree.Tree.suspended", lambda _: set())
 
     def freeze(_):

@@ -15,7 +15,7 @@ class BackgroundTasks:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, work: Coroutine[Any, Any, object]) -> None:
-        """Starts one."""
+        """Runs a coroutine in a task of its own."""
 
         async def run() -> None:
             with suppress(pw.Error, TimeoutError):
@@ -35,3 +35,9 @@ class BackgroundTasks:
         """Cancels those that are running."""
         for task in self._tasks:
             task.cancel()
+
+
+def ignore_error(task: asyncio.Task[Any]) -> None:
+    """A done callback that keeps asyncio from logging the error of a task that nobody may await."""
+    if not task.cancelled():
+        task.exception()

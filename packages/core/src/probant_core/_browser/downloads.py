@@ -6,47 +6,48 @@ from pathlib import Path
 
 from playwright import async_api as pw
 
-from probant_core._browser.network.event_recorder import EventRecorder
+from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._process import remove_on_death
 from probant_core._schema.facts import Download
+from probant_core._text import decode_body
 
-_SEARCHED = 10_000_000
+_MAX_BYTES_READ = 10_000_000
 
 
 class Downloads:
     """Follows each download to its end."""
 
-    def __init__(self, recorder: EventRecorder) -> None:
-        self._recorder = recorder
+    def __init__(self, tasks: BackgroundTasks) -> None:
+        self._tasks = tasks
         self._problems: dict[pw.Download, str | None] = {}
 
     def add(self, download: pw.Download) -> None:
-        """Takes one that has just begun."""
+        """Adds a download that has just begun."""
 
         async def follow() -> None:
             failure = await download.failure()
             if download in self._problems:
-                self._problems[download] = failure and f"failed: {failure}"
+                self._problems[download] = f"failed: {failure}" if failure else None
 
         self._problems[download] = "has not finished"
-        self._recorder.tasks.start(follow())
+        self._tasks.start(follow())
 
     def clear(self) -> None:
-        """Forgets those so far."""
+        """Forgets the downloads so far."""
         self._problems.clear()
 
     async def read(self, *, with_text: bool) -> list[Download]:
-        """How they stand."""
-        return [
-            Download(file.suggested_filename, problem, await _text(file) if with_text and not problem else "")
-            for file, problem in list(self._problems.items())
-        ]
+        """Each download's name and problem, and if asked for, the text of those that have finished."""
+        downloads = []
+        for download, problem in list(self._problems.items()):
+            text = await _text(download) if with_text and not problem else ""
+            downloads.append(Download(download.suggested_filename, problem, text))
+        return downloads
 
 
 async def _text(download: pw.Download) -> str:
-    with ExitStack() as afterwards, tempfile.TemporaryDirectory(prefix="probant-") as folder:
-        afterwards.callback(remove_on_death(Path(folder)))
+    with ExitStack() as cleanup, tempfile.TemporaryDirectory(prefix="probant-") as folder:
+        cleanup.callback(remove_on_death(Path(folder)))
         await download.save_as(copy := Path(folder, "download"))  # A remote browser's file has no path here.
         with copy.open("rb") as file:
-            data = file.read(_SEARCHED)
-    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+            return decode_body(file.read(_MAX_BYTES_READ))

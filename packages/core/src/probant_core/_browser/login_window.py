@@ -1,4 +1,4 @@
-"""A window for a person to use. Nothing in it is watched, filmed or answered for them."""
+"""Opens the window in which a person signs in for `probant login`. Nothing in it is recorded or answered."""
 
 import asyncio
 from collections.abc import Mapping
@@ -8,14 +8,14 @@ from typing import Any, cast
 from playwright import async_api as pw
 
 from probant_core._browser.chromium.browser import Chromium
-from probant_core._browser.chromium.interceptor import Rules
-from probant_core._browser.errors import plain_error
+from probant_core._browser.network.request_rules import RequestRules
+from probant_core._browser.playwright_internals import short_message
 from probant_core._browser.session_options import context_arguments
 from probant_core._errors import BlockedError
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.sign_in import SignIn
 
-_LOOK_EVERY = 0.25
+_POLL_INTERVAL = 0.25
 
 
 async def open_login_window(
@@ -30,23 +30,22 @@ async def open_login_window(
     try:
         context = await chromium.browser.new_context(no_viewport=True, **context_arguments(settings))
         context.on("dialog", lambda _: None)  # With no listener, Playwright would dismiss them.
-        await chromium.interceptor.join(Rules("", lambda _: True, [], origin, headers), will_mock=False)
+        await chromium.interceptor.register("", RequestRules(lambda _: True, [], origin, headers), will_mock=False)
         page = await context.new_page()
         await page.goto(url, wait_until="commit")
         last_page, session = url, {}
         while context.pages and not done.is_set():
             # Session storage goes with its tab, so it has to be read while that is open.
-            for each in context.pages:
+            for tab in context.pages:
                 with suppress(pw.Error, TimeoutError):
-                    if each.url.startswith(f"{origin}/"):
-                        last_page = each.url
-                        session = await asyncio.wait_for(each.evaluate("({ ...sessionStorage })"), 1)
+                    if tab.url.startswith(f"{origin}/"):
+                        last_page = tab.url
+                        session = await asyncio.wait_for(tab.evaluate("({ ...sessionStorage })"), 1)
             with suppress(TimeoutError):
-                await asyncio.wait_for(done.wait(), _LOOK_EVERY)
+                await asyncio.wait_for(done.wait(), _POLL_INTERVAL)
         state = cast("Any", await context.storage_state(indexed_db=True))
     except pw.Error as error:
-        reason = f"Nothing was saved: {plain_error(error)}."
-        raise BlockedError(
-            "no_window", reason, "Close the window when you are done, but do not quit the browser."
-        ) from None
+        reason = f"Nothing was saved: {short_message(error)}."
+        remedy = "Close the window when you are done, but do not quit the browser."
+        raise BlockedError("no_window", reason, remedy) from None
     return SignIn(state["cookies"], state["origins"], {origin: session} if session else {}, last_page.partition("?")[0])

@@ -1,39 +1,30 @@
-"""How a `goto`, `reload` or `back` ends (rule 10)."""
+"""Makes a `goto`, `reload` or `back`, and decides whether it failed."""
 
-from __future__ import annotations
-
-import re
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from typing import Any
 
 from playwright import async_api as pw
 
-from probant_core._browser.errors import plain_error
+from probant_core._browser.network.event_recorder import EventRecorder
+from probant_core._browser.network.traffic import CODE_KINDS
+from probant_core._browser.open_tabs import OpenTabs
+from probant_core._browser.playwright_internals import navigation_was_answered, short_message
 from probant_core._verdict.mismatch import StepFailedError
 
-if TYPE_CHECKING:
-    from probant_core._browser.user_session import UserSession
-
-# A download, an error status with no body, and a page that at once leads on are all answers.
-_ANSWERED = re.compile("Download is starting|ERR_HTTP_RESPONSE_CODE_FAILURE|interrupted by another navigation")
-_STAY_HERE = (204, 205)
+_NO_CONTENT = (204, 205)
 
 
-async def navigate(session: UserSession, move: Callable[..., Awaitable[object]], timeout: float) -> None:
-    """Makes one of Playwright's navigations, and returns when its document is ready."""
-    session.recorder.traffic.loaded()
+async def navigate(tabs: OpenTabs, recorder: EventRecorder, go: Callable[..., Awaitable[Any]], timeout: float) -> None:
+    """Calls `go`, which is one of Playwright's navigations, and returns when its document is ready."""
+    recorder.traffic.document_loaded()
     try:
-        await move(wait_until="domcontentloaded", timeout=timeout * 1000)
+        await go(wait_until="domcontentloaded", timeout=timeout * 1000)
     except pw.TimeoutError:
-        waiting = [
-            r.url for r in session.recorder.traffic.in_flight() if r.kind in ("document", "script", "stylesheet")
-        ]
-        near = tuple(f"still waiting for {url}" for url in waiting[:3])
+        urls = [request.url for request in recorder.traffic.in_flight() if request.kind in CODE_KINDS]
+        near = tuple(f"still waiting for {url}" for url in urls[:3])
         raise StepFailedError.saying(f"the page was not ready within {timeout:g} s", near=near) from None
     except pw.Error as error:
-        stays = any(
-            request.kind == "document" and request.status in _STAY_HERE for request in session.requests_since_action()
-        )
-        if not (stays or _ANSWERED.search(error.message)):
-            raise StepFailedError.saying(f"the page did not open: {plain_error(error)}") from None
-    await session.wait_for_navigation()
+        no_content = any(r.kind == "document" and r.status in _NO_CONTENT for r in recorder.requests_since_action())
+        if not (no_content or navigation_was_answered(error)):
+            raise StepFailedError.saying(f"the page did not open: {short_message(error)}") from None
+    await tabs.wait_for_navigation()

@@ -1,4 +1,4 @@
-"""Child processes that always end. All code that depends on the platform lives here."""
+"""Starts child processes and makes sure that they end. All code that depends on the platform lives here."""
 
 from probant_core._process.child import Captured, Child, capture, start
 from probant_core._process.driver_process import DriverProcess

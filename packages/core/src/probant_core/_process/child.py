@@ -1,4 +1,4 @@
-"""Starts a child process, and sees to it that it ends."""
+"""Starts a child process, delivers its output, and makes sure that it ends."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ from typing import IO
 from probant_core._process import system, watchdog
 from probant_core._process.model_keys import environment_without_keys
 from probant_core._process.pipe import OutputPipe
-from probant_core._process.tree import GRACE, Tree, end, left_suspended, new_marker
+from probant_core._process.tree import GRACE, Tree, new_marker, terminate, wait_until_suspended
 
 Output = Path | Callable[[bytes], None] | None
 
@@ -28,7 +28,7 @@ class Child:
         self._process = process
         self._tree = tree
         self._pipes = pipes
-        self._ours = True
+        self._owned = True
         self._returncode: int | None = None
         self._exit = _in_thread(process.wait, then=self._on_exit)
         self._stopping: asyncio.Future[None] | None = None
@@ -43,9 +43,9 @@ class Child:
         await asyncio.shield(self._exit)
         return self._process.returncode
 
-    async def left_suspended(self) -> None:
+    async def wait_until_suspended(self) -> None:
         """Returns if it or a descendant stays stopped for some seconds, as by SIGSTOP."""
-        await left_suspended(self._tree)
+        await wait_until_suspended(self._tree)
 
     def flush(self) -> None:
         """Delivers to the callback, now, all that has been written so far."""
@@ -64,10 +64,10 @@ class Child:
         A cancellation takes effect only when that is done. After `release`, this only stops the callback.
         """
         if self._stopping is None:
-            if not self._ours:
-                self._let_go()
+            if not self._owned:
+                self._disown()
                 return
-            self._stopping = _in_thread(lambda: self._end(grace), then=self._let_go)
+            self._stopping = _in_thread(lambda: self._terminate(grace), then=self._disown)
         cancelled: asyncio.CancelledError | None = None
         while not self._stopping.done():
             try:
@@ -79,25 +79,25 @@ class Child:
 
     def release(self) -> None:
         """Lets it and its descendants outlive us. Their output still arrives until `stop`, and is then thrown away."""
-        self._ours = False
+        self._owned = False
         watchdog.forget(self._tree)
         for pipe in self._pipes:
-            pipe.outlive_us()
+            pipe.drain_after_close()
 
-    def _end(self, grace: float) -> None:
-        end([self._tree], grace)
+    def _terminate(self, grace: float) -> None:
+        terminate([self._tree], grace)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
 
     def _on_exit(self) -> None:
         self._tree.exited = True
-        if self._ours:
+        if self._owned:
             watchdog.end_on_death(self._tree)
         self._returncode = self._process.returncode
         self.flush()
 
-    def _let_go(self) -> None:
-        self._ours = False
+    def _disown(self) -> None:
+        self._owned = False
         self._returncode = self._process.returncode
         watchdog.forget(self._tree)
         try:
@@ -134,13 +134,13 @@ class Captured:
 
 
 async def capture(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str] | None = None, timeout: float) -> Captured:
-    """Runs a short helper command. Raises OSError if it cannot start, and its subclass TimeoutError if it overruns."""
+    """Runs a short helper command. Raises OSError if it cannot start, and TimeoutError if it takes too long."""
     stdout, stderr = bytearray(), bytearray()
 
-    def into(kept: bytearray) -> Callable[[bytes], None]:
+    def append_to(kept: bytearray) -> Callable[[bytes], None]:
         return lambda chunk: kept.extend(chunk[: CAPTURE_LIMIT - len(kept)])
 
-    child = _spawn(argv, cwd, env, None, into(stdout), into(stderr))
+    child = _spawn(argv, cwd, env, None, append_to(stdout), append_to(stderr))
     try:
         async with asyncio.timeout(timeout):
             returncode = await child.wait()
@@ -148,7 +148,7 @@ async def capture(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str] | No
         await child.stop(grace=0.5)
         raise
     # A daemon that a helper leaves on purpose, such as git's file watcher, is the user's.
-    child._let_go()
+    child._disown()
     return Captured(returncode, bytes(stdout), bytes(stderr))
 
 
@@ -170,7 +170,8 @@ def _spawn(
                 return subprocess.DEVNULL
             if isinstance(output, Path):
                 return child_ends.enter_context(output.open("ab")).fileno()
-            pipes.append(pipe := OutputPipe(output))
+            pipe = OutputPipe(output)
+            pipes.append(pipe)
             on_failure.callback(pipe.close)
             child_ends.callback(os.close, pipe.writer)
             return pipe.writer
@@ -191,11 +192,11 @@ def _spawn(
     tree.pid = process.pid
     watchdog.end_on_death(tree)
     if stdin is not None:
-        threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
+        threading.Thread(target=_write_stdin, args=(process.stdin, stdin), daemon=True).start()
     return Child(process, tree, pipes)
 
 
-def _feed(pipe: IO[bytes], data: bytes) -> None:
+def _write_stdin(pipe: IO[bytes], data: bytes) -> None:
     with suppress(OSError), pipe:  # A command is free not to read its input.
         pipe.write(data)
 

@@ -1,12 +1,12 @@
-"""How far the machine is overloaded."""
+"""Measures how overloaded the machine is, so that timeouts can allow for it."""
 
 import os
 
 import psutil
 
-_USUAL = 3
+_NORMAL_LOAD = 3
 """Runnable threads for each core, with a browser at work beside a build."""
-_MOST = 8.0
+_MAX_FACTOR = 8.0
 
 
 def load_factor() -> float:
@@ -15,4 +15,4 @@ def load_factor() -> float:
         waiting = psutil.getloadavg()[0] / (os.cpu_count() or 1)
     except OSError:
         return 1.0
-    return min(max(waiting / _USUAL, 1.0), _MOST)
+    return min(max(waiting / _NORMAL_LOAD, 1.0), _MAX_FACTOR)

@@ -1,4 +1,4 @@
-"""Keeps model keys from child processes."""
+"""Names the variables that hold model keys, and keeps them from child processes."""
 
 import os
 from collections.abc import Mapping
@@ -16,5 +16,5 @@ KEY_NAMES: Final = (*KEY_VARIABLES.values(), "ANTHROPIC_AUTH_TOKEN")
 
 
 def environment_without_keys() -> dict[str, str]:
-    """Ours, for a child."""
+    """Our environment without the model keys, for a child."""
     return {name: value for name, value in os.environ.items() if name not in KEY_NAMES}

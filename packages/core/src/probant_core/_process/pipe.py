@@ -26,12 +26,12 @@ class OutputPipe:
             self._loop.add_reader(self._reader, self._read)
 
     def flush(self) -> None:
-        """Delivers all that has been written so far, without waiting for those who write on."""
+        """Delivers all that has been written so far, without waiting for more."""
         if self._open and (size := system.unread(self._reader)):
             self._deliver(os.read(self._reader, size))
 
-    def outlive_us(self) -> None:
-        """Has another process read on once we stop, since a write to a closed pipe kills the writer."""
+    def drain_after_close(self) -> None:
+        """Has another process keep reading once we stop, since a write to a closed pipe kills the writer."""
         if self._open and self._drain is None:
             with suppress(OSError):
                 self._drain = system.start_detached("drain_main.py", stdout=self._reader)
@@ -57,7 +57,7 @@ class OutputPipe:
             self.close()
 
     def _poll(self) -> None:
-        """Windows cannot wait for an anonymous pipe."""
+        """Reads on a timer, since Windows cannot wait for an anonymous pipe."""
         if self._open:
             self._loop.call_later(0 if system.unread(self._reader) else 0.01, self._poll)
             self.flush()

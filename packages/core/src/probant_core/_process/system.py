@@ -22,7 +22,8 @@ if sys.platform == "win32":
     def shell() -> str:
         """The `sh` that comes with Git, so that one plan serves every platform."""
         git = shutil.which("git")
-        homes = [*(Path(git).parents[:3] if git else ()), Path(os.environ.get("PROGRAMFILES", "C:/"), "Git")]
+        homes = list(Path(git).parents[:3]) if git else []
+        homes.append(Path(os.environ.get("PROGRAMFILES", "C:/"), "Git"))
         # bin/sh.exe puts Git's other tools on the PATH; usr/bin/sh.exe does not.
         beside_git = (str(path) for home in homes if (path := home / "bin" / "sh.exe").is_file())
         if found := next(beside_git, None) or shutil.which("sh"):
@@ -34,7 +35,7 @@ if sys.platform == "win32":
         )
 
     def program(name: str, path: str | None) -> str:
-        """Windows alone does not find `npx.cmd` by the name `npx`."""
+        """The file to run for a program's name. Windows does not find `npx.cmd` by the name `npx`."""
         return shutil.which(name, path=path) or name
 
     def interrupt(pid: int) -> None:

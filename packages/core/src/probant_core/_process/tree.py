@@ -1,4 +1,4 @@
-"""Finds and ends all that a child has started, wherever it went."""
+"""Finds and ends a child and all its descendants, even those that have left its process group."""
 
 import asyncio
 import os
@@ -12,18 +12,18 @@ from dataclasses import dataclass, field
 import psutil
 
 GRACE = 3.0
-_KILL_WAIT = 2.0
-_EXEC_WAIT = 0.1
-_MOST_LISTINGS = 20
-_LOOK_EVERY = 2.0
+_KILL_TIMEOUT = 2.0
+_EXEC_TIMEOUT = 0.1
+_MAX_LISTINGS = 20
+_SUSPENSION_POLL = 2.0
 
 
 def new_marker() -> str:
-    """The name differs for each child, so that a probant run by probant adds a marker and replaces none."""
+    """A variable's name that marks one child's descendants. It is unique, so a nested probant replaces none."""
     return f"PROBANT_CHILD_{uuid.uuid4().hex[:16].upper()}"
 
 
-def _bystanders() -> frozenset[int]:
+def _existing_pids() -> frozenset[int]:
     # Windows gives a process id out again so soon that an old id proves nothing.
     return frozenset() if sys.platform == "win32" else frozenset(psutil.pids())
 
@@ -39,20 +39,20 @@ class Tree:
     marker: str
     pid: int | None = None
     exited: bool = False
-    bystanders: frozenset[int] = field(default_factory=_bystanders)
+    older_pids: frozenset[int] = field(default_factory=_existing_pids)
     """Processes older than the child. Not reading their environments keeps the search quick."""
 
     def members(self) -> set[psutil.Process]:
-        """Those that still run."""
+        """The processes of the tree that are still running."""
         found: set[psutil.Process] = set()
         seen: set[int] = set()
         # A process may fork and exit between being listed and being looked at, so list until nothing is new.
-        for _ in range(_MOST_LISTINGS):
+        for _ in range(_MAX_LISTINGS):
             found = _running(found)
             if not (fresh := set(psutil.pids()) - seen):
                 break
             seen |= fresh
-            # Once the child is gone, a process with its id is a stranger, and so is that one's session.
+            # Once the child is gone, a process with its id is unrelated, and so is its session.
             leader = None if self.exited and self.pid in seen else self.pid
             for pid in sorted(fresh):
                 with suppress(psutil.Error, OSError):
@@ -62,42 +62,45 @@ class Tree:
         return found
 
     def suspended(self) -> set[psutil.Process]:
-        """Of the child and those below it, the ones that are stopped, as by SIGSTOP."""
-        family, stopped = [], set()
+        """The child and the descendants that are stopped, as by SIGSTOP."""
+        family = []
+        stopped = set()
         with suppress(psutil.Error):
             if self.pid and not self.exited:
-                family = [child := psutil.Process(self.pid), *child.children(recursive=True)]
+                child = psutil.Process(self.pid)
+                family = [child, *child.children(recursive=True)]
         for process in family:
             with suppress(psutil.Error):
-                stopped |= {process} if process.status() == psutil.STATUS_STOPPED else set()
+                if process.status() == psutil.STATUS_STOPPED:
+                    stopped.add(process)
         return stopped
 
     def _includes(self, pid: int, leader: int | None) -> bool:
         if leader and _leader_of(pid) == leader:
             return True
-        return pid not in self.bystanders and self.marker in _environment(psutil.Process(pid))
+        return pid not in self.older_pids and self.marker in _environment(psutil.Process(pid))
 
 
-async def left_suspended(tree: Tree) -> None:
+async def wait_until_suspended(tree: Tree) -> None:
     """Returns once a process has been found stopped three times in a row. Nothing would end a wait for that one."""
     twice: set[psutil.Process] = set()
     once: set[psutil.Process] = set()
     while True:
-        await asyncio.sleep(_LOOK_EVERY)
+        await asyncio.sleep(_SUSPENSION_POLL)
         now = await asyncio.to_thread(tree.suspended)
         if now & twice:
             return
         twice, once = now & once, now
 
 
-def end(trees: Sequence[Tree], grace: float = GRACE) -> None:
+def terminate(trees: Sequence[Tree], grace: float = GRACE) -> None:
     """Asks every member to stop, and kills those that are left after `grace` seconds."""
-    left = _sweep(trees, set(), _ask_to_stop, grace)
+    left = _signal_until_gone(trees, set(), _ask_to_stop, grace)
     if left:
-        _sweep(trees, left, psutil.Process.kill, _KILL_WAIT)
+        _signal_until_gone(trees, left, psutil.Process.kill, _KILL_TIMEOUT)
 
 
-def _sweep(
+def _signal_until_gone(
     trees: Sequence[Tree], known: set[psutil.Process], send: Callable[[psutil.Process], None], seconds: float
 ) -> set[psutil.Process]:
     """Signals the members until none is left or time is up, and returns those that are left."""
@@ -126,8 +129,8 @@ def _ask_to_stop(process: psutil.Process) -> None:
 
 
 def _environment(process: psutil.Process) -> dict[str, str]:
-    """It reads as empty in the middle of an exec, which is just where a daemon is that has only now been started."""
-    deadline = time.monotonic() + _EXEC_WAIT
+    """A process's environment. It reads as empty during an exec, as of a brand-new daemon, so this waits."""
+    deadline = time.monotonic() + _EXEC_TIMEOUT
     while not (environment := process.environ()):
         if process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP) or time.monotonic() > deadline:
             return process.environ()

@@ -1,4 +1,4 @@
-"""Tells the watchdog (`watchdog_main.py`) what to clear away should we die without doing so."""
+"""Registers the processes and files that the watchdog (`watchdog_main.py`) cleans up if probant is killed."""
 
 import json
 import os
@@ -19,17 +19,17 @@ class _Watchdog:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._pipe: int | None = None
-        self._duties: dict[str, dict[str, object]] = {}
+        self._cleanups: dict[str, dict[str, object]] = {}
 
-    def assign(self, key: str, duty: dict[str, object]) -> None:
+    def register(self, key: str, cleanup: dict[str, object]) -> None:
         with self._lock:
-            self._duties[key] = duty
-            if not self._send([key, duty]):
+            self._cleanups[key] = cleanup
+            if not self._send([key, cleanup]):
                 self._start()
 
-    def dismiss(self, key: str) -> None:
+    def unregister(self, key: str) -> None:
         with self._lock:
-            if self._duties.pop(key, None):
+            if self._cleanups.pop(key, None):
                 self._send([key, None])
 
     def _start(self) -> None:
@@ -37,7 +37,7 @@ class _Watchdog:
         with suppress(OSError):
             self._pipe = start_detached("watchdog_main.py")
         self._send([str(Path(__file__).parents[2]), *map(str, sys.path)])
-        for entry in self._duties.items():
+        for entry in self._cleanups.items():
             self._send(entry)
 
     def _send(self, message: object) -> bool:
@@ -57,16 +57,17 @@ _watchdog = _Watchdog()
 
 
 def end_on_death(tree: Tree) -> None:
-    """Has the tree ended if we die. Call it again when the tree's facts change."""
-    _watchdog.assign(tree.marker, {"pid": tree.pid, "exited": tree.exited})
+    """Has the tree terminated if we die. Call it again when its `pid` or `exited` changes."""
+    _watchdog.register(tree.marker, {"pid": tree.pid, "exited": tree.exited})
 
 
 def forget(tree: Tree) -> None:
-    _watchdog.dismiss(tree.marker)
+    """Undoes `end_on_death`."""
+    _watchdog.unregister(tree.marker)
 
 
 def remove_on_death(path: Path) -> Callable[[], None]:
-    """Has a file or folder removed when this process ends, however it ends. Call the result to take that back."""
+    """Has a file or folder removed when this process ends, however it ends. Call the result to cancel that."""
     key = uuid.uuid4().hex
-    _watchdog.assign(key, {"path": str(path.absolute())})
-    return lambda: _watchdog.dismiss(key)
+    _watchdog.register(key, {"path": str(path.absolute())})
+    return lambda: _watchdog.unregister(key)

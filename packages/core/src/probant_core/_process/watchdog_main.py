@@ -1,6 +1,6 @@
-"""The watchdog: a script that waits for probant's pipe to close, then clears away what probant left.
+"""The watchdog: a script that waits for probant's pipe to close, then cleans up what probant left.
 
-The first line on stdin is the import path. Each later one is `[key, duty]`, where a null duty takes one back.
+The first line on stdin is the import path. Each later one is `[key, cleanup]`, where a null cleanup cancels one.
 It imports next to nothing until there is work to do, which after an orderly exit there is not.
 """
 
@@ -17,20 +17,20 @@ def main() -> None:
 
     messages = (json.loads(line) for line in sys.stdin.buffer if line.endswith(b"\n"))
     sys.path.extend(next(messages, ()))
-    duties = {}
-    for key, duty in messages:
-        duties[key] = duty
-        if duty is None:
-            del duties[key]
+    cleanups = {}
+    for key, cleanup in messages:
+        cleanups[key] = cleanup
+        if cleanup is None:
+            del cleanups[key]
     try:
-        if trees := {key: duty for key, duty in duties.items() if "pid" in duty}:
-            from probant_core._process.tree import Tree, end
+        if trees := {key: cleanup for key, cleanup in cleanups.items() if "pid" in cleanup}:
+            from probant_core._process.tree import Tree, terminate
 
-            end([Tree(marker, duty["pid"], duty["exited"], frozenset()) for marker, duty in trees.items()])
+            terminate([Tree(marker, tree["pid"], tree["exited"], frozenset()) for marker, tree in trees.items()])
     finally:
-        for duty in duties.values():
-            if "path" in duty:
-                _remove(duty["path"])
+        for cleanup in cleanups.values():
+            if "path" in cleanup:
+                _remove(cleanup["path"])
 
 
 def _remove(name: str) -> None:

@@ -46,7 +46,7 @@ async def follow(
 
 
 async def _read_until_exit(child: Child, file: IO[bytes], read: Callable[[Entry], None]) -> int:
-    exiting, stuck = asyncio.ensure_future(child.wait()), asyncio.ensure_future(child.left_suspended())
+    exiting, stuck = asyncio.ensure_future(child.wait()), asyncio.ensure_future(child.wait_until_suspended())
     try:
         while True:
             await asyncio.wait([exiting], timeout=_POLL)

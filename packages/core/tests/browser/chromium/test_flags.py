@@ -1,4 +1,4 @@
-"""Chromium heeds only the last --disable-features that it is given."""
+"""Chromium heeds only the last --disable-features and the last --enable-features that it is given."""
 
 from contextlib import suppress
 
@@ -12,5 +12,5 @@ def test_our_switches_undo_none_of_playwrights(claim):
         with suppress(psutil.Error):
             if "--remote-debugging-pipe" in (line := " ".join(child.cmdline())) and "--type=" not in line:
                 words = line.split()
-    theirs, ours = (word for word in words if word.startswith("--disable-features="))
-    assert ours == f"{theirs},RenderDocument"
+    switches = [word.partition("=")[0] for word in words]
+    assert (switches.count("--disable-features"), switches.count("--enable-features")) == (1, 1)

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.playwright_internals import release_request
-from probant_core._browser.session_options import ClaimState
 from probant_core._verdict.events import has_fault
 from support.cases import Case, button
 
@@ -32,16 +32,16 @@ ALLOW = ("/noise/*", "/api?noise")
 
 
 @pytest.fixture
-def watch():
-    return EventRecorder(ClaimState(current_step=lambda: 0, has_fault=lambda: False, on_header=print, allow=ALLOW))
+def recorder():
+    return EventRecorder(BackgroundTasks(), [], ALLOW, current_step=lambda: 0, on_header=print)
 
 
 @pytest.mark.parametrize("noise", ["/noise/{}", "/api?noise"])
-def test_allowed_failures_leave_room_for_a_fault(watch, noise):
+def test_allowed_failures_leave_room_for_a_fault(recorder, noise):
     for path in (*map(noise.format, range(300 if "?" in noise else 5100)), "/api"):
-        watch.answered(watch.began("GET", f"http://app{path}", "fetch"), 500)
-    assert watch.left_out >= 100
-    assert has_fault(watch.bad_requests, [], ALLOW)
+        recorder.response_received(recorder.request_started("GET", f"http://app{path}", "fetch"), 500)
+    assert recorder.left_out >= 100
+    assert has_fault(recorder.bad_requests, [], ALLOW)
 
 
 class Raw:
@@ -54,13 +54,17 @@ class Raw:
         self.headers = {}
 
 
-def test_an_answer_counts_though_playwright_has_dropped_its_request(watch):
-    watch._on_request(Raw())
+def test_an_answer_counts_though_playwright_has_dropped_its_request(recorder):
+    recorder._on_request(Raw())
     for sent in ("", "x" * 20_000, *[""] * 998, "x" * 20_000):
-        watch.ended(watch.began("POST", "http://app/other", "fetch", sent))
-    watch._on_response(SimpleNamespace(request=Raw(), status=500))
-    assert has_fault(watch.bad_requests, [], ())
-    assert (len(watch.recent[0].sent), watch.recent[0].sent[-1], len(watch.recent[-1].sent)) == (10_000, "…", 20_000)
+        recorder.request_ended(recorder.request_started("POST", "http://app/other", "fetch", sent))
+    recorder._on_response(SimpleNamespace(request=Raw(), status=500))
+    assert has_fault(recorder.bad_requests, [], ())
+    assert (len(recorder.recent[0].sent), recorder.recent[0].sent[-1], len(recorder.recent[-1].sent)) == (
+        10_000,
+        "…",
+        20_000,
+    )
 
 
 def test_playwright_keeps_no_body_or_headers_of_a_request_that_has_ended(claim, site, monkeypatch):

@@ -11,7 +11,7 @@ def traffic():
 
 def send(traffic, now, url="/a", **fields):
     request = Request(url=url, **fields)
-    traffic.began(request, now)
+    traffic.request_started(request, now)
     return request
 
 
@@ -22,13 +22,13 @@ def turns(traffic, urls, start=0.0, pause=0.2, **fields):
         now = start + number * pause
         request = send(traffic, now, url, **fields)
         waited.append(request in traffic.awaited(now))
-        traffic.ended(request, now)
+        traffic.request_ended(request, now)
     return waited
 
 
 @pytest.mark.parametrize(("kind", "waits"), [("fetch", False), ("xhr", True), ("script", True), ("document", True)])
 def test_a_fetch_is_over_at_its_headers(traffic, kind, waits):
-    traffic.answered(send(traffic, 0, kind=kind), 0.1)
+    traffic.response_received(send(traffic, 0, kind=kind), 0.1)
     assert bool(traffic.awaited(0.2)) is waits
 
 
@@ -65,12 +65,12 @@ def test_a_poll_may_overlap_itself(traffic):
 
 def test_an_action_may_send_what_a_poll_does(traffic):
     turns(traffic, ["/a"] * 5)
-    traffic.acted()
+    traffic.action_started()
     assert turns(traffic, ["/a"] * 2, start=1) == [True, False]
 
 
 def test_a_poll_that_an_action_started_gets_time_to_end(traffic):
-    traffic.acted()
+    traffic.action_started()
     turns(traffic, ["/a"] * 4)
     young, _ = send(traffic, 1), send(traffic, 5)
     assert (traffic.awaited(5), traffic.awaited(5, to_the_end=True)) == ([], [young])
@@ -78,31 +78,31 @@ def test_a_poll_that_an_action_started_gets_time_to_end(traffic):
 
 def test_one_that_was_running_does_not(traffic):
     turns(traffic, ["/a"] * 2)
-    traffic.acted()
+    traffic.action_started()
     turns(traffic, ["/a"] * 4, start=1)
     send(traffic, 2)
-    assert not traffic.lingering()
+    assert not traffic.has_finite_poll()
 
 
 def test_a_long_poll_is_waited_for_once_whatever_its_cursor(traffic):
     first = send(traffic, 0, "/a?cursor=x")
-    traffic.write_off([first])
+    traffic.stop_waiting_for([first])
     assert (traffic.awaited(3), traffic.unanswered()) == ([], [first])
-    traffic.ended(first, 9)
+    traffic.request_ended(first, 9)
     assert turns(traffic, ["/a?cursor=y", "/a?cursor=z"], start=9) == [False, False]
 
 
 def test_another_operation_is_not_its_next_turn(traffic):
     first = send(traffic, 0, method="POST", sent='{"query": "query News { news }"}')
-    traffic.write_off([first])
-    traffic.ended(first, 9)
+    traffic.stop_waiting_for([first])
+    traffic.request_ended(first, 9)
     assert turns(traffic, ["/a"], start=9, method="POST", sent='{"query": "mutation Save { save }"}') == [True]
 
 
 def test_a_slow_save_is_waited_for_each_time(traffic):
-    traffic.acted()
+    traffic.action_started()
     first = send(traffic, 0, method="POST")
-    traffic.write_off([first])
-    traffic.ended(first, 9)
-    traffic.acted()
+    traffic.stop_waiting_for([first])
+    traffic.request_ended(first, 9)
+    traffic.action_started()
     assert turns(traffic, ["/a"], start=9, method="POST") == [True]

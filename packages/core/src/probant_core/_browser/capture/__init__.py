@@ -1,1 +1,1 @@
-"""Pictures, video frames and outlines of a page."""
+"""Screenshots, video frames and outlines of a page."""

@@ -1,6 +1,4 @@
-"""Exact pictures, which are the same whenever the page is."""
-
-from __future__ import annotations
+"""Takes lossless screenshots for visual comparison: animations are paused, and regions that vary are listed."""
 
 import asyncio
 import base64
@@ -10,37 +8,37 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
-from probant_core._browser.errors import page_moved, plain_error
 from probant_core._browser.locate.matching import match
+from probant_core._browser.network.request_rules import RequestRules
+from probant_core._browser.network.traffic import Traffic
+from probant_core._browser.open_tabs import OpenTabs
+from probant_core._browser.playwright_internals import page_was_replaced, short_message
+from probant_core._browser.tab import Tab, child_frames
 from probant_core._schema.locator import Locator
 from probant_core._verdict.mismatch import StepFailedError
 
-if TYPE_CHECKING:
-    from probant_core._browser.chromium.page import TrackedPage
-    from probant_core._browser.user_session import UserSession
-
 _Rect = Sequence[float]
 
-_PATIENCE = 15.0
-_FRAME_PATIENCE = 3.0
-_ASSET_PATIENCE = 3.0
-_TRIES = 4
+_TIMEOUT = 15.0
+_FRAME_TIMEOUT = 3.0
+_ASSET_TIMEOUT = 3.0
+_ATTEMPTS = 4
 _SOON_MS = 2000
 _MARGIN = 2
 _RECTS = "found => found.map((e) => e.getBoundingClientRect()).map((r) => [r.left, r.top, r.right, r.bottom])"
 _CORNER = "e => ((r) => [r.left + e.clientLeft, r.top + e.clientTop])(e.getBoundingClientRect())"
-_VIEW = "[visualViewport.offsetLeft, visualViewport.offsetTop, visualViewport.scale]"
-_SVG_MOVES = re.compile(rb"<animate|@keyframes")
+_VIEWPORT = "[visualViewport.offsetLeft, visualViewport.offsetTop, visualViewport.scale]"
+_SVG_ANIMATION = re.compile(rb"<animate|@keyframes")
 
 
 class ScreenshotError(Exception):
-    """The picture could not be taken. The message says why."""
+    """A screenshot could not be taken. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -55,117 +53,115 @@ class StableScreenshot:
 
 
 class StableScreenshots:
-    """Takes the screenshots that are compared pixel by pixel."""
+    """Takes screenshots that are the same whenever the page is."""
 
-    def __init__(self, session: UserSession) -> None:
-        self._session = session
+    def __init__(self, tabs: OpenTabs, traffic: Traffic, rules: RequestRules) -> None:
+        self._tabs = tabs
+        self._traffic = traffic
+        self._rules = rules
+        self._animated: dict[str, bool] = {}
+        """Whether the image at a URL is animated, once that has been looked up."""
 
     async def page_is_about_to_change(self) -> bool:
-        """Whether the page is about to change by itself."""
-        return await is_fleeting(self._session)
+        """Whether the page will soon change by itself, so that a screenshot could make the next steps too late."""
+        if self._rules.is_delaying():
+            return True
+        with suppress(pw.Error, TimeoutError, StepFailedError):
+            async with asyncio.timeout(_FRAME_TIMEOUT):
+                timers = await self._tabs.current.evaluate(scripts.call("longTimers")) or ()
+            return any(timer["byUser"] and 0 < timer["left"] < _SOON_MS for timer in timers)
+        return True
 
     async def take(self, mask: Sequence[Locator], volatile: Sequence[str]) -> StableScreenshot:
-        """Raises `ScreenshotError`."""
-        return await take_stable_screenshot(self._session, mask, volatile)
+        """Takes one, or raises `ScreenshotError`. Lines that show a `volatile` text, in lower case, are masked too."""
+        try:
+            async with asyncio.timeout(_TIMEOUT):
+                while self._assets_are_loading():  # noqa: ASYNC110 - no event marks a request's age.
+                    await asyncio.sleep(0.01)
+                for attempt in range(1, _ATTEMPTS + 1):
+                    try:
+                        screenshot = await self._try(mask, volatile, accept_change=attempt == _ATTEMPTS)
+                    except pw.Error as error:
+                        if not page_was_replaced(error):
+                            raise
+                        await self._tabs.wait_for_navigation()
+                        continue
+                    if screenshot:
+                        return screenshot
+        except TimeoutError:
+            raise ScreenshotError("the page did not answer") from None
+        except pw.Error as error:
+            raise ScreenshotError(short_message(error)) from None
+        except StepFailedError as failure:
+            raise ScreenshotError(failure.mismatch.message) from None
+        raise ScreenshotError("the page would not hold still")
 
+    def _assets_are_loading(self) -> bool:
+        recent = (r for r in self._traffic.in_flight() if time.monotonic() - r.at < _ASSET_TIMEOUT)
+        return any(request.kind in ("image", "font", "stylesheet") for request in recent)
 
-async def is_fleeting(session: UserSession) -> bool:
-    """Whether the page is about to change by itself, so that the next steps may not have a picture's time."""
-    if any(session.rules.holding.values()):
-        return True
-    with suppress(pw.Error, TimeoutError, StepFailedError):
-        async with asyncio.timeout(_FRAME_PATIENCE):
-            timers = await session.current.evaluate(scripts.call("longTimers")) or ()
-        return any(timer["byUser"] and 0 < timer["left"] < _SOON_MS for timer in timers)
-    return True
+    async def _try(
+        self, mask: Sequence[Locator], volatile: Sequence[str], *, accept_change: bool
+    ) -> StableScreenshot | None:
+        """None if the page went away meanwhile or, unless that is accepted, scrolled or had a long timer fire."""
+        tab = self._tabs.current
+        frames = child_frames(tab.page)
+        all_frames: list[Tab | pw.Frame] = [tab, *frames]
+        pause = scripts.hold_still(volatile)
+        try:
+            await asyncio.gather(tab.evaluate(pause), *(_evaluate_or_none(frame, pause) for frame in frames))
+            png = await tab.screenshot(lossless=True)
+            rects = [rect for locator in mask for rect in await _rects_of(tab.page, locator)]
+        finally:
+            release = scripts.call("release?.")
+            reports = await asyncio.gather(*(_evaluate_or_none(frame, release) for frame in all_frames))
+        main_report = reports[0]
+        if not main_report or (main_report["blurred"] and not accept_change):
+            return None
+        for frame, report in zip([tab.page.main_frame, *frames], reports, strict=True):
+            if report:
+                animated = [rect for url, rect in report["images"] if await self._is_animated(url)]
+                rects += await _in_page_coordinates(frame, [*report["ignored"], *animated])
+        viewport = await tab.evaluate(_VIEWPORT)
+        boxes = sorted({box for rect in rects if (box := _in_pixels(rect, *viewport))})
+        return StableScreenshot(base64.b64decode(png), tuple(boxes), tuple(main_report["timers"]))
 
-
-async def take_stable_screenshot(
-    session: UserSession, mask: Sequence[Locator], volatile: Sequence[str]
-) -> StableScreenshot:
-    """Lines that show a `volatile` text, in lower case, are left out as the mask is. Raises `ScreenshotError`."""
-    try:
-        async with asyncio.timeout(_PATIENCE):
-            await _assets(session)
-            for left in reversed(range(_TRIES)):
-                try:
-                    shot, blurred = await _expose(session, mask, volatile)
-                except pw.Error as error:
-                    if not page_moved(error):
-                        raise
-                    await session.wait_for_navigation()
-                    continue
-                if shot and not (blurred and left):
-                    return shot
-    except TimeoutError:
-        raise ScreenshotError("the page did not answer") from None
-    except pw.Error as error:
-        raise ScreenshotError(plain_error(error)) from None
-    except StepFailedError as failure:
-        raise ScreenshotError(failure.mismatch.message) from None
-    raise ScreenshotError("the page would not hold still")
+    async def _is_animated(self, url: str) -> bool:
+        if url not in self._animated:
+            image = await _image(self._tabs.current, url)
+            self._animated[url] = is_animated(image) if image else url.partition("?")[0].lower().endswith(".gif")
+        return self._animated[url]
 
 
 def is_animated(image: bytes) -> bool:
-    """Whether a GIF, PNG, WebP, AVIF or SVG file moves."""
+    """Whether a GIF, PNG, WebP, AVIF or SVG file is animated."""
     if image.startswith(b"GIF"):
         return image.count(b"\x21\xf9\x04") > 1
     if image.startswith(b"\x89PNG"):
         return b"acTL" in image.partition(b"IDAT")[0]
     if image.startswith(b"RIFF") or image[4:8] == b"ftyp":
         return b"ANIM" in image[:64] or b"avis" in image[:64]
-    return b"<svg" in image[:2000] and _SVG_MOVES.search(image) is not None
+    return b"<svg" in image[:2000] and _SVG_ANIMATION.search(image) is not None
 
 
-async def _assets(session: UserSession) -> None:
-    def awaited() -> bool:
-        young = (r for r in session.recorder.traffic.in_flight() if time.monotonic() - r.at < _ASSET_PATIENCE)
-        return any(request.kind in ("image", "font", "stylesheet") for request in young)
-
-    while awaited():  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
-
-
-async def _expose(
-    session: UserSession, mask: Sequence[Locator], volatile: Sequence[str]
-) -> tuple[StableScreenshot | None, bool]:
-    """One picture, unless the page went away, and whether the page scrolled or a long timer fired meanwhile."""
-    tracked, hold = session.current, scripts.hold_still(volatile)
-    frames = [frame for frame in tracked.page.frames if frame.parent_frame and frame.url]
-    try:
-        await asyncio.gather(tracked.evaluate(hold), *(_in_frame(frame, hold) for frame in frames))
-        taken = await tracked.cdp.send("Page.captureScreenshot", {"format": "png", "optimizeForSpeed": True})
-        rects = [rect for locator in mask for rect in await _masked(tracked.page, locator)]
-    finally:
-        release = scripts.call("release?.")
-        own, *inner = await asyncio.gather(_in_frame(tracked, release), *(_in_frame(f, release) for f in frames))
-    if not own:
-        return None, True
-    for frame, seen in zip([tracked.page.main_frame, *frames], [own, *inner], strict=True):
-        if seen:
-            images = [rect for url, rect in seen["images"] if await _moves(session, url)]
-            rects += await _on_page(frame, [*seen["ignored"], *images])
-    view = await tracked.evaluate(_VIEW)
-    boxes = sorted({box for rect in rects if (box := _box(rect, *view))})
-    return StableScreenshot(base64.b64decode(taken["data"]), tuple(boxes), tuple(own["timers"])), own["blurred"]
-
-
-async def _in_frame(frame: pw.Frame | TrackedPage, expression: str) -> Any:
+async def _evaluate_or_none(frame: pw.Frame | Tab, expression: str) -> Any:
     with suppress(pw.Error, TimeoutError):  # One that has gone, or runs no scripts, is taken as it is.
-        async with asyncio.timeout(_FRAME_PATIENCE):
+        async with asyncio.timeout(_FRAME_TIMEOUT):
             return await frame.evaluate(expression)
     return None
 
 
-async def _masked(page: pw.Page, locator: Locator) -> list[_Rect]:
+async def _rects_of(page: pw.Page, locator: Locator) -> list[_Rect]:
     matches = await match(page, locator, "see")
     if matches.query is None or matches.frame is None:
         return []
     rects = dict(enumerate(await matches.query.evaluate_all(_RECTS)))
-    return await _on_page(matches.frame, [rects[e.index] for e in matches.elements if e.visible and e.index in rects])
+    return await _in_page_coordinates(
+        matches.frame, [rects[e.index] for e in matches.elements if e.visible and e.index in rects]
+    )
 
 
-async def _on_page(frame: pw.Frame, rects: list[_Rect]) -> list[_Rect]:
+async def _in_page_coordinates(frame: pw.Frame, rects: list[_Rect]) -> list[_Rect]:
     while rects and frame.parent_frame is not None:
         x, y = await (await frame.frame_element()).evaluate(_CORNER)
         rects = [(left + x, top + y, right + x, bottom + y) for left, top, right, bottom in rects]
@@ -173,31 +169,21 @@ async def _on_page(frame: pw.Frame, rects: list[_Rect]) -> list[_Rect]:
     return rects
 
 
-def _box(rect: _Rect, x: float, y: float, scale: float) -> tuple[int, int, int, int] | None:
-    """A phone shows a page that is too wide for it scaled down."""
-    left, top = (max(0, math.floor(edge * scale) - _MARGIN) for edge in (rect[0] - x, rect[1] - y))
-    right, bottom = (min(100_000, math.ceil(edge * scale) + _MARGIN) for edge in (rect[2] - x, rect[3] - y))
+def _in_pixels(rect: _Rect, x: float, y: float, scale: float) -> tuple[int, int, int, int] | None:
+    """The rectangle in the screenshot, with a margin. A phone scales down a page that is too wide for it."""
+    left = max(0, math.floor((rect[0] - x) * scale) - _MARGIN)
+    top = max(0, math.floor((rect[1] - y) * scale) - _MARGIN)
+    right = min(100_000, math.ceil((rect[2] - x) * scale) + _MARGIN)
+    bottom = min(100_000, math.ceil((rect[3] - y) * scale) + _MARGIN)
     return (left, top, right, bottom) if left < right and top < bottom and rect[0] < rect[2] else None
 
 
-async def _moves(session: UserSession, url: str) -> bool:
-    known = session.capture.animated
-    if url not in known:
-        image = await _image(session, url)
-        known[url] = is_animated(image) if image else url.partition("?")[0].lower().endswith(".gif")
-    return known[url]
-
-
-async def _image(session: UserSession, url: str) -> bytes | None:
-    """From the page's own memory, so that the app sees no second request."""
+async def _image(tab: Tab, url: str) -> bytes | None:
+    """An image's bytes, unless it is a JPEG, which is never animated. The app sees no second request."""
     with suppress(ValueError):
         if url.startswith("data:"):
             kind, _, data = url.partition(",")
             return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
     if re.search(r"\.jpe?g(\?|$)", url, re.IGNORECASE):
         return None
-    for frame_id in list(session.current.frame_ids):
-        with suppress(pw.Error):
-            found = await session.current.cdp.send("Page.getResourceContent", {"frameId": frame_id, "url": url})
-            return base64.b64decode(found["content"]) if found["base64Encoded"] else str(found["content"]).encode()
-    return None
+    return await tab.loaded_resource(url)

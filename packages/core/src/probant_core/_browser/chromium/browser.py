@@ -1,85 +1,91 @@
-"""A running browser, and the news that it has crashed or hangs."""
+"""A running Chromium, with a heartbeat that notices when it crashes or hangs."""
 
 import asyncio
 from collections.abc import Callable
+from typing import Self
 
 from playwright import async_api as pw
 
+from probant_core._browser.background_tasks import ignore_error
 from probant_core._browser.chromium.driver import PlaywrightDriver
 from probant_core._browser.chromium.interceptor import Interceptor
-from probant_core._browser.chromium.workers import OutsideWorkers
+from probant_core._browser.chromium.workers import WorkerFinder
 
-_PULSE = 2.0
-_SILENT_SECONDS = 20
-_SECONDS_TO_CLOSE = 3.0
+_HEARTBEAT_INTERVAL = 2.0
+_HEARTBEAT_TIMEOUT = 20
+_CLOSE_TIMEOUT = 3.0
 
 
 class Chromium:
-    """Many of Playwright's calls have no time limit, so a browser that falls silent is killed, which fails them."""
+    """Many of Playwright's calls have no timeout, so a browser that stops answering is killed, which fails them."""
 
     def __init__(self, browser: pw.Browser, cdp: pw.CDPSession, driver: PlaywrightDriver) -> None:
         self.browser = browser
-        self.cdp = cdp
+        self.version = browser.version
         self.interceptor = Interceptor(cdp)
-        self.workers = OutsideWorkers(cdp)
+        self.workers = WorkerFinder(cdp)
         self.is_dead = False
-        self.on_death: set[Callable[[], None]] = set()
+        self._cdp = cdp
         self._driver = driver
-        self._networks: set[int | None] = set()
+        self._crash_listeners: set[Callable[[], None]] = set()
+        self._network_pids: set[int | None] = set()
         """The processes that have made its requests. When one crashes, its requests fail and another takes over."""
-        self._pulse = asyncio.create_task(self._take_pulse())
-        driver.on_stop = self._mourn
-        browser.on("disconnected", lambda _: self._give_up())
+        self._heartbeat = asyncio.create_task(self._kill_when_silent())
+        driver.on_stop(self._on_stopped)
+        browser.on("disconnected", lambda _: self._kill())
 
     @classmethod
-    async def recorder(cls, browser: pw.Browser, driver: PlaywrightDriver) -> "Chromium":
-        """Starts what watches the browser as a whole."""
+    async def attach(cls, browser: pw.Browser, driver: PlaywrightDriver) -> Self:
+        """Opens a DevTools session on a browser that has just started, and begins to look for workers."""
         chromium = cls(browser, await browser.new_browser_cdp_session(), driver)
         await chromium.workers.start()
         return chromium
 
-    @property
-    def version(self) -> str:
-        """The browser's version number."""
-        return self.browser.version
+    def add_crash_listener(self, listener: Callable[[], None]) -> None:
+        """Has a function called when the browser ends, for whatever reason."""
+        self._crash_listeners.add(listener)
+
+    def remove_crash_listener(self, listener: Callable[[], None]) -> None:
+        self._crash_listeners.discard(listener)
 
     async def is_alive(self) -> bool:
-        """Whether it is sound. After a crash, calls fail a moment before Playwright says why."""
-        if not self.is_dead and (
-            self._driver.process.suspended() or not await self._answers() or len(self._networks) > 1
-        ):
-            self._give_up()
+        """Asks whether it still works, and kills it if not. After a crash, calls fail before Playwright says why."""
+        if self.is_dead:
+            return False
+        if self._driver.process.is_suspended() or not await self._answers() or len(self._network_pids) > 1:
+            self._kill()
         return not self.is_dead
 
     async def close(self) -> None:
-        await self._driver.stop(_SECONDS_TO_CLOSE)
+        await self._driver.stop(_CLOSE_TIMEOUT)
 
-    async def _take_pulse(self) -> None:
+    async def _kill_when_silent(self) -> None:
         while await self._answers():  # noqa: ASYNC110 - silence sets no event.
-            await asyncio.sleep(_PULSE)
-        self._give_up()
+            await asyncio.sleep(_HEARTBEAT_INTERVAL)
+        self._kill()
 
     async def _answers(self) -> bool:
-        asking = asyncio.create_task(self._ask())
-        asking.add_done_callback(lambda done: done.cancelled() or done.exception())
+        ping = asyncio.create_task(self._ping())
+        ping.add_done_callback(ignore_error)
         # Second by second, so that a pause of our own, as by Ctrl-Z or a closed lid, counts as only one.
-        for _ in range(_SILENT_SECONDS):
-            if (await asyncio.wait([asking], timeout=1))[0]:
-                return not (asking.cancelled() or asking.exception())
+        for _ in range(_HEARTBEAT_TIMEOUT):
+            await asyncio.wait([ping], timeout=1)
+            if ping.done():
+                return not (ping.cancelled() or ping.exception())
         return False
 
-    async def _ask(self) -> None:
-        processes = (await self.cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
-        network = next((process["id"] for process in processes if process["type"].startswith("network")), None)
-        if network or self._networks:
-            self._networks.add(network)
+    async def _ping(self) -> None:
+        processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+        pid = next((process["id"] for process in processes if process["type"].startswith("network")), None)
+        if pid or self._network_pids:
+            self._network_pids.add(pid)
 
-    def _give_up(self) -> None:
+    def _kill(self) -> None:
         self._driver.stop()
 
-    def _mourn(self) -> None:
+    def _on_stopped(self) -> None:
         self.is_dead = True
-        self._pulse.cancel()
+        self._heartbeat.cancel()
         self.interceptor.stop()
-        for emit in list(self.on_death):
-            emit()
+        for listener in list(self._crash_listeners):
+            listener()

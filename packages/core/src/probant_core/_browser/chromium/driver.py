@@ -1,8 +1,7 @@
-"""Playwright's driver, which can be ended with its browser whatever state either is in."""
+"""Starts Playwright's Node driver, and ends it with its browser whatever state either is in."""
 
 import asyncio
 import locale
-import logging
 import os
 import sys
 from collections.abc import Callable
@@ -11,59 +10,68 @@ from typing import Any
 from platformdirs import user_cache_path
 from playwright import async_api as pw
 
+from probant_core._browser.background_tasks import ignore_error
+from probant_core._browser.playwright_internals import hide_dead_driver_error, intercept_driver_spawn
 from probant_core._process import DriverProcess
 from probant_core._process.model_keys import environment_without_keys
 
-_LONGEST_TEMP = 60
+_MAX_TEMP_PATH = 60
 """Chromium with a window puts a socket in its temporary folder, and does not start if that path is too long."""
-
-# When its driver dies, Playwright drops a future that holds this error. The report tells of the crash.
-logging.getLogger("asyncio").addFilter(lambda record: "while reading from the driver" not in record.getMessage())
 
 
 class PlaywrightDriver:
-    """It serves one browser. Once it is stopped, every call that is waiting for either fails."""
+    """The driver of one browser. Once it is stopped, every call that is waiting for either fails."""
 
     def __init__(self) -> None:
-        self.on_stop: Callable[[], None] = lambda: None
+        hide_dead_driver_error()
+        self._on_stop: Callable[[], None] = lambda: None
         # With its compiled code kept, the driver starts in two thirds of the time.
         cache = os.environ.get("NODE_COMPILE_CACHE") or str(user_cache_path("probant", appauthor=False) / "driver")
-        self.process = DriverProcess({"NODE_COMPILE_CACHE": cache, **_utf8()})
-        with self.process.expected():
-            self._starting = asyncio.create_task(pw.async_playwright().start())
-        self._watching = asyncio.create_task(self._recorder())
+        self.process = DriverProcess({"NODE_COMPILE_CACHE": cache, **_utf8_locale()})
+        self._starting = asyncio.create_task(self._start())
+        self._watching = asyncio.create_task(self._stop_when_suspended())
         self._stopping: asyncio.Task[None] | None = None
+
+    def on_stop(self, listener: Callable[[], None]) -> None:
+        """Sets the function to call as soon as it is told to stop."""
+        self._on_stop = listener
 
     async def started(self) -> pw.Playwright:
         return await asyncio.shield(self._starting)
 
     def browser_environment(self) -> dict[str, Any] | None:
-        """None for the driver's own."""
-        return environment_without_keys() | _utf8() if len(os.fsencode(self.process.folder)) > _LONGEST_TEMP else None
+        """The environment to launch the browser with, or None for the driver's own."""
+        if len(os.fsencode(self.process.folder)) > _MAX_TEMP_PATH:
+            return environment_without_keys() | _utf8_locale()
+        return None
 
-    def stop(self, patience: float = 0) -> "asyncio.Future[None]":
+    def stop(self, grace: float = 0) -> "asyncio.Future[None]":
         """Gives it that many seconds to close its browser, and kills what is left. This goes on if not awaited."""
         if self._stopping is None:
-            self._stopping = asyncio.create_task(self._stop(patience))
+            self._stopping = asyncio.create_task(self._stop(grace))
             self._watching.cancel()
-            self.on_stop()
+            self._on_stop()
         return asyncio.shield(self._stopping)
 
-    async def _recorder(self) -> None:
-        await self.process.left_suspended()
+    async def _start(self) -> pw.Playwright:
+        with intercept_driver_spawn(self.process.spawn):
+            return await pw.async_playwright().start()
+
+    async def _stop_when_suspended(self) -> None:
+        await self.process.wait_until_suspended()
         self.stop()
 
-    async def _stop(self, patience: float) -> None:
-        async def leave() -> None:
+    async def _stop(self, grace: float) -> None:
+        async def stop_politely() -> None:
             await (await self._starting).stop()
 
-        leaving = asyncio.create_task(leave())
-        leaving.add_done_callback(lambda done: done.cancelled() or done.exception())
-        await asyncio.wait([leaving], timeout=patience)
-        await self.process.end()
-        await asyncio.wait([leaving], timeout=2)
+        stopping = asyncio.create_task(stop_politely())
+        stopping.add_done_callback(ignore_error)
+        await asyncio.wait([stopping], timeout=grace)
+        await self.process.kill()
+        await asyncio.wait([stopping], timeout=2)
 
 
-def _utf8() -> dict[str, str]:
-    """Under any other locale, Chromium on Linux drops an upload whose path is not ASCII."""
+def _utf8_locale() -> dict[str, str]:
+    """The variables for a UTF-8 locale. Under any other, Chromium on Linux drops an upload whose path is not ASCII."""
     return {"LC_ALL": "C.UTF-8"} if sys.platform == "linux" and locale.getencoding() != "UTF-8" else {}

@@ -1,6 +1,5 @@
 """Finds a Chromium on this machine, without starting Playwright."""
 
-import json
 import os
 import shlex
 import shutil
@@ -8,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from probant_core._browser.playwright_internals import downloaded_browsers
 from probant_core._errors import BlockedError
-from probant_core._process.playwright_files import playwright_downloads, playwright_package
 
 _SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 _WINDOWED = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
@@ -19,14 +18,10 @@ _WINDOWS_APPS = (
     "Google/Chrome/Application/chrome.exe",
     "Microsoft/Edge/Application/msedge.exe",
 )
-_PLAYWRIGHT_BUILDS = {
-    "chromium-headless-shell": ("*/chrome-headless-shell", "*/chrome-headless-shell.exe", "*/headless_shell"),
-    "chromium": ("*/chrome", "*/chrome.exe", "*/*.app/Contents/MacOS/*"),
-}
 
 
 def find_browser(*, headed: bool = False) -> Path:
-    """`PROBANT_BROWSER`, else Playwright's own build, else an installed one. A headless shell is the fastest."""
+    """Finds `PROBANT_BROWSER`, else Playwright's build, else an installed one. Headless shells are the fastest."""
     if chosen := os.environ.get("PROBANT_BROWSER"):
         if found := shutil.which(chosen):
             return Path(found).absolute()
@@ -35,7 +30,7 @@ def find_browser(*, headed: bool = False) -> Path:
             f"PROBANT_BROWSER is {chosen}, which is not a program.",
             "Set it to the path of Chromium, Chrome or Edge, or unset it.",
         )
-    for path in (*_playwright_builds(headed), *_installed(headed)):
+    for path in (*downloaded_browsers(headed=headed), *_installed(headed)):
         if path.is_file():
             return path
     raise BlockedError("no_browser", "No Chromium, Chrome or Edge was found.", install_remedy(headed=headed))
@@ -47,28 +42,19 @@ def browser_endpoint() -> str | None:
 
 
 def install_command(*, headed: bool) -> list[str]:
-    """Downloads Playwright's own build."""
+    """The command that downloads Playwright's own build."""
     return [sys.executable, "-m", "playwright", "install", "--no-shell" if headed else "--only-shell", "chromium"]
 
 
 def install_remedy(*, headed: bool = False) -> str:
-    """How a person gets a browser."""
+    """Tells a person how to get a browser."""
     command = shlex.join(install_command(headed=headed))
     return f"Run `{command}`, install Chromium from your system's packages, or set PROBANT_BROWSER to a browser's path."
 
 
-def _playwright_builds(headed: bool) -> Iterator[Path]:
-    builds = json.loads((playwright_package() / "browsers.json").read_text(encoding="utf-8"))["browsers"]
-    revisions = {build["name"]: build["revision"] for build in builds}
-    for name, patterns in _PLAYWRIGHT_BUILDS.items():
-        folder = playwright_downloads() / f"{name.replace('-', '_')}-{revisions.get(name)}"
-        if not (headed and "headless" in name) and (folder / "INSTALLATION_COMPLETE").exists():
-            for pattern in patterns:
-                yield from folder.glob(pattern)
-
-
 def _installed(headed: bool) -> Iterator[Path]:
-    for name in _WINDOWED if headed else (*_SHELLS, *_WINDOWED):
+    names = _WINDOWED if headed else (*_SHELLS, *_WINDOWED)
+    for name in names:
         if found := shutil.which(name):
             yield Path(found)
     for name in _MAC_APPS:

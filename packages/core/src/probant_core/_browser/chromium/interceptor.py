@@ -1,4 +1,4 @@
-"""Mocks and the target's headers, through one `Fetch` session on the whole browser.
+"""Applies mocks and adds the target's headers, through one DevTools `Fetch` session on the whole browser.
 
 A Playwright route would approve every CORS preflight and carry headers along redirects to other origins.
 This pauses only the addresses that a mock or a header is for (adr/0003-interception-on-the-browser.md).
@@ -7,36 +7,19 @@ This pauses only the addresses that a mock or a header is for (adr/0003-intercep
 import asyncio
 import base64
 import re
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from playwright import async_api as pw
 
+from probant_core._browser.background_tasks import BackgroundTasks
+from probant_core._browser.network.request_rules import RequestRules
 from probant_core._schema.facts import ActiveMock
 from probant_core._verdict.faults import mock_for
 
-# Chromium routes a page's requests through `Fetch` only if it was on when the page loaded.
-_ARMED = "probant://armed"
-
-
-@dataclass(eq=False)
-class Rules:
-    """What one browser context wants done with its requests."""
-
-    context_id: str
-    has_frame: Callable[[str], bool]
-    mocks: list[ActiveMock]
-    origin: str | None
-    headers: Mapping[str, str]
-    holding: Counter[str] = field(default_factory=Counter)
-    """The addresses of the requests that a mock is delaying now."""
-
-    def headers_for(self, url: str) -> Mapping[str, str]:
-        """The headers to add to a request for this address."""
-        return self.headers if self.origin and url.startswith(f"{self.origin}/") else {}
+# Chromium routes a page's requests through `Fetch` only if it was on when the page loaded. This keeps it on.
+_MATCHES_NOTHING = "probant://armed"
 
 
 class Interceptor:
@@ -44,101 +27,95 @@ class Interceptor:
 
     def __init__(self, cdp: pw.CDPSession) -> None:
         self._cdp = cdp
-        self._rules: list[Rules] = []
+        self._rules: dict[str, RequestRules] = {}
         self._patterns: set[str] = set()
-        self._tasks: set[asyncio.Task[None]] = set()
-        cdp.on("Fetch.requestPaused", self._on_paused)
+        self._tasks = BackgroundTasks()
+        cdp.on("Fetch.requestPaused", lambda event: self._tasks.start(self._handle(event)))
 
-    async def join(self, rules: Rules, *, will_mock: bool) -> None:
+    async def register(self, context_id: str, rules: RequestRules, *, will_mock: bool) -> None:
         """Starts applying a context's rules. Call it before the context loads anything."""
-        self._rules.append(rules)
+        self._rules[context_id] = rules
         if will_mock or rules.headers:
             await self.refresh()
 
-    def leave(self, rules: Rules) -> None:
-        """Stops applying them. Their addresses are let through until the next refresh."""
-        if rules in self._rules:
-            self._rules.remove(rules)
+    def unregister(self, context_id: str) -> None:
+        """Stops applying them. Their addresses are still paused, and let through, until the next refresh."""
+        self._rules.pop(context_id, None)
 
     async def refresh(self) -> None:
         """Tells Chromium which addresses to pause. Its patterns are wider than a mock's own."""
-        patterns = {_ARMED}
-        for rules in self._rules:
+        patterns = {_MATCHES_NOTHING}
+        for rules in self._rules.values():
             patterns |= {re.sub(r"[^\w/:.=&-]+", "*", mock.pattern, flags=re.ASCII) for mock in rules.mocks}
-            patterns |= {f"{rules.origin}/*"} if rules.origin and rules.headers else set()
+            if rules.origin and rules.headers:
+                patterns.add(f"{rules.origin}/*")
         if patterns != self._patterns:
             await self._cdp.send("Fetch.enable", {"patterns": [{"urlPattern": pattern} for pattern in patterns]})
             self._patterns = patterns
 
     def stop(self) -> None:
-        """Drops the requests that are being held."""
-        for task in self._tasks:
-            task.cancel()
+        """Drops the requests that are paused."""
+        self._tasks.cancel()
 
-    def _on_paused(self, event: dict[str, Any]) -> None:
-        task = asyncio.create_task(self._decide(event))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+    async def _handle(self, event: dict[str, Any]) -> None:
+        method, params = await self._reply(event["request"], await self._rules_for(event.get("frameId", "")))
+        await self._cdp.send(method, {"requestId": event["requestId"], **params})
 
-    async def _decide(self, event: dict[str, Any]) -> None:
-        with suppress(pw.Error):  # The page may have dropped the request, or gone.
-            method, params = await self._reply(event["request"], await self._owner(event.get("frameId", "")))
-            await self._cdp.send(method, {"requestId": event["requestId"], **params})
-
-    async def _reply(self, request: dict[str, Any], rules: Rules | None) -> tuple[str, dict[str, Any]]:
-        url, headers = request["url"], {name.lower(): value for name, value in request["headers"].items()}
+    async def _reply(self, request: dict[str, Any], rules: RequestRules | None) -> tuple[str, dict[str, Any]]:
+        """The DevTools method that answers, fails or continues a paused request, and its parameters."""
+        url = request["url"]
+        headers = {name.lower(): value for name, value in request["headers"].items()}
         preflight = headers.get("access-control-request-method") if request["method"] == "OPTIONS" else None
-        mock = rules and mock_for(preflight or request["method"], url, rules.mocks)
+        mock = mock_for(preflight or request["method"], url, rules.mocks) if rules else None
         if mock and preflight and mock.replaces:
-            return "Fetch.fulfillRequest", {"responseCode": 204, "responseHeaders": _listed(_cors(headers))}
+            return "Fetch.fulfillRequest", {"responseCode": 204, "responseHeaders": _entries(_cors_headers(headers))}
         if rules and mock and not preflight:
             mock.hits += 1
-            rules.holding[url] += 1
-            await asyncio.sleep(mock.delay)
-            rules.holding[url] -= 1
+            await rules.delay(url, mock.delay)
             if mock.fail:
                 return "Fetch.failRequest", {"errorReason": "InternetDisconnected"}
             if mock.status is not None:
-                return "Fetch.fulfillRequest", _answer(mock, headers)
-        added = rules.headers_for(url) if rules else self._headers_that_all_want(url)
+                return "Fetch.fulfillRequest", _mock_response(mock, headers)
+        added = rules.headers_for(url) if rules else self._common_headers(url)
         headers |= {name.lower(): value for name, value in added.items()}
-        return "Fetch.continueRequest", {"headers": _listed(headers)} if added else {}
+        return "Fetch.continueRequest", {"headers": _entries(headers)} if added else {}
 
-    def _headers_that_all_want(self, url: str) -> Mapping[str, str]:
-        wanted = [rules.headers_for(url) for rules in self._rules]
+    def _common_headers(self, url: str) -> Mapping[str, str]:
+        """The headers for a request whose context is unknown: only those that every context would add."""
+        wanted = [rules.headers_for(url) for rules in self._rules.values()]
         return wanted[0] if wanted and all(headers == wanted[0] for headers in wanted) else {}
 
-    async def _owner(self, frame_id: str) -> Rules | None:
-        """A frame is known to its page; a pop-up or a worker is a target, which knows its context."""
+    async def _rules_for(self, frame_id: str) -> RequestRules | None:
+        """The rules of a frame's context. A new pop-up or a worker is not yet known, so Chromium is asked."""
         for attempt in range(5):
-            if owner := next((rules for rules in self._rules if rules.has_frame(frame_id)), None):
+            if owner := next((rules for rules in self._rules.values() if rules.has_frame(frame_id)), None):
                 return owner
             if attempt == 0:
                 with suppress(pw.Error):
                     info = (await self._cdp.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"]
-                    return next((r for r in self._rules if r.context_id == info.get("browserContextId")), None)
+                    return self._rules.get(info.get("browserContextId"))
             await asyncio.sleep(0.025)
         return None
 
 
-def _answer(mock: ActiveMock, asked: Mapping[str, str]) -> dict[str, Any]:
-    is_html = mock.body.lstrip().startswith("<")
-    kind = "application/json" if mock.is_json else "text/html" if is_html else "text/plain"
-    headers = {"content-type": f"{kind}; charset=utf-8", "cache-control": "no-store", **_cors(asked)}
+def _mock_response(mock: ActiveMock, request_headers: Mapping[str, str]) -> dict[str, Any]:
+    text_kind = "text/html" if mock.body.lstrip().startswith("<") else "text/plain"
+    kind = "application/json" if mock.is_json else text_kind
+    headers = {"content-type": f"{kind}; charset=utf-8", "cache-control": "no-store", **_cors_headers(request_headers)}
     body = base64.b64encode(mock.body.encode("utf-8", "replace")).decode()
-    return {"responseCode": mock.status, "responsePhrase": "Mocked", "responseHeaders": _listed(headers), "body": body}
+    return {"responseCode": mock.status, "responsePhrase": "Mocked", "responseHeaders": _entries(headers), "body": body}
 
 
-def _cors(asked: Mapping[str, str]) -> dict[str, str]:
-    """A faked third party lets the page in, whatever it asks for."""
+def _cors_headers(request_headers: Mapping[str, str]) -> dict[str, str]:
+    """The headers with which a mocked third party allows whatever the page asks for."""
     allowed = {
-        "access-control-allow-origin": asked.get("origin"),
-        "access-control-allow-credentials": "origin" in asked and "true",
-        "access-control-allow-methods": asked.get("access-control-request-method"),
-        "access-control-allow-headers": asked.get("access-control-request-headers"),
+        "access-control-allow-origin": request_headers.get("origin"),
+        "access-control-allow-credentials": "true" if "origin" in request_headers else None,
+        "access-control-allow-methods": request_headers.get("access-control-request-method"),
+        "access-control-allow-headers": request_headers.get("access-control-request-headers"),
     }
-    return {name: value for name, value in allowed.items() if isinstance(value, str)}
+    return {name: value for name, value in allowed.items() if value is not None}
 
 
-def _listed(headers: Mapping[str, str]) -> list[dict[str, str]]:
+def _entries(headers: Mapping[str, str]) -> list[dict[str, str]]:
     return [{"name": name, "value": value} for name, value in headers.items()]

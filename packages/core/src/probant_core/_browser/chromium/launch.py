@@ -11,15 +11,22 @@ from pathlib import Path
 from playwright import async_api as pw
 
 from probant_core import _process
+from probant_core._browser import playwright_internals
+from probant_core._browser.background_tasks import ignore_error
 from probant_core._browser.chromium.browser import Chromium
 from probant_core._browser.chromium.driver import PlaywrightDriver
 from probant_core._browser.chromium.find import browser_endpoint, find_browser, install_command, install_remedy
-from probant_core._browser.chromium.flags import switches
 from probant_core._errors import BlockedError
 from probant_core._schema.base import tail
 
-_DOWNLOAD_SECONDS = 600
-_LAUNCH_SECONDS = 60
+_DOWNLOAD_TIMEOUT = 600
+_LAUNCH_TIMEOUT = 60
+_FLAGS = ("--autofill-server-url=about:blank", "--component-updater=url-source=about:blank")
+"""Without these, a full Chromium asks Google about a page's forms, and for updates.
+
+Never add --disable-features or --enable-features: Chromium heeds only the last of each, so Playwright's would be lost.
+"""
+_NEEDS_SPACE = "Free some space in the temporary folder, or set TMPDIR to one that has room."
 _NEEDS_SCREEN = "`probant login` and --headed open a window, so run them where there is a screen."
 
 
@@ -32,15 +39,15 @@ class Launcher:
         self._launches: set[asyncio.Task[Chromium]] = set()
 
     async def get(self, *, headed: bool, notify: Callable[[str], None], download: bool = True) -> Chromium:
-        """The browser, or `BlockedError`. A caller that is cancelled leaves the launch to go on, for the next."""
+        """Returns the browser, or raises `BlockedError`. If the caller is cancelled, the launch goes on."""
         task = asyncio.create_task(self._get(headed, notify, download))
         self._launches.add(task)
         task.add_done_callback(self._launches.discard)
-        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        task.add_done_callback(ignore_error)
         return await asyncio.shield(task)
 
     async def close(self) -> None:
-        """Ends everything."""
+        """Cancels the launches and closes the browsers."""
         for task in self._launches:
             task.cancel()
         async with self._lock:
@@ -56,53 +63,56 @@ class Launcher:
                 if endpoint := browser_endpoint():
                     self._running[headed] = await _connect(endpoint)
                 else:
-                    self._running[headed] = await _launch(await _find(headed, notify, download), headed)
+                    self._running[headed] = await _launch(await _find_or_download(headed, notify, download), headed)
             return self._running[headed]
 
 
 async def _launch(path: Path, headed: bool) -> Chromium:
     def launch(engine: pw.BrowserType, driver: PlaywrightDriver) -> Awaitable[pw.Browser]:
-        env, limit = driver.browser_environment(), _LAUNCH_SECONDS * 1000
-        return engine.launch(executable_path=path, headless=not headed, args=switches(), env=env, timeout=limit)
+        env = driver.browser_environment()
+        timeout = _LAUNCH_TIMEOUT * 1000
+        return engine.launch(executable_path=path, headless=not headed, args=_FLAGS, env=env, timeout=timeout)
 
     try:
         return await _open(launch)
     except Exception as error:
-        no_screen = headed and re.search("X ?server|DISPLAY", str(error), re.IGNORECASE)
-        remedy = _NEEDS_SCREEN if no_screen else install_remedy(headed=headed)
-        if re.search("ENOSPC|No space left", str(error)):
-            remedy = "Free some space in the temporary folder, or set TMPDIR to one that has room."
-        said = re.findall(r"\[err\] (.+)", str(error)) or str(error).splitlines()[:1]
-        log = tail("\n".join(dict.fromkeys([*said, *getattr(error, "__notes__", ())])).strip(), 600)
+        problem = playwright_internals.launch_problem(error)
+        remedy = install_remedy(headed=headed)
+        if problem == "no_space":
+            remedy = _NEEDS_SPACE
+        elif problem == "no_screen" and headed:
+            remedy = _NEEDS_SCREEN
+        output = playwright_internals.launch_output(error)
+        log = tail("\n".join(dict.fromkeys([*output, *getattr(error, "__notes__", ())])).strip(), 600)
         raise BlockedError("no_browser", f"The browser at {path} did not start.", remedy, log=log) from None
 
 
 async def _connect(endpoint: str) -> Chromium:
-    """The server's requests to loopback are tunnelled back here, where the app may have been started."""
+    """Connects to a Playwright server. Its requests to loopback are tunnelled back here, where the app may run."""
     try:
         return await _open(lambda engine, _: engine.connect(endpoint, expose_network="<loopback>", timeout=30_000))
     except Exception as error:
         # The address may hold a token.
-        said = re.sub(r"\b(wss?|https?)://\S+", "the endpoint", str(error).partition("Call log")[0])
+        output = re.sub(r"\b(wss?|https?)://\S+", "the endpoint", playwright_internals.without_call_log(error))
         remedy = f"Check that it is the ws:// address of a `playwright run-server` of version {version('playwright')}."
         reason = "The browser at PROBANT_BROWSER_ENDPOINT could not be used."
-        raise BlockedError("no_browser", reason, remedy, log=tail(said.strip(), 800)) from None
+        raise BlockedError("no_browser", reason, remedy, log=tail(output.strip(), 800)) from None
 
 
-async def _open(reach: Callable[[pw.BrowserType, PlaywrightDriver], Awaitable[pw.Browser]]) -> Chromium:
+async def _open(get_browser: Callable[[pw.BrowserType, PlaywrightDriver], Awaitable[pw.Browser]]) -> Chromium:
     driver = PlaywrightDriver()
     try:
-        async with asyncio.timeout(_LAUNCH_SECONDS + 10):  # Playwright's own limit needs a driver that works.
-            browser = await reach((await driver.started()).chromium, driver)
+        async with asyncio.timeout(_LAUNCH_TIMEOUT + 10):  # Playwright's own limit needs a driver that works.
+            browser = await get_browser((await driver.started()).chromium, driver)
             driver.process.adopt_children()
-            return await Chromium.recorder(browser, driver)
+            return await Chromium.attach(browser, driver)
     except BaseException as error:
-        error.add_note(driver.process.last_words())
+        error.add_note(driver.process.stderr())
         await driver.stop()
         raise
 
 
-async def _find(headed: bool, notify: Callable[[str], None], download: bool) -> Path:
+async def _find_or_download(headed: bool, notify: Callable[[str], None], download: bool) -> Path:
     try:
         return find_browser(headed=headed)
     except BlockedError:
@@ -111,20 +121,20 @@ async def _find(headed: bool, notify: Callable[[str], None], download: bool) -> 
     notify("No browser found: downloading Chromium, once")
     log = bytearray()
 
-    def show(data: bytes) -> None:
+    def on_output(data: bytes) -> None:
         log.extend(data)
-        if progress := re.findall(rb"\d+% of [\d.]+ ?\w+", data):
-            notify(f"Downloading Chromium: {progress[-1].decode()}")
+        if progress := playwright_internals.download_progress(data):
+            notify(f"Downloading Chromium: {progress}")
 
-    child = await _process.start(install_command(headed=headed), cwd=Path.home(), output=show)
+    child = await _process.start(install_command(headed=headed), cwd=Path.home(), output=on_output)
     try:
         with suppress(TimeoutError):
-            async with asyncio.timeout(_DOWNLOAD_SECONDS):
+            async with asyncio.timeout(_DOWNLOAD_TIMEOUT):
                 await child.wait()
     finally:
         await child.stop()
     if child.returncode != 0:
         reason = "No Chromium, Chrome or Edge was found, and none could be downloaded."
-        said = tail(log.decode("utf-8", "replace").strip(), 400)
-        raise BlockedError("no_browser", reason, install_remedy(headed=headed), log=said)
+        output = tail(log.decode("utf-8", "replace").strip(), 400)
+        raise BlockedError("no_browser", reason, install_remedy(headed=headed), log=output)
     return find_browser(headed=headed)

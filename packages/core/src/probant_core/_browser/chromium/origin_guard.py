@@ -1,4 +1,4 @@
-"""Keeps the pages of some contexts on the app's origin."""
+"""Keeps the pages of an agent check from navigating away from the allowed origins."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -15,7 +15,7 @@ class OriginGuard:
 
     def __init__(self, cdp: pw.CDPSession, allows: Callable[[str], bool]) -> None:
         self._blocked: dict[str, str | None] = {}
-        """The ids of the contexts to keep in, each with the first address that it was kept from."""
+        """The ids of the contexts that are confined, each with the first address that was blocked."""
         self._cdp = cdp
         self._allows = allows
 
@@ -24,12 +24,13 @@ class OriginGuard:
         self._blocked[context_id] = None
 
     def blocked_url(self, context_id: str) -> str | None:
-        """The first address that this context was kept from, if any."""
+        """The first address that was blocked for this context, if any."""
         return self._blocked[context_id]
 
     async def decide(self, event: dict[str, Any]) -> None:
-        """Lets a request for a document through, or calls it off."""
-        url, request = event["request"]["url"], {"requestId": event["requestId"]}
+        """Lets a paused request for a document through, or aborts it."""
+        url = event["request"]["url"]
+        request = {"requestId": event["requestId"]}
         context_id = None if self._allows(url) else await self._context_of_page(event["frameId"])
         with suppress(pw.Error):
             if context_id is not None and context_id in self._blocked:
@@ -47,13 +48,13 @@ class OriginGuard:
 
 @asynccontextmanager
 async def guard_origin(chromium: Chromium, allows: Callable[[str], bool]) -> AsyncIterator[OriginGuard]:
-    """A fence that stands until the block ends."""
+    """An `OriginGuard` that is active until the block ends."""
     cdp = await chromium.browser.new_browser_cdp_session()
-    fence = OriginGuard(cdp, allows)
-    cdp.on("Fetch.requestPaused", fence.decide)
+    guard = OriginGuard(cdp, allows)
+    cdp.on("Fetch.requestPaused", guard.decide)
     try:
         await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "http*", "resourceType": "Document"}]})
-        yield fence
+        yield guard
     finally:
         with suppress(Exception):  # The browser may be gone.
             async with asyncio.timeout(2):

@@ -1,22 +1,25 @@
-"""Service workers and shared workers, whose errors Playwright does not report."""
+"""Follows a context's workers. Playwright reports no errors of service and shared workers, so DevTools is asked."""
 
 import asyncio
 import itertools
 import json
+import math
 import time
 from typing import Any
 
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
+from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.event_recorder import EventRecorder, stack_top
 from probant_core._schema.facts import Request
 
-_FORWARDED = ("TypeError: Failed to fetch", "AbortError")
+_NEW_FOR = 1.0
+_FORWARDED_ERRORS = ("TypeError: Failed to fetch", "AbortError")
 
 
-class OutsideWorker:
-    """A worker that belongs to no page, reached through the browser's own DevTools session."""
+class BackgroundWorker:
+    """A service or shared worker. It belongs to no page, so it is reached through the browser's DevTools session."""
 
     def __init__(self, cdp: pw.CDPSession, session_id: str, recorder: EventRecorder, *, shared: bool) -> None:
         self._cdp = cdp
@@ -28,7 +31,7 @@ class OutsideWorker:
         self._requests: dict[str, Request] = {}
 
     async def start(self) -> None:
-        """Errors thrown before this are told again, but a shared worker's earlier requests are not."""
+        """Starts recording. Chromium repeats earlier errors, but not a shared worker's earlier requests."""
         if self._shared:
             await self._send("Network.enable")
         await self._send("Runtime.enable")
@@ -50,7 +53,7 @@ class OutsideWorker:
             del self._replies[number]
 
     def receive(self, message: dict[str, Any]) -> None:
-        """Takes a reply or an event."""
+        """Handles a DevTools reply or event from the worker."""
         params = message.get("params", {})
         request = self._requests.get(params.get("requestId", ""))
         match message.get("method"):
@@ -61,75 +64,99 @@ class OutsideWorker:
                 thrown = details.get("exception", {})
                 stack = str(thrown.get("description") or thrown.get("value") or details["text"])
                 # A service worker that forwards a request hands its failure to the page, and that is judged already.
-                if self._shared or not stack.startswith(_FORWARDED):
-                    self._recorder.page_event("page_error", stack.partition("\n")[0], *stack_top(stack))
+                if self._shared or not stack.startswith(_FORWARDED_ERRORS):
+                    self._recorder.add_page_event("page_error", stack.partition("\n")[0], *stack_top(stack))
             case "Network.requestWillBeSent" if params["request"]["url"].startswith("http"):
                 if request:
-                    self._recorder.ended(request)
+                    self._recorder.request_ended(request)
                 sent, kind = params["request"], params.get("type", "fetch").lower()
                 for name, value in sent["headers"].items():
                     if name.lower() == "authorization":
                         self._recorder.on_header(name, value)
-                self._requests[params["requestId"]] = self._recorder.began(sent["method"], sent["url"], kind)
+                self._requests[params["requestId"]] = self._recorder.request_started(sent["method"], sent["url"], kind)
             case "Network.responseReceived" if request:
-                self._recorder.answered(request, params["response"]["status"])
+                self._recorder.response_received(request, params["response"]["status"])
             case "Network.loadingFinished" | "Network.loadingFailed" if request:
-                self._recorder.ended(self._requests.pop(params["requestId"]), params.get("errorText"))
+                self._recorder.request_ended(self._requests.pop(params["requestId"]), params.get("errorText"))
 
 
-class OutsideWorkers:
-    """Finds them as they start, anywhere in a browser, and hands each to the watch of its context."""
+class ContextWorkers:
+    """The workers that are running in one browser context."""
+
+    def __init__(self, recorder: EventRecorder, tasks: BackgroundTasks) -> None:
+        self.dedicated: dict[pw.Worker, float] = {}
+        """The workers that pages have started, and when."""
+        self.background: dict[str, BackgroundWorker] = {}
+        """Service and shared workers, by the id of their DevTools session."""
+        self._recorder = recorder
+        self._tasks = tasks
+        self._attaching_since = -math.inf
+
+    def add_dedicated(self, worker: pw.Worker) -> None:
+        """Starts tracking what is pending in a page's worker."""
+        self.dedicated[worker] = time.monotonic()
+        worker.on("close", self.forget_dedicated)
+        self._tasks.start(worker.evaluate(scripts.worker_script()))
+
+    def forget_dedicated(self, worker: pw.Worker) -> None:
+        self.dedicated.pop(worker, None)
+
+    def has_new_dedicated(self, now: float) -> bool:
+        """Whether one has only just started. Its first script has run untracked, so it may be busy."""
+        return any(now - started < _NEW_FOR for started in self.dedicated.values())
+
+    def add_background(self, cdp: pw.CDPSession, target: dict[str, Any]) -> None:
+        """Starts attaching to a service or shared worker."""
+        self._attaching_since = time.monotonic()
+        self._tasks.start(self._attach(cdp, target))
+
+    def forget_background(self, session_id: str) -> None:
+        self.background.pop(session_id, None)
+
+    def is_attaching(self) -> bool:
+        """Whether a service or shared worker has only just appeared, and is not yet being tracked."""
+        return time.monotonic() - self._attaching_since < _NEW_FOR
+
+    async def _attach(self, cdp: pw.CDPSession, target: dict[str, Any]) -> None:
+        attached = await cdp.send("Target.attachToTarget", {"targetId": target["targetId"], "flatten": False})
+        worker = BackgroundWorker(cdp, attached["sessionId"], self._recorder, shared=target["type"] == "shared_worker")
+        self.background[attached["sessionId"]] = worker
+        await worker.start()
+        self._attaching_since = -math.inf
+        for request in self._recorder.traffic.in_flight():
+            if request.url == target["url"]:  # The request for a shared worker's script is never seen to end.
+                self._recorder.request_ended(request)
+
+
+class WorkerFinder:
+    """Finds service and shared workers anywhere in a browser, and passes their events to their context."""
 
     def __init__(self, cdp: pw.CDPSession) -> None:
         self._cdp = cdp
-        self._watches: dict[str, EventRecorder] = {}
-        self._workers: dict[str, tuple[str, OutsideWorker]] = {}
-        self._starting: dict[str, float] = {}
+        self._contexts: dict[str, ContextWorkers] = {}
 
     async def start(self) -> None:
-        """Starts looking."""
         self._cdp.on("Target.targetCreated", self._on_created)
         self._cdp.on("Target.receivedMessageFromTarget", self._on_message)
         self._cdp.on("Target.detachedFromTarget", self._on_detached)
         kinds = [{"type": "service_worker"}, {"type": "shared_worker"}]
         await self._cdp.send("Target.setDiscoverTargets", {"discover": True, "filter": kinds})
 
-    def join(self, context_id: str, recorder: EventRecorder) -> None:
-        """Reports this context's workers to the watch."""
-        self._watches[context_id] = recorder
+    def register(self, context_id: str, workers: ContextWorkers) -> None:
+        self._contexts[context_id] = workers
 
-    def leave(self, context_id: str) -> None:
-        """Forgets a context that is closing."""
-        self._watches.pop(context_id, None)
-        self._starting.pop(context_id, None)
-
-    def of(self, context_id: str) -> list[OutsideWorker]:
-        """The workers that are running in a context."""
-        return [worker for owner, worker in self._workers.values() if owner == context_id]
-
-    def starting(self, context_id: str) -> bool:
-        """Whether one has appeared in the last second and is not yet being watched."""
-        return time.monotonic() - self._starting.get(context_id, -1e9) < 1
+    def unregister(self, context_id: str) -> None:
+        self._contexts.pop(context_id, None)
 
     def _on_created(self, event: dict[str, Any]) -> None:
-        info = event["targetInfo"]
-        if recorder := self._watches.get(info.get("browserContextId", "")):
-            self._starting[info["browserContextId"]] = time.monotonic()
-            recorder.tasks.start(self._attach(info, recorder))
-
-    async def _attach(self, info: dict[str, Any], recorder: EventRecorder) -> None:
-        attached = await self._cdp.send("Target.attachToTarget", {"targetId": info["targetId"], "flatten": False})
-        worker = OutsideWorker(self._cdp, attached["sessionId"], recorder, shared=info["type"] == "shared_worker")
-        self._workers[attached["sessionId"]] = (info["browserContextId"], worker)
-        await worker.start()
-        self._starting.pop(info["browserContextId"], None)
-        for request in recorder.traffic.in_flight():
-            if request.url == info["url"]:  # The request for a shared worker's script is never seen to end.
-                recorder.ended(request)
+        if workers := self._contexts.get(event["targetInfo"].get("browserContextId", "")):
+            workers.add_background(self._cdp, event["targetInfo"])
 
     def _on_detached(self, event: dict[str, Any]) -> None:
-        self._workers.pop(event["sessionId"], None)
+        for workers in self._contexts.values():
+            workers.forget_background(event["sessionId"])
 
     def _on_message(self, event: dict[str, Any]) -> None:
-        if found := self._workers.get(event["sessionId"]):
-            found[1].receive(json.loads(event["message"]))
+        for workers in self._contexts.values():
+            if worker := workers.background.get(event["sessionId"]):
+                worker.receive(json.loads(event["message"]))

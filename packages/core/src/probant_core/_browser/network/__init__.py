@@ -1,1 +1,1 @@
-"""Recording a page's requests and errors."""
+"""Records a context's requests and errors, and holds its rules for mocks and headers."""

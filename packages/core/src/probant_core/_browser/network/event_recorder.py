@@ -1,9 +1,10 @@
-"""Writes down what happens anywhere in one browser context (rule 1). It judges nothing."""
+"""Records the requests, errors and dialogs of one browser context, in any page, frame or worker. It judges nothing."""
 
 import asyncio
 import re
 import time
 from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -11,53 +12,63 @@ from typing import Literal
 from playwright import async_api as pw
 
 from probant_core._browser.background_tasks import BackgroundTasks
+from probant_core._browser.network.secret_headers import report_headers
 from probant_core._browser.network.source_maps import mapped_stacks
 from probant_core._browser.network.traffic import Traffic
 from probant_core._browser.playwright_internals import release_request
-from probant_core._browser.session_options import ClaimState
 from probant_core._schema.base import shorten
-from probant_core._schema.facts import PageEvent, Request
+from probant_core._schema.facts import ActiveMock, PageEvent, Request
 from probant_core._verdict.bodies import gist
 from probant_core._verdict.events import is_fault
 from probant_core._verdict.faults import is_mocked, mock_for, went_wrong
 
-_MOST_REMARKS = 200
-_MOST_BODIES = 20
-_MOST_STACKS = 10
-_MOST_SCRIPTS = 5000
-_LONGEST_SENT = 100_000
-_SENT_IN_FULL = 100
-_LONGEST_BODY = 2_000_000
+_MAX_PER_GROUP = 200
+_MAX_DISTINCT_EVENTS = 1000
+_MAX_FAULTY_ROUTES = 5000
+_MAX_BODIES = 20
+_MAX_STACKS = 10
+_MAX_SCRIPTS = 5000
+_MAX_REQUEST_BODY = 100_000
+_FULL_BODIES_KEPT = 100
+_MAX_RESPONSE_BODY = 2_000_000
 _REFUSED_SOCKET = re.compile(r"WebSocket connection to 'ws(\S+)' failed: .*Unexpected response code: (\d+)")
 
 
 class EventRecorder:
-    """The facts of one context. Its lists are bounded, and the harmless ones can never crowd out a fault."""
+    """Its lists are bounded, and are kept in groups so that harmless entries can never crowd out a fault."""
 
-    def __init__(self, claim: ClaimState) -> None:
-        self.has_fault = claim.has_fault
+    def __init__(
+        self,
+        tasks: BackgroundTasks,
+        mocks: Sequence[ActiveMock],
+        allow: Sequence[str],
+        current_step: Callable[[], int | None],
+        on_header: Callable[[str, str], None],
+    ) -> None:
         self.traffic = Traffic()
-        self.mocks = claim.mocks
+        self._mocks = mocks
         self.recent: deque[Request] = deque(maxlen=1000)
         """The latest requests, whatever came of them."""
-        self.abandoned: list[Request] = []
-        """Saves that their page left behind, and whose answers can no longer be seen."""
+        self._abandoned: list[Request] = []
+        """Writes that their page left behind, and whose responses can no longer be seen."""
         self.left_out = 0
+        """How many errors and bad requests there was no room for."""
         self._bad_requests: dict[str, list[Request]] = {}
         self._page_events: dict[tuple[str, bool], list[PageEvent]] = {}
-        self._allow = claim.allow
-        self._step = claim.current_step
-        self.on_header = claim.on_header
+        self._allow = allow
+        self._current_step = current_step
+        self.on_header = on_header
         self._open: dict[pw.Request, tuple[Request, pw.Frame | None]] = {}
-        self._bodies = 0
-        self._news = asyncio.Event()
+        self._bodies_read = 0
+        self._response_or_end = asyncio.Event()
         self._context: pw.BrowserContext | None = None
         self._scripts: dict[str, pw.Request] = {}
-        self._mapped: dict[str, str] = {}
-        self.tasks = BackgroundTasks()
+        self._mapped_stacks: dict[str, str] = {}
+        self._tasks = tasks
+        self._action_started_at = 0.0
 
     def listen(self, context: pw.BrowserContext) -> None:
-        """Starts watching."""
+        """Starts recording."""
         self._context = context
         context.on("request", self._on_request)
         context.on("response", self._on_response)
@@ -65,6 +76,7 @@ class EventRecorder:
         context.on("requestfailed", self._on_end)
         context.on("weberror", self._on_error)
         context.on("console", self._on_console)
+        report_headers(context, self.on_header, self._tasks)
 
     @property
     def bad_requests(self) -> list[Request]:
@@ -74,66 +86,82 @@ class EventRecorder:
     @property
     def page_events(self) -> list[PageEvent]:
         """Uncaught errors, console errors and dialogs."""
-        page_events = (page_event for group in self._page_events.values() for page_event in group)
-        return [replace(r, detail=self._mapped[r.detail]) if r.detail in self._mapped else r for r in page_events]
+        events = (event for group in self._page_events.values() for event in group)
+        return [
+            replace(e, detail=self._mapped_stacks[e.detail]) if e.detail in self._mapped_stacks else e for e in events
+        ]
 
-    def page_event(
+    def action_started(self) -> None:
+        """Notes that an action begins now."""
+        self._action_started_at = time.monotonic()
+        self.traffic.action_started()
+
+    def requests_since_action(self) -> list[Request]:
+        """The requests made since the last action began."""
+        return [request for request in self.recent if request.at >= self._action_started_at]
+
+    def add_page_event(
         self, kind: Literal["page_error", "console", "dialog"], text: str, detail: str = "", url: str = ""
     ) -> None:
-        """Notes something other than a request."""
-        page_event = PageEvent(kind, shorten(text, 500), detail, url, self._step(), time.monotonic())
+        """Records an uncaught error, a console error or a dialog."""
+        page_event = PageEvent(kind, shorten(text, 500), detail, url, self._current_step(), time.monotonic())
         group = self._page_events.setdefault((kind, is_fault(page_event, self._allow)), [])
-        is_full = len(group) >= _MOST_REMARKS
-        if len(group) >= _MOST_REMARKS * 5 or (is_full and any(other.text == page_event.text for other in group)):
+        is_full = len(group) >= _MAX_PER_GROUP
+        if len(group) >= _MAX_DISTINCT_EVENTS or (is_full and any(other.text == page_event.text for other in group)):
             self.left_out += 1
         else:
             group.append(page_event)
 
-    def began(self, method: str, url: str, kind: str, sent: str = "") -> Request:
-        """Notes that a request has left."""
-        request = Request(method, url, kind, sent=shorten(sent, _LONGEST_SENT), step=self._step(), at=time.monotonic())
-        if len(self.recent) >= _SENT_IN_FULL:
-            older = self.recent[-_SENT_IN_FULL]
-            older.sent = shorten(older.sent, _LONGEST_SENT // 10)
+    def request_started(self, method: str, url: str, kind: str, sent: str = "") -> Request:
+        """Records a request. Only the latest ones keep a long body."""
+        request = Request(
+            method, url, kind, sent=shorten(sent, _MAX_REQUEST_BODY), step=self._current_step(), at=time.monotonic()
+        )
+        if len(self.recent) >= _FULL_BODIES_KEPT:
+            older = self.recent[-_FULL_BODIES_KEPT]
+            older.sent = shorten(older.sent, _MAX_REQUEST_BODY // 10)
         self.recent.append(request)
-        self.traffic.began(request, request.at)
+        self.traffic.request_started(request, request.at)
         return request
 
-    def answered(self, request: Request, status: int) -> None:
-        """Notes its status."""
+    def response_received(self, request: Request, status: int) -> None:
+        """Records a request's status."""
         request.status = status
-        self.traffic.answered(request, time.monotonic())
-        self._news.set()
-        self._keep_if_troubled(request)
+        self.traffic.response_received(request, time.monotonic())
+        self._response_or_end.set()
+        self._keep_if_bad(request)
 
-    def ended(self, request: Request, failure: str | None = None) -> None:
-        """Notes that it is over."""
-        kept = went_wrong(request)
+    def request_ended(self, request: Request, failure: str | None = None) -> None:
+        """Records that a request has finished or failed."""
+        already_kept = went_wrong(request)
         request.failure = failure
-        self._news.set()
-        if failure == "net::ERR_ABORTED" and any(other.kind == "document" for other in self.traffic.in_flight()):
+        self._response_or_end.set()
+        if failure == "net::ERR_ABORTED" and self.traffic.is_loading_document():
             self._abandon(request)
-        self.traffic.ended(request, time.monotonic())
-        if not kept:
-            self._keep_if_troubled(request)
+        self.traffic.request_ended(request, time.monotonic())
+        if not already_kept:
+            self._keep_if_bad(request)
 
-    def forget(self, page: pw.Page, *, before: float = float("inf")) -> None:
+    def forget_page(self, page: pw.Page, *, before: float = float("inf")) -> None:
         """Stops waiting for the requests of a document that has gone: Chromium does not always report their end."""
         for request, frame in list(self._open.values()):
-            first = frame is None and request.kind == "document" and request.url == page.url.partition("#")[0]
-            if (frame.page is page if frame else first) and request.at < before:
+            if frame:
+                belongs = frame.page is page
+            else:  # A pop-up's first request has no frame.
+                belongs = request.kind == "document" and request.url == page.url.partition("#")[0]
+            if belongs and request.at < before:
                 self._abandon(request)
-                self.traffic.ended(request, time.monotonic())
+                self.traffic.request_ended(request, time.monotonic())
 
-    def forget_detached(self) -> None:
-        """The same, for frames that have been removed."""
+    def forget_detached_frames(self) -> None:
+        """Stops waiting for the requests of frames that have been removed."""
         for request, frame in self._open.values():
             if frame is not None and frame.is_detached():
-                self.traffic.ended(request, time.monotonic())
+                self.traffic.request_ended(request, time.monotonic())
 
     def unanswered(self) -> list[Request]:
         """The requests that never had an answer: those left behind by their page, and those still in flight."""
-        return [*self.abandoned, *self.traffic.unanswered()]
+        return [*self._abandoned, *self.traffic.unanswered()]
 
     def has_pending_requests(self) -> bool:
         """Whether a request that a settling page waits for is in flight."""
@@ -145,39 +173,41 @@ class EventRecorder:
         return self.traffic.changes
 
     async def wait_for_traffic(self, seconds: float) -> bool:
-        """Pauses, but not past an answer that the page is waiting for. Returns whether one came."""
+        """Sleeps, but wakes when a request that the page waits for is answered. Returns whether traffic changed."""
         changes = self.traffic.changes
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while self.traffic.changes == changes:
-                    self._news.clear()
-                    await self._news.wait()
+                    self._response_or_end.clear()
+                    await self._response_or_end.wait()
         return self.traffic.changes != changes
 
     async def collect_error_details(self) -> None:
-        """After a failure: leads stacks back to their source, and gives the bodies of errors a moment to arrive."""
-        errors = (error for fault in (True, False) for error in self._page_events.get(("page_error", fault), ()))
+        """Maps stack traces to their source, and gives the bodies of error responses a moment to arrive."""
+        faults = self._page_events.get(("page_error", True), [])
+        errors = faults + self._page_events.get(("page_error", False), [])
         stacks = list(dict.fromkeys(error.detail for error in errors if error.detail))
         if stacks and self._context is not None:
-            real = {url: raw for url, raw in self._scripts.items() if not mock_for("GET", url, self.mocks)}
-            self._mapped = await mapped_stacks(stacks[:_MOST_STACKS], real, self._context.request)
+            real = {url: raw for url, raw in self._scripts.items() if not mock_for("GET", url, self._mocks)}
+            self._mapped_stacks = await mapped_stacks(stacks[:_MAX_STACKS], real, self._context.request)
         if self._bad_requests:
-            await self.tasks.wait(0.5)
+            await self._tasks.wait(0.5)
 
     def _abandon(self, request: Request) -> None:
-        if request.method != "GET" and request in self.traffic.unanswered() and len(self.abandoned) < _MOST_REMARKS:
-            self.abandoned.append(request)
+        if request.method != "GET" and request in self.traffic.unanswered() and len(self._abandoned) < _MAX_PER_GROUP:
+            self._abandoned.append(request)
 
-    def _keep_if_troubled(self, request: Request) -> None:
+    def _keep_if_bad(self, request: Request) -> None:
         if not went_wrong(request):
             return
-        request.mocked = is_mocked(request, self.mocks)
+        request.mocked = is_mocked(request, self._mocks)
         # Grouped by route, so that a page that fails one request without end leaves room for the others.
         harmless = not is_fault(request, self._allow)
         route = f"{request.method} {request.url.partition('?')[0]} {request.status} {request.mocked} {harmless}"
-        if route not in self._bad_requests and len(self._bad_requests) >= _MOST_REMARKS * (1 if harmless else 25):
+        max_routes = _MAX_PER_GROUP if harmless else _MAX_FAULTY_ROUTES
+        if route not in self._bad_requests and len(self._bad_requests) >= max_routes:
             self.left_out += 1
-        elif len(group := self._bad_requests.setdefault(route, [])) < _MOST_REMARKS:
+        elif len(group := self._bad_requests.setdefault(route, [])) < _MAX_PER_GROUP:
             group.append(request)
         else:
             self.left_out += 1
@@ -187,32 +217,32 @@ class EventRecorder:
             return
         if authorization := raw.headers.get("authorization"):
             self.on_header("authorization", authorization)
-        sent = (raw.post_data_buffer or b"")[:_LONGEST_SENT].decode("utf-8", "replace")
+        sent = (raw.post_data_buffer or b"")[:_MAX_REQUEST_BODY].decode("utf-8", "replace")
         frame = None
         with suppress(pw.Error):  # A service worker has no frame, and nor has a pop-up until it is answered.
             frame = raw.frame
-        request = self.began(raw.method, raw.url, raw.resource_type, sent)
+        request = self.request_started(raw.method, raw.url, raw.resource_type, sent)
         request.redirected = raw.redirected_from is not None
         self._open[raw] = (request, frame)
 
     def _on_response(self, response: pw.Response) -> None:
-        if not self._knows(response.request):
+        if not self._is_open(response.request):
             return
         request, _ = self._open[response.request]
-        self.answered(request, response.status)
-        if request.kind == "script" and response.status < 400 and len(self._scripts) < _MOST_SCRIPTS:
+        self.response_received(request, response.status)
+        if request.kind == "script" and response.status < 400 and len(self._scripts) < _MAX_SCRIPTS:
             self._scripts[request.url] = response.request
-        if response.status >= 400 and request.carries_data and self._bodies < _MOST_BODIES:
-            self._bodies += 1
-            self.tasks.start(self._read_body(response, request))
+        if response.status >= 400 and request.carries_data and self._bodies_read < _MAX_BODIES:
+            self._bodies_read += 1
+            self._tasks.start(self._read_body(response, request))
 
     def _on_end(self, raw: pw.Request) -> None:
-        if self._knows(raw):
-            self.ended(self._open.pop(raw)[0], raw.failure)
+        if self._is_open(raw):
+            self.request_ended(self._open.pop(raw)[0], raw.failure)
         release_request(raw)
 
-    def _knows(self, raw: pw.Request) -> bool:
-        """Playwright drops a request once 10,000 others have followed, and tells its end through a new object."""
+    def _is_open(self, raw: pw.Request) -> bool:
+        """Whether the request is open. Once 10,000 others have followed, Playwright reports it by a new object."""
         if raw not in self._open and raw.url.startswith("http"):
             for old, (request, _) in self._open.items():
                 if request.at < self.recent[0].at and (request.method, request.url) == (raw.method, raw.url):
@@ -222,21 +252,21 @@ class EventRecorder:
 
     async def _read_body(self, response: pw.Response, request: Request) -> None:
         async with asyncio.timeout(5):
-            if (await response.request.sizes())["responseBodySize"] <= _LONGEST_BODY:
+            if (await response.request.sizes())["responseBodySize"] <= _MAX_RESPONSE_BODY:
                 request.received = shorten(gist((await response.body()).decode("utf-8", "replace")), 600)
 
     def _on_error(self, report: pw.WebError) -> None:
         error = report.error
         text = f"{error.name}: {error.message}" if error.name else error.message
-        self.page_event("page_error", text, *stack_top(error.stack or ""))
+        self.add_page_event("page_error", text, *stack_top(error.stack or ""))
 
     def _on_console(self, message: pw.ConsoleMessage) -> None:
         if message.type != "error":
             return
-        if refusal := _REFUSED_SOCKET.match(message.text):  # Only the console tells a handshake's status.
-            self.answered(self.began("GET", f"http{refusal[1]}", "websocket"), int(refusal[2]))
+        if refusal := _REFUSED_SOCKET.match(message.text):  # Only the console reports a handshake's status.
+            self.response_received(self.request_started("GET", f"http{refusal[1]}", "websocket"), int(refusal[2]))
         elif not message.text.startswith("Failed to load resource"):  # Such requests are listed already.
-            self.page_event("console", message.text)
+            self.add_page_event("console", message.text)
 
 
 def stack_top(stack: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Leads the frames of a stack back to the source that a bundler or a dev server transformed."""
+"""Uses source maps to rewrite a stack trace so that it names the app's source files, not the bundled ones."""
 
 import asyncio
 import base64
@@ -16,12 +16,12 @@ from playwright import async_api as pw
 
 from probant_core._schema.base import shorten
 
-_PATIENCE = 2.0
-_LARGEST = 16_000_000
+_TIMEOUT = 2.0
+_MAX_BYTES = 16_000_000
 _BASE64 = f"{ascii_uppercase}{ascii_lowercase}{digits}+/"
 _PLACE = re.compile(r"(https?://\S+?):(\d{1,9}):(\d{1,9})(?=\)?$)", re.MULTILINE)
 _LINK = re.compile(rb"//[#@] ?sourceMappingURL=(\S+)[ \t\r]*$", re.MULTILINE)
-_NOT_REPEATED = (":", "if-", "accept-encoding", "connection", "cookie", "host", "range")
+_HEADERS_NOT_RESENT = (":", "if-", "accept-encoding", "connection", "cookie", "host", "range")
 
 Position = tuple[int, int]
 """A line and a column, both from 1, as a stack gives them."""
@@ -51,8 +51,9 @@ async def mapped_stacks(
 
 
 def _rewritten(stack: str, origins: Mapping[str, Origin]) -> str:
-    """The code is quoted once: under the innermost frame that is the app's own."""
-    lines, has_code = [], False
+    """The stack with original places, and the line of code under the innermost frame that is the app's own."""
+    lines = []
+    has_code = False
     for frame in stack.split("\n"):
         place = _PLACE.search(frame)
         if place is None or (origin := origins.get(place[0])) is None:
@@ -72,17 +73,19 @@ async def _origins(script: pw.Request, places: set[Position], client: pw.APIRequ
         return {place: origin for place, origin in found.items() if origin}
 
     with suppress(Exception):  # A map may hold anything, and the browser may be gone: neither may touch the verdict.
-        async with asyncio.timeout(_PATIENCE):
+        async with asyncio.timeout(_TIMEOUT):
             if found := await _map_of(script, client):
                 return await asyncio.to_thread(look_up, *found)
     return {}
 
 
 async def _map_of(script: pw.Request, client: pw.APIRequestContext) -> tuple[str, bytes] | None:
-    """The address that its sources are relative to, and the map. It is asked for with the script's own headers."""
-    headers = {k: v for k, v in (await script.all_headers()).items() if not k.startswith(_NOT_REPEATED)}
+    """Fetches a script's map with the script's own headers. Returns the base URL of its sources, and the map."""
+    headers = {k: v for k, v in (await script.all_headers()).items() if not k.startswith(_HEADERS_NOT_RESENT)}
     code, link = await _get(script.url, headers, client)
-    if not (link := link or b"".join(_LINK.findall(code)[-1:]).decode()):
+    if not link and (comments := _LINK.findall(code)):
+        link = comments[-1].decode()
+    if not link:
         return None
     if link.startswith("data:"):
         kind, _, content = link.partition(",")
@@ -95,51 +98,58 @@ async def _map_of(script: pw.Request, client: pw.APIRequestContext) -> tuple[str
 
 async def _get(url: str, headers: dict[str, str], client: pw.APIRequestContext) -> tuple[bytes, str | None]:
     """The body, empty unless it is there and of a size to read, and the map that the answer's headers name."""
-    response = await client.get(url, headers=headers, max_redirects=0, timeout=_PATIENCE * 1000)
-    fits = response.ok and int(response.headers.get("content-length", 0)) <= _LARGEST
+    response = await client.get(url, headers=headers, max_redirects=0, timeout=_TIMEOUT * 1000)
+    fits = response.ok and int(response.headers.get("content-length", 0)) <= _MAX_BYTES
     body = await response.body() if fits else b""
     await response.dispose()
-    return body if len(body) <= _LARGEST else b"", response.headers.get("sourcemap")
+    return body if len(body) <= _MAX_BYTES else b"", response.headers.get("sourcemap")
 
 
 def origin_of(source_map: Mapping[str, Any], address: str, line: int, column: int) -> Origin | None:
     """Where a place in the generated code came from, if the map at this address says."""
     for section in reversed(source_map.get("sections", ())):
-        down, across = section["offset"]["line"], section["offset"]["column"]
-        if (down, across) < (line - 1, column):
-            return origin_of(section["map"], address, line - down, column - across * (line - down == 1))
+        first_line, first_column = section["offset"]["line"], section["offset"]["column"]
+        if (first_line, first_column) < (line - 1, column):
+            shift = first_column if line - first_line == 1 else 0
+            return origin_of(section["map"], address, line - first_line, column - shift)
     if (found := _segment_at(source_map.get("mappings", ""), line - 1, column - 1)) is None or min(found) < 0:
         return None
     index, row, offset = found
     root = source_map.get("sourceRoot")
     source = urljoin(address, (f"{root.rstrip('/')}/" if root else "") + source_map["sources"][index])
-    content = next(iter((source_map.get("sourcesContent") or ())[index:]), None) or ""
-    return Origin(source, row + 1, offset + 1, "".join(content.split("\n")[row : row + 1]).strip())
+    try:
+        code = source_map["sourcesContent"][index].split("\n")[row].strip()
+    except (LookupError, TypeError, AttributeError):  # The list, or any entry of it, may be missing or null.
+        code = ""
+    return Origin(source, row + 1, offset + 1, code)
 
 
 def _segment_at(mappings: str, line: int, column: int) -> tuple[int, int, int] | None:
     """The source, line and column of the last segment that starts at or before a place. All count from 0."""
-    found, source, row, offset = None, 0, 0, 0
+    found = None
+    source = row = offset = 0
     for number, segments in enumerate(mappings.split(";", line + 1)[: line + 1]):
         start = 0
         for segment in filter(None, segments.split(",")):
-            across, *moves = decode_vlq(segment)
-            start += across
+            advance, *deltas = decode_vlq(segment)
+            start += advance
             if number == line and start > column:
                 break
-            if moves:
-                source, row, offset = source + moves[0], row + moves[1], offset + moves[2]
+            if deltas:
+                source, row, offset = source + deltas[0], row + deltas[1], offset + deltas[2]
             if number == line:
-                found = (source, row, offset) if moves else None
+                found = (source, row, offset) if deltas else None
     return found
 
 
 @lru_cache(maxsize=4096)
 def decode_vlq(segment: str) -> tuple[int, ...]:
-    """Its numbers. Each letter holds five bits, the lowest first, and a sixth that says whether more follow."""
-    numbers, value, shift = [], 0, 0
+    """A segment's numbers. Each letter holds five bits, the lowest first, and a sixth that says if more follow."""
+    numbers = []
+    value = shift = 0
     for digit in map(_BASE64.index, segment):
-        value, shift = value | (digit & 31) << shift, shift + 5
+        value |= (digit & 31) << shift
+        shift += 5
         if shift > 35:
             raise ValueError("a number in the map is too long")
         if not digit & 32:

@@ -1,4 +1,4 @@
-"""Which requests a settling page waits for. It is told the time, and has no clock or browser of its own."""
+"""Decides which requests a settling page waits for. It is given the time, and has no clock or browser of its own."""
 
 import re
 from collections import Counter
@@ -9,21 +9,23 @@ from probant_core._schema.facts import Request
 _NEVER_WAITED_FOR = ("media", "eventsource", "websocket", "texttrack", "manifest")
 _READ_TO_THE_END = ("document", "script", "stylesheet", "xhr")
 _DECORATION = ("image", "font")
-_CODE = ("document", "script", "stylesheet")
+CODE_KINDS = ("document", "script", "stylesheet")
 _TIMESTAMP = re.compile(r"\d{10,}|0\.\d{6,}|\d{4}-\d\d-\d\dT[\w:.%]+|(?<=[?&])(?:_|t|ts)=[^&]*")
 _OPERATION = re.compile(r'\b(?:query|mutation)\b\s*\w*(?=\s*[({]|$)|"(?:operationName|method|action)":\s*"[^"]*"')
-_SCRIPT_RUNS = 0.02
-_POLL_AFTER = 3
-_AT_ONCE = 0.1
-_MAY_YET_END = 2.4
-"""Seconds for which a poll that an action started is taken to be asking after a job that will end."""
+_SCRIPT_START_DELAY = 0.02
+_REPEATS_BEFORE_POLL = 3
+_SAME_BURST = 0.1
+_FINITE_POLL_SECONDS = 2.4
+"""Seconds for which a poll that an action started is assumed to follow a job that will end."""
 
 _Key = int
 """A hash, since one is kept of every request, whose address and body may be long."""
 
 
 @dataclass(eq=False)
-class _Flight:
+class _InFlight:
+    """A request in flight."""
+
     request: Request
     key: _Key
     """What makes it the same request again."""
@@ -32,9 +34,11 @@ class _Flight:
     began: float
     by_user: bool
     background: bool
+    """It is a stream or a poll, so it is not waited for."""
     answered: float | None = None
-    long: bool = False
-    lingers: bool = False
+    long_poll: bool = False
+    finite_poll: bool = False
+    """It is a poll that an action started, and that may yet end."""
 
 
 class Traffic:
@@ -43,8 +47,8 @@ class Traffic:
     def __init__(self) -> None:
         self.changes = 0
         """Goes up whenever a request that is waited for begins or ends."""
-        self._flights: dict[Request, _Flight] = {}
-        self._latest: dict[_Key, _Flight] = {}
+        self._in_flight: dict[Request, _InFlight] = {}
+        self._latest: dict[_Key, _InFlight] = {}
         """The last of each kind to leave, while it is in flight."""
         self._repeats: Counter[_Key] = Counter()
         self._route_repeats: Counter[_Key] = Counter()
@@ -53,103 +57,112 @@ class Traffic:
         self._busy_routes: set[_Key] = set()
         self._long_poll_ended: dict[_Key, float] = {}
         self._started_by_user: dict[_Key, float] = {}
-        self._known: set[_Key] = set()
+        self._repeated_before_action: set[_Key] = set()
         self._by_user = False
         self._script_ended = float("-inf")
 
-    def acted(self) -> None:
-        """The user is doing something, so what comes next may be its effect even if it has been seen before."""
+    def action_started(self) -> None:
+        """Notes an action. What comes next may be its effect, even if the same request has been seen before."""
         self._by_user = True
-        self._known = {key for key, count in self._repeats.items() if count > 1} | self._polls
+        self._repeated_before_action = {key for key, count in self._repeats.items() if count > 1} | self._polls
         self._started_by_user.clear()
         self._repeats.clear()
         self._route_repeats.clear()
         self._long_poll_ended.clear()
 
-    def loaded(self) -> None:
-        """A new document is there, and what it asks for is its own doing."""
+    def document_loaded(self) -> None:
+        """Notes a new document. Its requests are not the effect of an action."""
         self._by_user = False
 
-    def began(self, request: Request, now: float) -> None:
-        """A request has left."""
+    def request_started(self, request: Request, now: float) -> None:
+        """Notes a request, and decides whether it is background traffic, such as a poll."""
         key = hash((request.method, _TIMESTAMP.sub("", request.url), _TIMESTAMP.sub("", request.sent)))
         route = hash((request.method, request.url.partition("?")[0], "".join(_OPERATION.findall(request.sent))))
-        flight = _Flight(request, key, route, now, self._by_user, background=request.kind in _NEVER_WAITED_FOR)
-        if request.kind not in _CODE:
-            twin = self._latest.get(key)
-            if twin is None or now - twin.began >= _AT_ONCE:
+        entry = _InFlight(request, key, route, now, self._by_user, background=request.kind in _NEVER_WAITED_FOR)
+        if request.kind not in CODE_KINDS:
+            previous = self._latest.get(key)
+            if previous is None or now - previous.began >= _SAME_BURST:
                 self._repeats[key] += 1
-                self._route_repeats[flight.route] += 1
-            if self._repeats[key] > _POLL_AFTER:
+                self._route_repeats[entry.route] += 1
+            if self._repeats[key] > _REPEATS_BEFORE_POLL:
                 self._polls.add(key)
-            flight.long = key in self._long_polls or now - self._long_poll_ended.pop(flight.route, -1e9) < 1
+            entry.long_poll = key in self._long_polls or now - self._long_poll_ended.pop(entry.route, -1e9) < 1
             polled = key in self._polls and self._repeats[key] > 1
-            busy = flight.route in self._busy_routes and self._route_repeats[flight.route] > 1
-            if self._by_user and key not in self._known and not flight.background:
-                flight.lingers = polled and now - self._started_by_user.get(key, now) < _MAY_YET_END
+            busy = entry.route in self._busy_routes and self._route_repeats[entry.route] > 1
+            if self._by_user and key not in self._repeated_before_action and not entry.background:
+                entry.finite_poll = polled and now - self._started_by_user.get(key, now) < _FINITE_POLL_SECONDS
                 self._started_by_user.setdefault(key, now)
-            flight.background |= flight.long or polled or busy
-        self._flights[request] = self._latest[key] = flight
-        self.changes += not flight.background or flight.lingers
+            entry.background |= entry.long_poll or polled or busy
+        self._in_flight[request] = self._latest[key] = entry
+        self._count_change(entry)
 
-    def answered(self, request: Request, now: float) -> None:
-        """Its headers have come. A page need never read a `fetch`'s body, so that is the end of one."""
-        if flight := self._flights.get(request):
-            flight.answered = now
+    def response_received(self, request: Request, now: float) -> None:
+        """Notes a response's headers. A page need never read a `fetch`'s body, so that is the end of one."""
+        if entry := self._in_flight.get(request):
+            entry.answered = now
             if request.kind not in _READ_TO_THE_END:
-                self.ended(request, now)
+                self.request_ended(request, now)
 
-    def ended(self, request: Request, now: float) -> None:
-        """It has finished or failed, or its page has gone."""
-        if flight := self._flights.pop(request, None):
-            self.changes += not flight.background or flight.lingers
-            if self._latest.get(flight.key) is flight:
-                del self._latest[flight.key]
-            if flight.long:
-                self._long_poll_ended[flight.route] = now
+    def request_ended(self, request: Request, now: float) -> None:
+        """Notes that a request has finished or failed, or that its page has gone."""
+        if entry := self._in_flight.pop(request, None):
+            self._count_change(entry)
+            if self._latest.get(entry.key) is entry:
+                del self._latest[entry.key]
+            if entry.long_poll:
+                self._long_poll_ended[entry.route] = now
             if request.kind == "script":
                 self._script_ended = now
 
     def awaited(self, now: float, *, to_the_end: bool = False) -> list[Request]:
-        """What a settling page waits for. Pictures get a second, unless it is their faults that are waited for."""
-        return [flight.request for flight in self._flights.values() if self._holds(flight, now, to_the_end)]
+        """The requests to wait for. Images and fonts get one second, unless the wait is `to_the_end`."""
+        return [entry.request for entry in self._in_flight.values() if self._is_awaited(entry, now, to_the_end)]
 
-    def _holds(self, flight: _Flight, now: float, to_the_end: bool) -> bool:
-        if flight.request.kind == "xhr" and now - (flight.answered or now) > 1:
+    def _count_change(self, entry: _InFlight) -> None:
+        if not entry.background or entry.finite_poll:
+            self.changes += 1
+
+    def _is_awaited(self, entry: _InFlight, now: float, to_the_end: bool) -> bool:
+        if entry.request.kind == "xhr" and now - (entry.answered or now) > 1:
             return False
-        if flight.background:
-            return to_the_end and flight.lingers
-        return to_the_end or flight.request.kind not in _DECORATION or now - flight.began < 1
+        if entry.background:
+            return to_the_end and entry.finite_poll
+        return to_the_end or entry.request.kind not in _DECORATION or now - entry.began < 1
 
-    def lingering(self) -> bool:
+    def has_finite_poll(self) -> bool:
         """Whether a poll that an action started is in flight, and may yet come to an end."""
-        return any(flight.lingers for flight in self._flights.values())
+        return any(entry.finite_poll for entry in self._in_flight.values())
 
     def script_may_start(self, now: float) -> bool:
         """Whether a script has only just come: it is compiled off the main thread, and runs a moment later."""
-        return now - self._script_ended < _SCRIPT_RUNS
+        return now - self._script_ended < _SCRIPT_START_DELAY
 
-    def by_user(self, request: Request) -> bool:
+    def follows_action(self, request: Request) -> bool:
         """Whether it followed an action, as opposed to the loading of a page."""
-        return request in self._flights and self._flights[request].by_user
+        return request in self._in_flight and self._in_flight[request].by_user
 
-    def write_off(self, requests: list[Request]) -> None:
-        """These outlasted a whole wait. Neither they, nor the requests that take their place, are waited for again."""
-        self._busy_routes |= {route for route, count in self._route_repeats.items() if count > _POLL_AFTER}
-        for flight in filter(None, map(self._flights.get, requests)):
-            flight.background, flight.lingers = True, False
-            flight.long = flight.request.kind not in _CODE
-            if flight.long and not flight.by_user:
-                self._long_polls.add(flight.key)
+    def stop_waiting_for(self, requests: list[Request]) -> None:
+        """Gives up on requests that outlasted a whole wait, and on those that will take their place."""
+        self._busy_routes |= {route for route, count in self._route_repeats.items() if count > _REPEATS_BEFORE_POLL}
+        for entry in filter(None, map(self._in_flight.get, requests)):
+            entry.background = True
+            entry.finite_poll = False
+            entry.long_poll = entry.request.kind not in CODE_KINDS
+            if entry.long_poll and not entry.by_user:
+                self._long_polls.add(entry.key)
 
     def unanswered(self) -> list[Request]:
-        """The requests that have had no answer yet, streams, media and the latest turn of a poll aside."""
+        """The requests that have had no answer yet, streams, media and the latest request of a poll aside."""
         return [
             request
-            for request, flight in self._flights.items()
-            if request.status is None and (flight.long or not flight.background or request.kind in _CODE)
+            for request, entry in self._in_flight.items()
+            if request.status is None and (entry.long_poll or not entry.background or request.kind in CODE_KINDS)
         ]
+
+    def is_loading_document(self) -> bool:
+        """Whether a request for a document is in flight."""
+        return any(request.kind == "document" for request in self._in_flight)
 
     def in_flight(self) -> list[Request]:
         """Every request that has not ended."""
-        return list(self._flights)
+        return list(self._in_flight)

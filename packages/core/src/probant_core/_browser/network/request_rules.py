@@ -1,0 +1,34 @@
+"""The mocks and extra headers that apply to one browser context. `chromium/interceptor.py` carries them out."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from probant_core._schema.facts import ActiveMock
+
+
+@dataclass(frozen=True)
+class RequestRules:
+    """Also knows which of the context's requests a mock is delaying."""
+
+    has_frame: Callable[[str], bool]
+    """Whether the frame with this id is the context's."""
+    mocks: Sequence[ActiveMock]
+    origin: str | None
+    headers: Mapping[str, str]
+    _delayed: Counter[str] = field(default_factory=Counter)
+
+    def headers_for(self, url: str) -> Mapping[str, str]:
+        """The headers to add to a request for this address."""
+        return self.headers if self.origin and url.startswith(f"{self.origin}/") else {}
+
+    async def delay(self, url: str, seconds: float) -> None:
+        """Sleeps for a mock's delay."""
+        self._delayed[url] += 1
+        await asyncio.sleep(seconds)
+        self._delayed[url] -= 1
+
+    def is_delaying(self, url: str | None = None) -> bool:
+        """Whether a mock is delaying a request for this address, or for any."""
+        return any(self._delayed.values()) if url is None else self._delayed[url] > 0
