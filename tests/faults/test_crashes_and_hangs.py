@@ -12,7 +12,8 @@ import pytest
 
 import probant_core
 from probant_core._claims.shared_setup import SharedSetup
-from probant_core._suites.journal import follow
+from probant_core._suites.journal import JournalReader
+from probant_core._suites.launch import follow
 from support.agent_scripts import click, honest, see
 from support.fake_models import fake_model
 from support.faults import PAGE, trap
@@ -86,7 +87,7 @@ async def test_a_runner_with_a_suspended_child_is_ended(tmp_path, monkeypatch):
     monkeypatch.setattr("probant_core._process.tree._SUSPENSION_POLL", 0.05)
     command = ["sh", "-c", "sleep 300 & kill -STOP $!; sleep 300"]
     files = {"log": tmp_path / "log", "journal": tmp_path / "journal"}
-    assert await follow(command, cwd=tmp_path, env=os.environ, read=print, **files) < 0
+    assert await follow(command, cwd=tmp_path, env=os.environ, reader=JournalReader(print), **files) < 0
 
 
 def test_a_browser_that_falls_silent_is_given_up(project, site, monkeypatch):

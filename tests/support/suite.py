@@ -3,11 +3,17 @@
 import json
 import os
 import subprocess
+import sys
+import tempfile
 import textwrap
+from dataclasses import replace
 from pathlib import Path
 
+from probant_core._app import Address
 from probant_core._browser.chromium.find import find_browser
 from probant_core._evidence import find_ffmpeg
+from probant_core._suites import playwright_runner
+from probant_core._suites.framework import SuiteConfig
 
 NODE_MODULES = Path(__file__).parents[2] / "apps/demo/node_modules"
 
@@ -29,6 +35,37 @@ def make_project(folder: Path, files: dict[str, str]) -> Path:
         (folder / name).write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
     (folder / "node_modules").symlink_to(NODE_MODULES, target_is_directory=True)
     return folder
+
+
+def suite_config(folder: Path, url: str, **changes: object) -> SuiteConfig:
+    """A framework's config for the project in `folder`. Its scratch folder, log and browsers lie beside that."""
+    outside = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    own = {"VIRTUAL_ENV": sys.prefix, "PLAYWRIGHT_BROWSERS_PATH": str(folder.parent / "browsers")}
+    suite = SuiteConfig(
+        **dict.fromkeys(("config", "grep", "workers")),
+        **dict.fromkeys(("headed", "video", "trace_all", "keep_all"), False),
+        folder=folder,
+        projects=(),
+        address=Address.parse(url),
+        headers={},
+        environment=outside | own,
+        scratch=Path(tempfile.mkdtemp(dir=folder.parent)),
+        log=folder.parent / "playwright.log",
+        browser=find_browser(),
+    )
+    return replace(suite, **changes)
+
+
+def run_in_node(folder: Path, script: str, *arguments: object, **settings: object) -> object:
+    """Runs a script beside probant's hooks for Playwright, set up for a project in `folder`. Returns its JSON."""
+    file = folder / "settings.json"
+    file.write_text(json.dumps({"package": "@playwright/test", "resolve_from": str(file), **settings}), "utf-8")
+    printed = subprocess.check_output(
+        ["node", "-e", script, *map(str, arguments)],
+        cwd=Path(playwright_runner.__file__).parent / "js",
+        env=os.environ | {"PROBANT_SUITE_SETTINGS": str(file)},
+    )
+    return json.loads(printed)
 
 
 def lay_out_browsers(folder: Path, *, ffmpeg: bool = True, core: Path | None = None) -> Path:

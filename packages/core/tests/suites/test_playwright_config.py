@@ -1,15 +1,12 @@
 """Which baseURL and which webServer count as the app's, and what a test is called."""
 
 import json
-import os
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from probant_core._schema.suite_facts import TestCase
-from probant_core._suites import playwright_runner
 from probant_core._suites.ids import check_id_for
+from support.suite import run_in_node
 
 APP, API = "http://localhost:3000", "http://localhost:4000"
 PREVIEW = "https://preview.test"
@@ -47,14 +44,9 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def wrapped(tmp_path_factory):
-    settings = tmp_path_factory.mktemp("config") / "settings.json"
-    settings.write_text(json.dumps({"base": f"{PREVIEW}/", "resolveFrom": str(settings)}), encoding="utf-8")
-    printed = subprocess.check_output(
-        ["node", "-e", SCRIPT, json.dumps([case[0] for case in CASES.values()])],
-        cwd=Path(playwright_runner.__file__).parent / "js",
-        env=os.environ | {"PROBANT_SUITE_SETTINGS": str(settings)},
-    )
-    return dict(zip(CASES, json.loads(printed), strict=True))
+    configs = json.dumps([case[0] for case in CASES.values()])
+    results = run_in_node(tmp_path_factory.mktemp("config"), SCRIPT, configs, base=f"{PREVIEW}/")
+    return dict(zip(CASES, results, strict=True))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -3,31 +3,18 @@
 import asyncio
 import os
 import sys
-import tempfile
 import venv
-from dataclasses import replace
-from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
-from probant_core._app import Address
-from probant_core._browser.chromium.find import find_browser
 from probant_core._errors import BlockedError, UsageError
 from probant_core._process.playwright_files import playwright_package
-from probant_core._suites.framework import (
-    OTHER_BROWSER,
-    AttemptEnded,
-    AttemptStarted,
-    RunPlanned,
-    Secret,
-    SuiteConfig,
-    SuiteError,
-    SuiteWarning,
-)
+from probant_core._suites.journal import AttemptEnded, AttemptStarted, HeaderSeen, RunPlanned, SuiteError, SuiteWarning
 from probant_core._suites.pytest_runner import PytestFramework, uses_pytest
+from probant_core._verdict.suite import OTHER_BROWSER
 from support.site import page, redirect
-from support.suite import lay_out_browsers
+from support.suite import lay_out_browsers, suite_config
 
 
 def write(folder, files):
@@ -40,42 +27,28 @@ def write(folder, files):
 def runner(tmp_path, site):
     """Writes a project and gives its runner. However that ends, the project is left as it was."""
     folder, written = tmp_path / "app", set()
-    outside = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-    environment = outside | {"VIRTUAL_ENV": sys.prefix, "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "browsers")}
 
     def runner(files, url=site.url, **changes):
         write(folder, files)
         written.update(folder.rglob("*"))
-        suite = SuiteConfig(
-            **dict.fromkeys(("config", "grep", "workers")),
-            **dict.fromkeys(("headed", "video", "trace_all", "keep_all"), False),
-            folder=folder,
-            projects=(),
-            address=Address.parse(url),
-            headers={},
-            environment=environment,
-            scratch=Path(tempfile.mkdtemp(dir=tmp_path)),
-            log=tmp_path / "playwright.log",
-            browser=find_browser(),
-        )
-        return PytestFramework(replace(suite, **changes))
+        return PytestFramework(suite_config(folder, url, **changes))
 
     yield runner
     assert set(folder.rglob("*")) == written
 
 
 async def run(runner, only=None):
-    told = []
-    await runner.run(only, told.append)
-    return told
+    events = []
+    await runner.run(only, events.append)
+    return events
 
 
-def of(kind, told):
-    return [news for news in told if isinstance(news, kind)]
+def of(kind, events):
+    return [event for event in events if isinstance(event, kind)]
 
 
-def last_attempts(told):
-    return {news.case.titles[-1]: news.attempt for news in of(AttemptEnded, told)}
+def last_attempts(events):
+    return {event.case.titles[-1]: event.attempt for event in of(AttemptEnded, events)}
 
 
 OUTCOMES = """
@@ -112,10 +85,10 @@ OUTCOMES = """
 
 
 @pytest.mark.parametrize("workers", [None, 2])
-async def test_each_attempt_is_told_as_it_really_went(runner, workers):
+async def test_each_attempt_is_reported_as_it_really_went(runner, workers):
     files = {"test_it.py": OUTCOMES, "pytest.ini": "[pytest]\naddopts = --junitxml=out.xml --ff\nlog_file = out.log"}
-    told = await run(runner(files, workers=workers))
-    attempts = last_attempts(told)
+    events = await run(runner(files, workers=workers))
+    attempts = last_attempts(events)
     assert {name: (each.status, each.expected_to_fail, each.skip_reason) for name, each in attempts.items()} == {
         "test_passes": ("passed", False, None),
         "test_fails": ("failed", False, None),
@@ -129,11 +102,13 @@ async def test_each_attempt_is_told_as_it_really_went(runner, workers):
         "test_strict_xpass": ("passed", True, None),
         "test_flaky": ("passed", False, None),
     }
-    tries = [(news.attempt.status, news.last) for news in of(AttemptEnded, told) if news.case.titles == ("test_flaky",)]
+    tries = [
+        (event.attempt.status, event.last) for event in of(AttemptEnded, events) if event.case.titles == ("test_flaky",)
+    ]
     assert tries == [("failed", False), ("passed", True)]
-    (planned,) = of(RunPlanned, told)
-    assert (told[0], len(planned.cases), planned.workers) == (planned, 11, workers or 1)
-    assert (len(of(AttemptStarted, told)), of(SuiteError, told)) == (12, [])
+    (planned,) = of(RunPlanned, events)
+    assert (events[0], len(planned.cases), planned.workers) == (planned, 11, workers or 1)
+    assert (len(of(AttemptStarted, events)), of(SuiteError, events)) == (12, [])
 
     (error,) = attempts["test_fails"].errors
     assert (error.message, error.path.name, error.line) == ("AssertionError: assert (1 + 1) == 3", "test_it.py", 15)
@@ -163,7 +138,7 @@ async def test_filters_narrow_the_list_and_a_listed_test_can_be_run_alone(runner
     ]
     assert set(filtered.cases) < set(everything.cases)
     assert sorted(case.project for case in everything.cases) == ["", "chromium", "chromium", "firefox", "firefox"]
-    assert [news.case for news in of(AttemptEnded, await run(suite, filtered.cases[1:]))] == [filtered.cases[1]]
+    assert [event.case for event in of(AttemptEnded, await run(suite, filtered.cases[1:]))] == [filtered.cases[1]]
     assert set(suite.versions) == {"pytest", "pytest-playwright"}
 
 
@@ -202,10 +177,10 @@ async def test_tests_meet_the_target_whatever_their_fixtures_say_and_failures_ke
         def test_sent_away(page):
             page.goto("/away")
     """
-    told = await run(runner({"conftest.py": conftest, "test_it.py": tests}, f"{site.url}/", video=True, browser=None))
-    home, elsewhere, wrong, sent_away = last_attempts(told).values()
+    events = await run(runner({"conftest.py": conftest, "test_it.py": tests}, f"{site.url}/", video=True, browser=None))
+    home, elsewhere, wrong, sent_away = last_attempts(events).values()
     assert (home.status, home.origins, home.attachments) == ("passed", (site.url,), ())
-    assert (len(site.seen("/ok")), elsewhere.origins, of(SuiteWarning, told)) == (1, (other_site.url,), [])
+    assert (len(site.seen("/ok")), elsewhere.origins, of(SuiteWarning, events)) == (1, (other_site.url,), [])
     assert {each.name for each in wrong.attachments if each.content.stat().st_size} == {"screenshot", "trace", "video"}
     assert (wrong.errors[0].line, sent_away.unanswered) == (14, (other_site.url,))
     assert "Actual value: Home" in wrong.errors[0].message
@@ -231,8 +206,8 @@ async def test_headers_and_the_query_reach_the_target_alone(runner, site, other_
             playwright.firefox.launch()
     """
     suite = runner({"test_it.py": tests}, f"{site.url}/?key=k", headers={"x-bypass": "secret"}, video=True)
-    told = await run(suite)
-    attempts = last_attempts(told)
+    events = await run(suite)
+    attempts = last_attempts(events)
     assert [(each.status, each.errors) for each in attempts.values()][:2] == [("passed", ())] * 2
     assert OTHER_BROWSER in attempts["test_firefox"].errors[0].message
     assert {request.headers.get("x-bypass") for request in site.requests} == {"secret"}
@@ -241,15 +216,16 @@ async def test_headers_and_the_query_reach_the_target_alone(runner, site, other_
     assert not any({"x-bypass", "authorization"} & request.headers.keys() for request in other_site.requests)
     queries = [(request.path, request.query) for request in site.requests if request.query]
     assert queries == [("/", {"own": "1", "key": "k"}), ("/in", {"key": "k"})]
-    assert set(of(Secret, told)) == {
-        Secret("cookie", "a-long-session-id"),
-        Secret("authorization", "Bearer handed-out"),
+    assert {(seen.name.lower(), seen.value) for seen in of(HeaderSeen, events)} == {
+        ("set-cookie", "session=a-long-session-id"),
+        ("cookie", "session=a-long-session-id"),
+        ("authorization", "Bearer handed-out"),
     }
-    assert "ffmpeg" in of(SuiteWarning, told)[0].text
+    assert "ffmpeg" in of(SuiteWarning, events)[0].text
 
 
 @pytest.mark.slow
-async def test_a_cancelled_run_tells_what_finished(runner, site):
+async def test_a_cancelled_run_reports_what_finished(runner, site):
     tests = """
         def test_first(): pass
         def test_waits(page):
@@ -257,21 +233,21 @@ async def test_a_cancelled_run_tells_what_finished(runner, site):
             page.wait_for_timeout(120_000)
         def test_never(): pass
     """
-    told = []
-    running = asyncio.create_task(runner({"test_it.py": tests}).run(None, told.append))
+    events = []
+    running = asyncio.create_task(runner({"test_it.py": tests}).run(None, events.append))
     while not (site.seen("/ok") or running.done()):
         await asyncio.sleep(0.05)
     running.cancel()
     with pytest.raises(asyncio.CancelledError):
         await running
-    assert [news.attempt.status for news in of(AttemptEnded, told)] == ["passed", "interrupted"]
+    assert [event.attempt.status for event in of(AttemptEnded, events)] == ["passed", "interrupted"]
 
 
 @pytest.mark.slow
-async def test_a_file_that_does_not_load_is_told_with_its_line(runner):
+async def test_a_file_that_does_not_load_is_reported_with_its_line(runner):
     files = {"test_a.py": "import os\nimport nowhere", "test_b.py": "def test(:", "test_c.py": "def test_it(): pass"}
-    told = await run(runner(files))
-    first, second = (news.error for news in of(SuiteError, told))
+    events = await run(runner(files))
+    first, second = (event.error for event in of(SuiteError, events))
     assert (first.message, first.path.name, first.line) == (
         "ModuleNotFoundError: No module named 'nowhere'",
         "test_a.py",
@@ -281,9 +257,9 @@ async def test_a_file_that_does_not_load_is_told_with_its_line(runner):
 
 
 async def test_pytest_dying_is_not_a_finished_run(runner):
-    told = await run(runner({"test_it.py": "import os\ndef test_it(): os._exit(0)"}))
-    assert last_attempts(told)["test_it"].status == "interrupted"
-    assert "pytest stopped early" in of(SuiteError, told)[0].error.message
+    events = await run(runner({"test_it.py": "import os\ndef test_it(): os._exit(0)"}))
+    assert last_attempts(events)["test_it"].status == "interrupted"
+    assert "pytest stopped early" in of(SuiteError, events)[0].error.message
 
 
 async def test_what_keeps_pytest_from_starting_is_a_usage_error(runner, tmp_path):

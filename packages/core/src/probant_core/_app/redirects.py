@@ -1,7 +1,7 @@
 """How a request changes when it follows a redirect.
 
 The pytest plugin runs a copy of this file in the project's own Python, so it imports only the standard library and
-works on Python 3.9. `_suites/playwright_runner/js/redirects.cjs` has the same rule for Node.
+works on Python 3.9. `_suites/playwright_runner/js/target.cjs` has the same rule for Node.
 """
 
 from __future__ import annotations

@@ -4,6 +4,8 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,12 @@ def repository_root(start: Path) -> Path | None:
     """The nearest folder, from `start` upward, that has a `.git`. In a worktree or a submodule that is a file."""
     start = start.resolve()
     return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def folders_up_to_root(folder: Path) -> list[Path]:
+    """The folder and those above it in its repository, where a workspace may keep its lock file or environment."""
+    root = repository_root(folder) or folder
+    return [folder, *(parent for parent in folder.parents if parent.is_relative_to(root))]
 
 
 async def read_checkout(cwd: Path) -> "Checkout | None":
@@ -53,15 +61,15 @@ def expected_commit(checkout: "Checkout | None", environ: Mapping[str, str]) -> 
     if checkout is None:
         return None
     # `pull_request_target` carries the same payload, but there GITHUB_SHA is the base branch.
-    on_merge = (
-        environ.get("GITHUB_SHA") == checkout.commit and environ.get("GITHUB_EVENT_NAME") != "pull_request_target"
-    )
-    return (_pull_request_head(environ) if on_merge else None) or checkout.commit
+    if environ.get("GITHUB_SHA") != checkout.commit or environ.get("GITHUB_EVENT_NAME") == "pull_request_target":
+        return checkout.commit
+    head = github_event_value(environ, "pull_request", "head", "sha")
+    return head if head and isinstance(head, str) else checkout.commit
 
 
-def _pull_request_head(environ: Mapping[str, str]) -> str | None:
+def github_event_value(environ: Mapping[str, str], *keys: str) -> object:
+    """A nested value of the event that started this job of GitHub Actions, or None."""
     try:
-        head = json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes())["pull_request"]["head"]["sha"]
+        return reduce(getitem, keys, json.loads(Path(environ["GITHUB_EVENT_PATH"]).read_bytes()))
     except (OSError, ValueError, LookupError, TypeError):
         return None
-    return head if isinstance(head, str) else None

@@ -1,4 +1,4 @@
-"""What a test runner saw, in terms that are the same for every runner. Nothing here is judged or redacted yet."""
+"""What a test framework saw, in the same terms for every framework. Nothing here is judged or redacted yet."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +13,7 @@ class TestCase:
     project: str
     """The Playwright project, or pytest's browser; may be empty."""
     file: str
-    """From the runner's own root, with forward slashes, so the same on every machine."""
+    """From the framework's own root, with forward slashes, so the same on every machine."""
     titles: tuple[str, ...]
     """The groups around it, then its own title."""
     repeat: int = 0
@@ -22,12 +22,12 @@ class TestCase:
     """The absolute path of the file that declares it."""
     line: int = field(default=0, compare=False)
     handle: str = field(default="", compare=False)
-    """Whatever else the runner needs to select it, such as pytest's node id."""
+    """Whatever else the framework needs to select it, such as pytest's node id."""
 
 
 @dataclass(frozen=True)
 class TestError:
-    """What went wrong. The text may hold terminal codes."""
+    """An error in a test, or outside any test. The text may hold terminal codes."""
 
     message: str
     """Without the stack, but with Playwright's `page.goto: net::ERR_…` line and call log, which the rules read."""
@@ -63,3 +63,5 @@ class Attempt:
     """Of the http and https pages that its tabs showed, such as `https://a.example:8443`."""
     unanswered: tuple[str, ...] = ()
     """The origins at which a navigation failed, if known. After a redirect, an error names only the first URL."""
+    crashed: bool = False
+    """Whether a browser, a page's process or Playwright's driver went down meanwhile."""

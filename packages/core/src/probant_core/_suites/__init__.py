@@ -1,1 +1,1 @@
-"""Runs a project's own Playwright tests, and sorts out what their verdicts are about."""
+"""Runs a project's own Playwright tests, and tells real failures from those that say nothing about the app."""

@@ -1,4 +1,4 @@
-"""Puts an attempt's files in the spool, and words the attempt for the manifest."""
+"""Copies an attempt's files to the run's evidence, and describes the attempt for the manifest."""
 
 import mimetypes
 import os
@@ -16,8 +16,8 @@ from probant_core._schema.suite_facts import Attachment, Attempt
 from probant_core._text import strip_terminal_codes
 from probant_core._verdict.suite import went_as_expected
 
-_MOST_ERRORS = 10
-_LONGEST_TEXT = 4000
+_MAX_ERRORS = 10
+_MAX_TEXT = 4000
 _PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff")
 _WEBM = b"\x1a\x45\xdf\xa3"
 _NAMES: dict[ArtifactKind, str] = {"video": "video.webm", "trace": "trace.zip", "outline": "error-context.md"}
@@ -25,7 +25,7 @@ _NAMES: dict[ArtifactKind, str] = {"video": "video.webm", "trace": "trace.zip", 
 
 @dataclass(frozen=True)
 class AttemptEvidence:
-    """Keeps the files of what went wrong, and of the rest if it is asked to."""
+    """Saves the evidence of attempts that went wrong. `everything` and `traces` widen that to those that passed."""
 
     spool: Spool
     redactor: Redactor
@@ -34,33 +34,34 @@ class AttemptEvidence:
     traces: bool = False
 
     def save(self, check_id: str, retry: int, attempt: Attempt, app_log: str = "") -> AttemptResult:
-        whole = self.everything or not went_as_expected(attempt)
-        firsts: dict[ArtifactKind, str] = {}
+        keep_all = self.everything or not went_as_expected(attempt)
+        prefix = f"retry-{retry}-" if retry else ""
+        first_of_kind: dict[ArtifactKind, str] = {}
         others: list[str] = []
         for attachment in attempt.attachments:
-            wanted = whole or (self.traces and attachment.name == "trace")
-            if wanted and (kept := self._keep(check_id, f"retry-{retry}-" if retry else "", attachment)):
-                kind, path = kept
-                if kind == "attachment" or firsts.setdefault(kind, path) != path:
+            wanted = keep_all or (self.traces and attachment.name == "trace")
+            if wanted and (saved := self._save_file(check_id, prefix, attachment)):
+                kind, path = saved
+                if kind == "attachment" or first_of_kind.setdefault(kind, path) != path:
                     others.append(path)
         failures = (
             Failure(
-                message=shorten(self._worded(error.message).strip(), _LONGEST_TEXT),
+                message=shorten(self._clean(error.message).strip(), _MAX_TEXT),
                 source=self.source(error.path, error.line),
-                snippet=shorten(strip_terminal_codes(error.snippet), _LONGEST_TEXT),
+                snippet=shorten(strip_terminal_codes(error.snippet), _MAX_TEXT),
             )
-            for error in attempt.errors[:_MOST_ERRORS]
+            for error in attempt.errors[:_MAX_ERRORS]
         )
         return AttemptResult(
             status=attempt.status,
             duration_ms=attempt.duration_ms,
             errors=tuple(failures),
-            output=tail(strip_terminal_codes(attempt.output), _LONGEST_TEXT) if whole else "",
-            app_log=self._worded(app_log) if whole else "",
-            screenshot=firsts.get("frame"),
-            video=firsts.get("video"),
-            trace=firsts.get("trace"),
-            outline=firsts.get("outline"),
+            output=tail(strip_terminal_codes(attempt.output), _MAX_TEXT) if keep_all else "",
+            app_log=self._clean(app_log) if keep_all else "",
+            screenshot=first_of_kind.get("frame"),
+            video=first_of_kind.get("video"),
+            trace=first_of_kind.get("trace"),
+            outline=first_of_kind.get("outline"),
             attachments=tuple(others),
         )
 
@@ -70,17 +71,17 @@ class AttemptEvidence:
         file = (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
         return Source(file=file.encode(errors="replace").decode(), line=line)
 
-    def _worded(self, text: str) -> str:
+    def _clean(self, text: str) -> str:
         return strip_terminal_codes(text).replace(f"{self.root}{os.sep}", "")
 
-    def _keep(self, check_id: str, prefix: str, attachment: Attachment) -> tuple[ArtifactKind, str] | None:
+    def _save_file(self, check_id: str, prefix: str, attachment: Attachment) -> tuple[ArtifactKind, str] | None:
         content = attachment.content
         try:
-            start = content if isinstance(content, bytes) else _start_of(content)
+            start = content if isinstance(content, bytes) else _first_bytes(content)
         except (OSError, ValueError):  # A test may name a file that it never wrote.
             return None
         kind = _kind(attachment, start)
-        name = prefix + (_NAMES.get(kind) or self._name(attachment))
+        name = prefix + (_NAMES.get(kind) or self._file_name(attachment))
         if isinstance(content, bytes):
             return kind, self.spool.put(check_id, name, kind, content)
         file, path = self.spool.reserve(check_id, name, kind)
@@ -90,14 +91,14 @@ class AttemptEvidence:
             self.spool.error = self.spool.error or error
         return kind, path
 
-    def _name(self, attachment: Attachment) -> str:
-        """Paths are never redacted, so this is."""
+    def _file_name(self, attachment: Attachment) -> str:
+        """A safe file name for an attachment. It is redacted here, since paths are not redacted later."""
         name = re.sub(r"[^\w.-]+", "-", self.redactor.text(attachment.name), flags=re.ASCII).strip("-.") or "attachment"
         suffix = mimetypes.guess_extension(attachment.content_type.partition(";")[0]) or ""
         return name if Path(name).suffix else name + suffix
 
 
-def _start_of(file: Path) -> bytes:
+def _first_bytes(file: Path) -> bytes:
     if not file.is_file():
         raise FileNotFoundError(file)
     with file.open("rb") as reader:
@@ -105,7 +106,7 @@ def _start_of(file: Path) -> bytes:
 
 
 def _kind(attachment: Attachment, start: bytes) -> ArtifactKind:
-    """Frames and videos are not searched for secrets, so a name alone does not make one."""
+    """An attachment's kind. Its first bytes must agree, since frames and videos are not searched for secrets."""
     if attachment.name == "screenshot" and _PICTURE.match(start):
         return "frame"
     if attachment.name == "video" and start.startswith(_WEBM):

@@ -1,19 +1,18 @@
-"""Which runner a project's tests need."""
+"""Chooses the test framework for a project's tests."""
 
 from probant_core._schema.suite import RunnerName
 from probant_core._suites.framework import SuiteConfig, TestFramework
 from probant_core._suites.playwright_runner.framework import PlaywrightFramework
 from probant_core._suites.playwright_runner.project import config_in
+from probant_core._suites.pytest_runner import PytestFramework, uses_pytest
 
 _PYTEST_CONFIGS = (".ini", ".toml", ".cfg")
 
 
 def choose_framework(suite: SuiteConfig, named: RunnerName | None) -> TestFramework:
-    """The one that the plan names, or else the one that the project has. Raises `UsageError` if it is not there."""
+    """The framework that the plan names, or else the one that the project has. Raises `UsageError` if it is missing."""
     if (named or _detect(suite)) == "playwright":
         return PlaywrightFramework(suite)
-    from probant_core._suites.pytest_runner import PytestFramework
-
     return PytestFramework(suite)
 
 
@@ -22,6 +21,4 @@ def _detect(suite: SuiteConfig) -> RunnerName:
         return "pytest" if suite.config.suffix in _PYTEST_CONFIGS else "playwright"
     if config_in(suite.folder):
         return "playwright"
-    from probant_core._suites.pytest_runner import uses_pytest
-
     return "pytest" if uses_pytest(suite.folder) else "playwright"

@@ -1,22 +1,22 @@
-"""What probant asks of a test runner, which only observes: ids, verdicts and evidence come from what it tells."""
+"""The interface to a project's test framework. A framework only reports: ids, verdicts and evidence are probant's."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Protocol
 
 from probant_core._app import Address
 from probant_core._schema.suite import RunnerName
-from probant_core._schema.suite_facts import Attempt, TestCase, TestError
-from probant_core._verdict.suite import OTHER_BROWSER as OTHER_BROWSER
+from probant_core._schema.suite_facts import TestCase, TestError
+from probant_core._suites.journal import Event
 
 
 @dataclass(frozen=True, kw_only=True)
 class SuiteConfig:
-    """What to run and how. A runner is made from this alone, and raises `UsageError` if it is not installed."""
+    """What to run and how. A framework is made from this alone, and raises `UsageError` if it is not installed."""
 
     folder: Path
-    """Where to start the runner. It is absolute, as all the paths are."""
+    """Where to start the framework. It is absolute, as all the paths are."""
     config: Path | None
     grep: str | None
     projects: tuple[str, ...]
@@ -25,7 +25,7 @@ class SuiteConfig:
     headers: Mapping[str, str] = field(repr=False)
     """For the address's origin only, with any `Authorization` that stands for a password in the URL."""
     environment: Mapping[str, str] = field(repr=False)
-    """The runner's whole environment. `PROBANT_BASE_URL` and `KATALEPSIS_BASE_URL` are already in it."""
+    """The framework's whole environment. `PROBANT_BASE_URL` and `KATALEPSIS_BASE_URL` are already in it."""
     scratch: Path
     """A private folder outside the project, which is removed after the run."""
     log: Path
@@ -43,72 +43,18 @@ class SuiteConfig:
 
 @dataclass(frozen=True)
 class TestList:
-    """The tests that there are. With errors, such as a test file that does not load, some or all are missing."""
+    """The tests that a framework found. With errors, such as a file that does not load, some or all are missing."""
 
     cases: tuple[TestCase, ...]
     errors: tuple[TestError, ...] = ()
 
 
-@dataclass(frozen=True)
-class RunPlanned:
-    """The tests that this run means to run, told once before the first begins."""
-
-    cases: tuple[TestCase, ...]
-    complete: bool = True
-    """False if something besides the filters, such as `test.only`, may have left tests out."""
-    workers: int = 1
-
-
-@dataclass(frozen=True)
-class AttemptStarted:
-    """An attempt began."""
-
-    case: TestCase
-
-
-@dataclass(frozen=True)
-class AttemptEnded:
-    """An attempt ended. Its files are whole, and stay where they are until the run is over."""
-
-    case: TestCase
-    attempt: Attempt
-    last: bool = True
-    """False if a retry is expected."""
-    crashed: bool = False
-    """A browser, a page's process or Playwright's driver went down meanwhile."""
-
-
-@dataclass(frozen=True)
-class SuiteError:
-    """Something outside any test went wrong, which blocks the run. That no test matched is not told this way."""
-
-    error: TestError
-
-
-@dataclass(frozen=True)
-class Secret:
-    """A request carried this `Authorization` header, or a cookie with this value."""
-
-    kind: Literal["authorization", "cookie"]
-    value: str = field(repr=False)
-
-
-@dataclass(frozen=True)
-class SuiteWarning:
-    """A sentence for the report's warnings."""
-
-    text: str
-
-
-Event = RunPlanned | AttemptStarted | AttemptEnded | SuiteError | Secret | SuiteWarning
-
-
 class TestFramework(Protocol):
-    """A project's own test runner. It leaves nothing in the project, and no process behind."""
+    """A project's own test framework. It leaves nothing in the project, and no process behind."""
 
     @property
     def name(self) -> RunnerName:
-        """As a plan's `suite.runner` has it."""
+        """The value of a plan's `suite.runner` that chooses it."""
 
     @property
     def versions(self) -> Mapping[str, str]:
@@ -124,7 +70,7 @@ class TestFramework(Protocol):
         """
 
     async def run(self, only: Sequence[TestCase] | None, emit: Callable[[Event], None]) -> None:
-        """Runs the listed tests in `only`, or else all that the filters let through, and tells as things happen.
+        """Runs the tests in `only`, or else all that the filters let through, and emits events as they happen.
 
-        Raises `UsageError` as `list` does. When cancelled, it still tells what finished: see `journal.follow`.
+        Raises `UsageError` as `list_tests` does. When cancelled, it still emits what finished: see `launch.follow`.
         """

@@ -28,13 +28,13 @@ from probant_core._suites.results import SuiteResults
 from probant_core._verdict.outcome import outcome_of, run_blocker
 from probant_core._version import __version__
 
-_MOST_MEGABYTES = 50
-_MOST_VALUES = 2_000_000
-_MOST_TESTS = 10_000
-_MOST_ATTEMPTS = 30_000
+_MAX_MEGABYTES = 50
+_MAX_VALUES = 2_000_000
+_MAX_TESTS = 10_000
+_MAX_ATTEMPTS = 30_000
 _REMEDY = "Write one with `PLAYWRIGHT_JSON_OUTPUT_FILE=report.json playwright test --reporter=json`."
 _TOO_LARGE = "Split the suite with --shard, and attach large files by path."
-_UNSEEN = (
+_LIMITS_WARNING = (
     "This run was made from a report, which shows neither the commit that was tested, nor the origins that the "
     "tests visited, nor the tests that a filter or `.only` left out."
 )
@@ -62,7 +62,7 @@ def ingest_playwright_report(
         for case, attempts in _tests(parsed, path).items():
             results.add_tests([case], selected=True)
             for attempt in attempts:
-                allowed = tuple(attachment for attachment in attempt.attachments if _may_take(attachment, folders))
+                allowed = tuple(attachment for attachment in attempt.attachments if _may_copy(attachment, folders))
                 refused += len(attempt.attachments) - len(allowed)
                 results.add_attempt(case, replace(attempt, attachments=allowed))
         checks = tuple(results.check_results())
@@ -78,7 +78,7 @@ def ingest_playwright_report(
             command="probant run --suite",
             target=TargetInfo(url=address.base, started=False) if address else None,
             versions={"probant": __version__},
-            warnings=(_UNSEEN, left_out) if refused else (_UNSEEN,),
+            warnings=(_LIMITS_WARNING, left_out) if refused else (_LIMITS_WARNING,),
             checks=checks,
         )
         runs, keep = (cwd / out, None) if out else (project_runs(plan.root), plan.keep_runs)
@@ -88,42 +88,42 @@ def ingest_playwright_report(
 def _read(path: Path) -> Report:
     try:
         # Pydantic's own parser refuses half a character, which Playwright writes where it has cut a text.
-        return Report.model_validate(json.loads(read_json_text(path, _MOST_MEGABYTES, _MOST_VALUES)))
+        return Report.model_validate(json.loads(read_json_text(path, _MAX_MEGABYTES, _MAX_VALUES)))
     except OSError as error:
         remedy = _TOO_LARGE if error.errno == errno.EFBIG else _REMEDY
         raise UsageError(f"The report {path} cannot be read: {error.strerror}. {remedy}") from None
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        flaw = f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg'].removeprefix('Value error, ')}"
+        problem = f"{'.'.join(map(str, first['loc'])) or 'the file'}: {first['msg'].removeprefix('Value error, ')}"
     except (ValueError, RecursionError) as error:
-        flaw = f"it is not JSON: {error}"
-    raise UsageError(f"{path} is not a Playwright JSON report ({shorten(flaw, 300)}). {_REMEDY}")
+        problem = f"it is not JSON: {error}"
+    raise UsageError(f"{path} is not a Playwright JSON report ({shorten(problem, 300)}). {_REMEDY}")
 
 
 def _tests(report: Report, path: Path) -> dict[TestCase, list[Attempt]]:
     tests = report.tests()
     attempts = sum(map(len, tests.values()))
-    for count, limit, what in ((len(tests), _MOST_TESTS, "tests"), (attempts, _MOST_ATTEMPTS, "attempts")):
+    for count, limit, what in ((len(tests), _MAX_TESTS, "tests"), (attempts, _MAX_ATTEMPTS, "attempts")):
         if count > limit:
             raise UsageError(f"The report {path} has {count:,} {what}, over the limit of {limit:,}. {_TOO_LARGE}")
     return tests
 
 
-def _output_folders(report: Report, homes: tuple[Path, ...]) -> list[Path]:
-    """A report can name any path, so its word is taken only for folders strictly inside ones that the caller chose."""
-    named = filter(None, (_real(project.output_dir) for project in report.config.projects))
-    return [folder for folder in named if any(home in folder.parents for home in homes)]
+def _output_folders(report: Report, roots: tuple[Path, ...]) -> list[Path]:
+    """The report's output folders that lie strictly inside one of `roots`. A report can name any path."""
+    named = filter(None, (_resolve(project.output_dir) for project in report.config.projects))
+    return [folder for folder in named if any(root in folder.parents for root in roots)]
 
 
-def _may_take(attachment: Attachment, folders: list[Path]) -> bool:
+def _may_copy(attachment: Attachment, folders: list[Path]) -> bool:
     if isinstance(attachment.content, bytes):
         return True
-    file = _real(attachment.content)
+    file = _resolve(attachment.content)
     return file is not None and os.path.isfile(file) and any(map(file.is_relative_to, folders))  # noqa: PTH113
 
 
-def _real(path: str | Path) -> Path | None:
-    """With its links followed. Playwright writes only absolute paths."""
+def _resolve(path: str | Path) -> Path | None:
+    """The path with its links followed, or None if it is not absolute, as all of Playwright's are."""
     with suppress(OSError, ValueError, RuntimeError):
         return Path(path).resolve() if Path(path).is_absolute() else None
     return None

@@ -1,72 +1,138 @@
-"""Runs a test runner whose plugin writes what happens to a file, one JSON object a line."""
+"""The journal in which the Playwright reporter and the pytest plugin report to probant: its schema and its reader.
 
-import asyncio
+Each line is a JSON object. Its `type` names a subclass of `Event`, and the other keys are that class's fields.
+A journal holds secrets, so it lives only in the suite's private scratch folder.
+"""
+
 import json
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import IO, Any
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import IO
 
-from probant_core._process import Child, start
+from pydantic import BaseModel, ConfigDict, Field
 
-Entry = dict[str, Any]
-
-_POLL = 0.05
-_KILLED = -9
-_WIND_DOWN = 8.0
-"""How long an interrupted runner may take to close its browsers and finish its evidence."""
+from probant_core._schema.suite_facts import Attempt, TestCase, TestError
 
 
-async def follow(
-    argv: Sequence[str],
-    *,
-    cwd: Path,
-    env: Mapping[str, str],
-    log: Path,
-    journal: Path,
-    read: Callable[[Entry], None],
-) -> int:
-    """Gives `read` each entry as it is written, and returns the exit code. Raises OSError if it cannot start.
+class Event(BaseModel):
+    """One line of a journal."""
 
-    When cancelled, it sends one SIGINT, reads on while the runner winds down, and then stops what is left.
-    If the runner or its browser stays suspended, as by SIGSTOP, all of it is killed.
-    """
-    journal.touch()
-    with journal.open("rb") as file:
-        child = await start(argv, cwd=cwd, env=env, output=log)
-        try:
-            return await _read_until_exit(child, file, read)
-        except asyncio.CancelledError:
-            child.interrupt()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(_read_until_exit(child, file, read), _WIND_DOWN)
-            raise
-        finally:
-            await child.stop(grace=1)
+    model_config = ConfigDict(frozen=True, defer_build=True, hide_input_in_errors=True)
 
 
-async def _read_until_exit(child: Child, file: IO[bytes], read: Callable[[Entry], None]) -> int:
-    exiting, stuck = asyncio.ensure_future(child.wait()), asyncio.ensure_future(child.wait_until_suspended())
-    try:
-        while True:
-            await asyncio.wait([exiting], timeout=_POLL)
-            exited = exiting.done()
-            _catch_up(file, read)
-            if exited:
-                return exiting.result()
-            if stuck.done():  # What it says as it goes down is not about the app.
-                await child.stop(grace=1)
-                return _KILLED
-    finally:
-        exiting.cancel()
-        stuck.cancel()
+class ConfigLoaded(Event):
+    """Playwright accepted the project's config."""
 
 
-def _catch_up(file: IO[bytes], read: Callable[[Entry], None]) -> None:
-    while (line := file.readline()).endswith(b"\n"):
-        try:
-            entry = json.loads(line)
-        except ValueError:  # A process that was killed as it wrote.
-            continue
-        read(entry)
-    file.seek(-len(line), 1)
+class RunPlanned(Event):
+    """The tests that will run, reported once before the first starts."""
+
+    cases: tuple[TestCase, ...]
+    complete: bool = True
+    """False if something besides the filters, such as `test.only`, may have left tests out."""
+    workers: int = 1
+    version: str = ""
+    """Playwright's version."""
+
+
+class AttemptStarted(Event):
+    """An attempt at a test started."""
+
+    case: TestCase
+
+
+class BrowserActivity(Event):
+    """Something that a browser did, which the reader adds to the attempt. Another process may report its end."""
+
+    attempt_id: str
+    visited: str = ""
+    unanswered: str = ""
+    crashed: bool = False
+
+
+class AttemptEnded(Event):
+    """An attempt ended. Its files are complete, and stay where they are until the run is over."""
+
+    attempt_id: str = ""
+    case: TestCase
+    attempt: Attempt
+    last: bool = True
+    """False if a retry is expected."""
+
+
+class HeaderSeen(Event):
+    """A request or a response had one of the redactor's `SECRET_HEADERS`. A stored cookie is reported as `cookie`."""
+
+    name: str
+    value: str = Field(repr=False)
+
+
+class SuiteError(Event):
+    """Something outside any test went wrong, which blocks the run. That no test matched is not such an error."""
+
+    error: TestError
+
+
+class SuiteWarning(Event):
+    """A sentence for the report's warnings."""
+
+    text: str
+
+
+class RunFinished(Event):
+    """The framework reached the end of its run."""
+
+
+_EVENT_TYPES = {event_type.__name__: event_type for event_type in Event.__subclasses__()}
+
+
+class JournalReader:
+    """Passes a journal's events on to `emit`, and remembers how far the framework got."""
+
+    def __init__(self, emit: Callable[[Event], None]) -> None:
+        self.loaded = False
+        self.planned: RunPlanned | None = None
+        self.running: set[TestCase] = set()
+        self.errors: list[TestError] = []
+        self.finished = False
+        self._emit = emit
+        self._activity: defaultdict[str, list[BrowserActivity]] = defaultdict(list)
+
+    def read_new_lines(self, file: IO[bytes]) -> None:
+        """Reads up to the last complete line, and leaves the file's position there."""
+        while (line := file.readline()).endswith(b"\n"):
+            try:
+                fields = json.loads(line)
+            except ValueError:  # A process was killed as it wrote.
+                continue
+            self.add(_EVENT_TYPES[fields["type"]].model_validate(fields))
+        file.seek(-len(line), 1)
+
+    def add(self, event: Event) -> None:
+        match event:
+            case ConfigLoaded():
+                self.loaded = True
+            case RunPlanned():
+                self.planned = event
+            case AttemptStarted():
+                self.running.add(event.case)
+            case BrowserActivity():
+                self._activity[event.attempt_id].append(event)
+            case AttemptEnded():
+                self.running.discard(event.case)
+                event = AttemptEnded(case=event.case, attempt=self._with_activity(event), last=event.last)
+            case SuiteError():
+                self.errors.append(event.error)
+            case RunFinished():
+                self.finished = True
+        self._emit(event)
+
+    def _with_activity(self, ended: AttemptEnded) -> Attempt:
+        activity = self._activity.pop(ended.attempt_id, [])
+        return replace(
+            ended.attempt,
+            origins=tuple(each.visited for each in activity if each.visited),
+            unanswered=tuple(each.unanswered for each in activity if each.unanswered),
+            crashed=ended.attempt.crashed or any(each.crashed for each in activity),
+        )

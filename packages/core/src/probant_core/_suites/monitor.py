@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING
 from probant_core._redaction import Redactor
 from probant_core._schema.manifest import Blocker
 from probant_core._schema.progress import CheckFinished, ChecksFound, CheckStarted, Listener
-from probant_core._schema.suite_facts import TestCase
-from probant_core._suites.framework import (
+from probant_core._schema.suite_facts import Attempt, TestCase
+from probant_core._suites.framework import TestFramework
+from probant_core._suites.journal import (
     AttemptEnded,
     AttemptStarted,
     Event,
+    HeaderSeen,
     RunPlanned,
-    Secret,
     SuiteError,
     SuiteWarning,
-    TestFramework,
 )
 from probant_core._suites.results import SuiteResults, TestRecord
 from probant_core._verdict.outcome import as_blocker
@@ -82,20 +82,18 @@ class SuiteMonitor:
         match event:
             case RunPlanned():
                 self._on_planned(event)
-            case AttemptStarted(case):
+            case AttemptStarted(case=case):
                 if case not in self._log_starts:
                     self._emit(CheckStarted(self._results.record_for(case).id))
                 self._log_starts[case] = self._marks[0]
             case AttemptEnded():
                 self._on_attempt_ended(event)
-            case SuiteError(error):
-                self._results.add_errors([error])
-            case Secret("authorization", value):
-                self._redactor.add_authorization(value)
-            case Secret(_, value):
-                self._redactor.add_cookie(value)
-            case SuiteWarning(text):
-                self.warnings.append(text)
+            case SuiteError():
+                self._results.add_errors([event.error])
+            case HeaderSeen():
+                self._redactor.add_header(event.name, event.value)
+            case SuiteWarning():
+                self.warnings.append(event.text)
 
     def _on_planned(self, planned: RunPlanned) -> None:
         self.planned = planned
@@ -108,7 +106,7 @@ class SuiteMonitor:
     def _on_attempt_ended(self, ended: AttemptEnded) -> None:
         log = self._target.log.since(self._log_starts.get(ended.case, self._marks[0]), _MAX_LOG_LENGTH)
         test = self._results.add_attempt(ended.case, ended.attempt, log)
-        if blocker := _machine_blocker(ended):
+        if blocker := _machine_blocker(ended.attempt):
             test.attempts[-1] = replace(test.attempts[-1], blocker=blocker)
         if ended.attempt.status in ("failed", "timed_out") and not blocker:
             self._probes.append(asyncio.create_task(self._probe(test, len(test.attempts) - 1, last=ended.last)))
@@ -126,8 +124,8 @@ class SuiteMonitor:
             self._emit(CheckFinished(test.id, self._results.verdict(test).status, test.duration_ms))
 
 
-def _machine_blocker(ended: AttemptEnded) -> Blocker | None:
+def _machine_blocker(attempt: Attempt) -> Blocker | None:
     """A blocker if a full disk or a crash ended the attempt, since its failure then says nothing about the app."""
-    if any(_DISK_FULL.match(headline(error)) for error in ended.attempt.errors):
+    if any(_DISK_FULL.match(headline(error)) for error in attempt.errors):
         return _NO_SPACE
-    return _CRASHED if ended.crashed else None
+    return _CRASHED if attempt.crashed else None

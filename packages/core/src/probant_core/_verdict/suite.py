@@ -1,4 +1,4 @@
-"""What a test's attempts say about the preview. The runner's verdict on an assertion stands."""
+"""Judges a suite's tests from their attempts. The framework's verdict on an assertion stands."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from probant_core._text import strip_terminal_codes
 from probant_core._verdict.verdict import Verdict
 
 OTHER_BROWSER: Final = "probant can keep a header to one origin only in Chromium"
-"""With headers, a runner makes the launch of any other browser fail with this text."""
+"""With headers, each plugin makes the launch of any other browser fail with this text."""
 
 Owns = Callable[[str], bool]
 """Whether a URL is on the preview's origin."""
@@ -29,27 +29,28 @@ _NO_ANSWER = re.compile(
     r"|NS_ERROR_(?:CONNECTION_REFUSED|UNKNOWN_HOST|NET_(?:RESET|TIMEOUT))|Could not connect|socket hang up"
     r"|(?:connect|read|getaddrinfo) E[A-Z_]+)"
 )
-_WHERE = re.compile(r'(?: at |navigating to "|(?:→|->) [A-Z]+ )(https?://[^\s"]+)')
-_LONGEST_REASON = 300
+_REQUEST_URL = re.compile(r'(?: at |navigating to "|(?:→|->) [A-Z]+ )(https?://[^\s"]+)')
+_MAX_REASON = 300
 
 
 @dataclass(frozen=True)
 class ObservedAttempt:
-    """An attempt, and what the preflight found when it was repeated after its failure."""
+    """An attempt, with the blocker that probant saw around it: a crash, a full disk, or a preview that is down."""
 
     attempt: Attempt
     blocker: Blocker | None = None
 
 
-def judge_test(tries: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blocker | None) -> Verdict:
-    """`owns` is None if the preview is not known, and `stopped` is set if the run was cut short or could not begin."""
-    verdicts = [_judge(tried, owns) for tried in tries if tried.attempt.status not in ("skipped", "interrupted")]
+def judge_test(attempts: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blocker | None) -> Verdict:
+    """Judges one test. `owns` is None if the preview is not known; `stopped` is what cut the run short, if anything."""
+    completed = [observed for observed in attempts if observed.attempt.status not in ("skipped", "interrupted")]
+    verdicts = [_judge_attempt(observed, owns) for observed in completed]
     statuses = [verdict.status for verdict in verdicts]
     if "passed" in statuses:
         return Verdict("passed", flaky=len(set(statuses)) > 1)
     if verdicts:
         return next((verdict for verdict in reversed(verdicts) if verdict.status == "failed"), verdicts[-1])
-    last = tries[-1].attempt if tries else None
+    last = attempts[-1].attempt if attempts else None
     if last and last.skip_reason is not None:
         return Verdict("not_tested", f"It was skipped: {last.skip_reason}" if last.skip_reason else "It was skipped.")
     if stopped:
@@ -60,12 +61,13 @@ def judge_test(tries: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blo
     return Verdict("not_tested", "It was listed but never ran.", never_ran=True)
 
 
-def _judge(tried: ObservedAttempt, owns: Owns | None) -> Verdict:
-    attempt = tried.attempt
-    if attempt.status != "passed" and (blocker := _no_browser(attempt) or tried.blocker or _unreached(attempt, owns)):
+def _judge_attempt(observed: ObservedAttempt, owns: Owns | None) -> Verdict:
+    attempt = observed.attempt
+    blocker = _browser_blocker(attempt) or observed.blocker or _unreachable(attempt, owns)
+    if blocker and attempt.status != "passed":
         return Verdict.blocked(blocker)
     if not went_as_expected(attempt):
-        return Verdict("failed", _failure(attempt))
+        return Verdict("failed", _failure_reason(attempt))
     if owns and attempt.origins and not any(map(owns, attempt.origins)):
         reason = f"It opened pages only on {', '.join(attempt.origins[:3])}, so it says nothing about the preview."
         remedy = "Have it open paths, not whole URLs, and take out any baseURL of its own."
@@ -74,11 +76,11 @@ def _judge(tried: ObservedAttempt, owns: Owns | None) -> Verdict:
 
 
 def went_as_expected(attempt: Attempt) -> bool:
-    """Whether the runner counts it as a pass. A time-out is never an expected failure."""
+    """Whether the framework counts it as a pass. A time-out is never an expected failure."""
     return attempt.status == ("failed" if attempt.expected_to_fail else "passed")
 
 
-def _failure(attempt: Attempt) -> str:
+def _failure_reason(attempt: Attempt) -> str:
     if attempt.status == "passed":
         return "It is marked as expected to fail, but it passed."
     # A time-out comes first, and then the call that was waiting.
@@ -88,7 +90,7 @@ def _failure(attempt: Attempt) -> str:
     return " ".join(lines).strip() or ("It timed out." if attempt.status == "timed_out" else "It failed.")
 
 
-def _no_browser(attempt: Attempt) -> Blocker | None:
+def _browser_blocker(attempt: Attempt) -> Blocker | None:
     for error in attempt.errors:
         if OTHER_BROWSER in (line := headline(error)):
             reason = f"{OTHER_BROWSER}, so choose that browser with --project."
@@ -102,14 +104,14 @@ def _no_browser(attempt: Attempt) -> Blocker | None:
     return None
 
 
-def _unreached(attempt: Attempt, owns: Owns | None) -> Blocker | None:
-    """A dead third party gives the same errors, so the whole origin is compared."""
+def _unreachable(attempt: Attempt, owns: Owns | None) -> Blocker | None:
+    """A blocker if the test could not reach the preview. A dead third party gives the same errors, and is none."""
     if owns is None:
         return None
     for error in attempt.errors:
         if not (fault := _NO_ANSWER.match(headline(error))):
             continue
-        urls = _WHERE.findall(strip_terminal_codes(error.message))[-1:]
+        urls = _REQUEST_URL.findall(strip_terminal_codes(error.message))[-1:]
         if any(map(owns, urls)) and (not attempt.unanswered or any(map(owns, attempt.unanswered))):
             return Blocker(
                 cause="unreachable",
@@ -120,7 +122,7 @@ def _unreached(attempt: Attempt, owns: Owns | None) -> Blocker | None:
 
 
 def suite_blocker(errors: Sequence[TestError], verdicts: Sequence[Verdict], *, focused: bool = False) -> Blocker | None:
-    """What keeps a suite from passing, whatever its single tests say. `verdicts` are those of the selected tests."""
+    """The blocker of the suite as a whole, if any. `verdicts` are those of the selected tests."""
     if errors:
         texts = (f"{error.message.strip()}\n{error.snippet}".rstrip() for error in errors[:5])
         return Blocker(
@@ -144,4 +146,4 @@ def suite_blocker(errors: Sequence[TestError], verdicts: Sequence[Verdict], *, f
 def headline(error: TestError) -> str:
     """The error's first line."""
     line = strip_terminal_codes(error.message).strip().partition("\n")[0]
-    return shorten(line.removeprefix("Error: ").strip(), _LONGEST_REASON)
+    return shorten(line.removeprefix("Error: ").strip(), _MAX_REASON)

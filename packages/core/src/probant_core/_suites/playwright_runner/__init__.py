@@ -1,1 +1,1 @@
-"""Runs a project's own `@playwright/test`, with a config that wraps the project's and a reporter that tells all."""
+"""Runs a project's own `@playwright/test`, with a config that wraps the project's and probant's own reporter."""

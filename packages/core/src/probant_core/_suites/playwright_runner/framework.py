@@ -1,138 +1,107 @@
-"""Starts Playwright, to install, list or run."""
+"""Starts Playwright Test, to install browsers, list tests or run them."""
 
-import json
-import os
 import re
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from probant_core._errors import BlockedError, UsageError
+from probant_core._errors import UsageError
 from probant_core._schema.base import shorten, tail
 from probant_core._schema.suite import RunnerName
 from probant_core._schema.suite_facts import TestCase, TestError
-from probant_core._suites.framework import Event, RunPlanned, SuiteConfig, SuiteError, TestList
-from probant_core._suites.journal import follow
-from probant_core._suites.playwright_runner.crashes import CrashReading
+from probant_core._suites.framework import SuiteConfig, TestList
+from probant_core._suites.journal import Event, SuiteError
+from probant_core._suites.launch import Launch, install_failed
 from probant_core._suites.playwright_runner.project import find_project
-from probant_core._suites.playwright_runner.reading import BAD_FILTER, Reading
-from probant_core._suites.playwright_runner.wrapper import wrapper_for
-from probant_core._text import strip_terminal_codes
-from probant_core._verdict.suite import OTHER_BROWSER
+from probant_core._suites.playwright_runner.wrapper import wrapper_config
 
 _JS = Path(__file__).parent / "js"
-_OVERRIDING = ("PW_TEST_REPORTER", "PWTEST_WATCH", "TEST_WORKER_INDEX")
+_DROPPED_VARIABLES = ("PW_TEST_REPORTER", "PWTEST_WATCH", "TEST_WORKER_INDEX")
 _FOREIGN_FRAME = re.compile(r"^\s+at .*(?:node_modules|node:|<anonymous>|\.probant-\d|playwright_runner).*\n?", re.M)
+_BAD_FILTER = re.compile(
+    r"Project\(s\) .* not found.*|No projects matched.*|(?<=^SyntaxError: )Invalid regular exp.*", re.M
+)
 _TAGS = r"( @\S+)*"
 
 
 class PlaywrightFramework:
-    """See `TestFramework`."""
+    """The `TestFramework` for a project's own `@playwright/test`."""
 
     name: RunnerName = "playwright"
 
     def __init__(self, suite: SuiteConfig) -> None:
+        self.versions: dict[str, str] = {}
         self._suite = suite
         self._project = find_project(suite.folder, suite.config, suite.environment)
-        self._version = ""
-
-    @property
-    def versions(self) -> Mapping[str, str]:
-        return {self._project.package: self._version} if self._version else {}
+        self._filters = [f"--grep={suite.grep}"] if suite.grep else []
+        self._filters += [f"--project={project}" for project in suite.projects]
 
     async def install_browsers(self) -> None:
-        code, output = await self._start(["install"], self._new_folder(), self._suite.log, Reading(lambda _: None))
-        if code:
-            reason = f"`playwright install` exited with {code}."
-            raise BlockedError("no_browser", reason, "See playwright.log for why.", log=tail(output, 2000))
+        launch = Launch(self._suite, lambda _: None)
+        if code := await self._run_cli(launch, ["install"]):
+            raise install_failed(code, launch.output)
 
     async def list_tests(self, *, filtered: bool) -> TestList:
-        news: list[Event] = []
-        folder = self._new_folder()
-        await self._test(["--list", *(self._filters() if filtered else ())], folder, folder / "log", news.append)
-        cases = (case for item in news if isinstance(item, RunPlanned) for case in item.cases)
-        return TestList(tuple(cases), tuple(item.error for item in news if isinstance(item, SuiteError)))
+        launch = Launch(self._suite)
+        await self._run_tests(launch, ["--list", *self._filters] if filtered else ["--list"])
+        return launch.tests
 
     async def run(self, only: Sequence[TestCase] | None, emit: Callable[[Event], None]) -> None:
-        suite = self._suite
-        flags = [*self._filters()] if only is None else [f"--grep=/{'|'.join(dict.fromkeys(map(_pattern, only)))}/"]
-        flags += ["--headed"] * suite.headed + [f"--workers={suite.workers}"] * (suite.workers is not None)
-        await self._test(flags, self._new_folder(), suite.log, emit)
+        flags = [*self._filters] if only is None else [f"--grep=/{'|'.join(dict.fromkeys(map(_pattern, only)))}/"]
+        if self._suite.headed:
+            flags.append("--headed")
+        if self._suite.workers is not None:
+            flags.append(f"--workers={self._suite.workers}")
+        await self._run_tests(Launch(self._suite, emit), flags)
 
-    def _filters(self) -> Sequence[str]:
-        grep = [f"--grep={self._suite.grep}"] if self._suite.grep else []
-        return [*grep, *(f"--project={project}" for project in self._suite.projects)]
-
-    def _new_folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self._suite.scratch))
-
-    async def _test(self, flags: Sequence[str], folder: Path, log: Path, emit: Callable[[Event], None]) -> None:
-        reading = CrashReading(emit)
+    async def _run_tests(self, launch: Launch, flags: Sequence[str]) -> None:
+        """Runs `playwright test`, and reports a run that did not reach its end."""
+        journal = launch.journal
         try:
-            with wrapper_for(self._project) as wrapper:
-                words = ["test", f"--config={wrapper}", f"--output={folder / 'output'}", *flags]
-                code, output = await self._start(words, folder, log, reading)
+            with wrapper_config(self._project) as wrapper:
+                arguments = ["test", f"--config={wrapper}", f"--output={launch.folder / 'output'}", *flags]
+                code = await self._run_cli(launch, arguments)
         finally:
-            self._version = reading.version or self._version
-        refusal = None if reading.finished else BAD_FILTER.search(output)
-        if said := reading.bad_filter or (refusal and refusal[0]):
-            raise UsageError(f"Playwright refused the filter: {said.rstrip('.')}. Check --project and --grep.")
-        if not reading.loaded and code >= 0:  # A signal is not the config's fault.
+            if journal.planned:
+                self.versions[self._project.package] = journal.planned.version
+        messages = [error.message for error in journal.errors if error.path is None]
+        if not journal.finished:
+            messages.append(launch.output)
+        if refusal := _BAD_FILTER.search("\n".join(messages)):
+            raise UsageError(f"Playwright refused the filter: {refusal[0].rstrip('.')}. Check --project and --grep.")
+        if not journal.loaded and code >= 0:  # A signal is not the config's fault.
             config = self._project.config or "The default config"
-            said = shorten(_FOREIGN_FRAME.sub("", output).replace(str(wrapper), str(config)).strip(), 2000)
-            raise UsageError(f"{config} does not load. Fix it until `playwright test --list` works.\n{said}")
-        if not reading.finished:
-            emit(SuiteError(TestError(f"Playwright ended early, with exit code {code}.\n{tail(output, 2000)}")))
+            cause = shorten(_FOREIGN_FRAME.sub("", launch.output).replace(str(wrapper), str(config)).strip(), 2000)
+            raise UsageError(f"{config} does not load. Fix it until `playwright test --list` works.\n{cause}")
+        if not journal.finished:
+            message = f"Playwright ended early, with exit code {code}.\n{tail(launch.output, 2000)}"
+            journal.add(SuiteError(error=TestError(message)))
 
-    async def _start(self, words: Sequence[str], folder: Path, log: Path, reading: Reading) -> tuple[int, str]:
-        """The exit code, and the end of the output."""
-        project, journal, settings = self._project, folder / "journal", folder / "settings.json"
-        settings.write_text(json.dumps(self._settings(journal, running="--list" not in words)), encoding="utf-8")
-        env = {name: value for name, value in self._suite.environment.items() if name not in _OVERRIDING}
-        env |= {"PROBANT_SUITE_SETTINGS": str(settings), "PROBANT_SUITE_WRAPPING": str(_JS / "config.cjs")}
+    async def _run_cli(self, launch: Launch, arguments: Sequence[str]) -> int:
+        project = self._project
+        env = {name: value for name, value in self._suite.environment.items() if name not in _DROPPED_VARIABLES}
+        env["PROBANT_SUITE_WRAPPING"] = str(_JS / "config.cjs")
         if project.node_options:
             env["NODE_OPTIONS"] = f"{project.node_options} {env.get('NODE_OPTIONS', '')}"
-        before = log.stat().st_size if log.exists() else 0
-        argv = [project.node, str(_JS / "cli.cjs"), *words]
+        settings = {
+            "package": project.package,
+            "resolve_from": str(project.home / "package.json"),
+            "running": not launch.is_listing,
+            "base": self._suite.address.base,
+        }
         try:
-            code = await follow(argv, cwd=project.folder, env=env, log=log, journal=journal, read=reading.read)
+            return await launch.run([project.node, str(_JS / "cli.cjs"), *arguments], project.folder, env, settings)
         except OSError as error:
             raise UsageError(f"Playwright could not be started: {error}. Check that `node --version` works.") from error
-        return code, _end_of(log, before)
-
-    def _settings(self, journal: Path, *, running: bool) -> dict[str, object]:
-        """What `js/shared.cjs` reads."""
-        suite = self._suite
-        recording = "on" if suite.keep_all else "retain-on-failure"
-        return {
-            "package": self._project.package,
-            "resolveFrom": str(self._project.home / "package.json"),
-            "journal": str(journal),
-            "running": running,
-            "base": suite.address.base,
-            "origin": suite.address.origin,
-            "query": suite.address.query,
-            "headers": dict(suite.headers),
-            "otherBrowser": OTHER_BROWSER,
-            "browser": suite.browser and str(suite.browser),
-            "screenshot": "on" if suite.keep_all else "only-on-failure",
-            "video": recording if suite.video else "off",
-            "trace": "on" if suite.trace_all else recording,
-        }
 
 
 def _pattern(case: TestCase) -> str:
     """Matches the text that `--grep` sees for this test: its project, file and titles, each followed by its tags."""
-    file = r"[\\/]".join(map(_literal, case.file.split("/")))
-    parts = (*filter(None, [_literal(case.handle)]), file, *map(_literal, case.titles))
-    return rf"^ *(@\S+ +)*{f'{_TAGS} '.join(parts)}{_TAGS}$"
+    project = [_escape(case.handle)] if case.handle else []
+    file = r"[\\/]".join(map(_escape, case.file.split("/")))
+    names = f"{_TAGS} ".join([*project, file, *map(_escape, case.titles)])
+    return rf"^ *(@\S+ +)*{names}{_TAGS}$"
 
 
-def _literal(text: str) -> str:
+def _escape(text: str) -> str:
+    """Escapes text for a JavaScript regular expression on a command line."""
     return re.sub(r"[\0-\x1f$(-+./?\[-^{-}\u2028\u2029\ud800-\udfff]", lambda sign: f"\\u{ord(sign[0]):04x}", text)
-
-
-def _end_of(log: Path, start: int) -> str:
-    with log.open("rb") as file:
-        file.seek(max(start, file.seek(0, os.SEEK_END) - 32_000))
-        return strip_terminal_codes(file.read().decode("utf-8", "replace"))

@@ -1,9 +1,8 @@
-"""The shapes of Playwright's JSON report, which our reporter writes too, and the facts that they hold."""
+"""Parses Playwright's JSON report into tests and attempts."""
 
 import base64
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal, Self
 
@@ -16,19 +15,19 @@ from probant_core._schema.suite_facts import Attachment, Attempt, TestCase, Test
 _Status = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
 
 
-class _Shape(BaseModel):
+class _Model(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True, allow_inf_nan=False)
 
 
-class Location(_Shape):
+class _Location(_Model):
     file: str
     line: int = 0
 
 
-class ReportedError(_Shape):
+class ReportedError(_Model):
     message: str = ""
     value: str = ""
-    location: Location | None = None
+    location: _Location | None = None
     snippet: str = ""
 
     def to_error(self) -> TestError:
@@ -36,48 +35,50 @@ class ReportedError(_Shape):
         return TestError(self.message or self.value, Path(at.file) if at else None, at.line if at else 0, self.snippet)
 
 
-class _Attachment(_Shape):
+class _Attachment(_Model):
     name: str = ""
     content_type: str = ""
     path: str | None = None
     body: str | None = None
 
-    def facts(self) -> Iterator[Attachment]:
+    def to_attachment(self) -> Attachment | None:
         if self.path:
-            yield Attachment(self.name, self.content_type, Path(self.path))
-        elif self.body:
-            with suppress(ValueError):
-                yield Attachment(self.name, self.content_type, base64.b64decode(self.body))
+            return Attachment(self.name, self.content_type, Path(self.path))
+        try:
+            return Attachment(self.name, self.content_type, base64.b64decode(self.body)) if self.body else None
+        except ValueError:
+            return None
 
 
-class _Printed(_Shape):
+class _Output(_Model):
     text: str = ""
 
 
-class _Annotation(_Shape):
+class _Annotation(_Model):
     type: str = ""
     description: object = None
 
 
-class Result(_Shape):
+class _Result(_Model):
     status: _Status = "interrupted"
-    """A report has none for an attempt that never ended."""
-    retry: int = 0
+    """It is missing for an attempt that never ended."""
     duration: float = Field(0, lt=1e10)
     error: ReportedError | None = None
-    """Only a report has it: the first of `errors`, before its snippet and stack were written into its message."""
+    """The first of `errors`, before its snippet and stack were written into its message."""
     errors: Many[ReportedError] = ()
-    stdout: Many[_Printed] = ()
-    stderr: Many[_Printed] = ()
+    stdout: Many[_Output] = ()
+    stderr: Many[_Output] = ()
     attachments: Many[_Attachment] = ()
 
 
-class Expectation(_Shape):
+class _Test(_Model):
+    project_name: str = ""
+    status: Literal["expected", "unexpected", "flaky", "skipped"]
     expected_status: _Status = "passed"
     annotations: Many[_Annotation] = ()
+    results: Many[_Result]
 
-    def attempt(self, result: Result) -> Attempt:
-        """The facts of one of the test's results."""
+    def to_attempt(self, result: _Result) -> Attempt:
         skips = (str(note.description or "") for note in self.annotations if note.type in ("skip", "fixme"))
         errors = (result.error, *result.errors[1:]) if result.error else result.errors
         return Attempt(
@@ -86,18 +87,12 @@ class Expectation(_Shape):
             expected_to_fail=self.expected_status == "failed",
             skip_reason=next(skips, "") if self.expected_status == result.status == "skipped" else None,
             errors=tuple(error.to_error() for error in errors),
-            output="".join(printed.text for printed in (*result.stdout, *result.stderr)),
-            attachments=tuple(fact for attachment in result.attachments for fact in attachment.facts()),
+            output="".join(chunk.text for chunk in (*result.stdout, *result.stderr)),
+            attachments=tuple(filter(None, map(_Attachment.to_attachment, result.attachments))),
         )
 
-
-class _Test(Expectation):
-    project_name: str = ""
-    status: Literal["expected", "unexpected", "flaky", "skipped"]
-    results: Many[Result]
-
     @model_validator(mode="after")
-    def _results_bear_out_the_status(self) -> Self:
+    def _check_status(self) -> Self:
         ran = (result.status for result in self.results if result.status not in ("skipped", "interrupted"))
         went_well = {status == self.expected_status for status in ran}
         possible = {"expected": [{True}], "unexpected": [{False}], "flaky": [{False}, {False, True}]}
@@ -106,14 +101,14 @@ class _Test(Expectation):
         return self
 
 
-class _Spec(_Shape):
+class _Spec(_Model):
     title: str
     file: str = ""
     line: int = 0
     tests: Many[_Test] = ()
 
 
-class _Suite(_Shape):
+class _Suite(_Model):
     title: str = ""
     specs: Many[_Spec] = ()
     suites: "Many[_Suite]" = ()
@@ -125,16 +120,16 @@ class _Suite(_Shape):
             yield from suite.walk((*titles, suite.title) if suite.title else titles)
 
 
-class _Project(_Shape):
+class _Project(_Model):
     output_dir: str = ""
 
 
-class _Config(_Shape):
+class _Config(_Model):
     root_dir: str = ""
     projects: Many[_Project] = ()
 
 
-class _Stats(_Shape):
+class _Stats(_Model):
     duration: float = Field(0, lt=1e10)
     expected: int
     unexpected: int
@@ -142,8 +137,8 @@ class _Stats(_Shape):
     skipped: int
 
 
-class Report(_Shape):
-    """What `--reporter=json` writes. It says most things twice, so one that has lost a failure is found out."""
+class Report(_Model):
+    """What `--reporter=json` writes. Its counts and statuses are checked, so that a lost failure is noticed."""
 
     config: _Config
     suites: Many[_Suite]
@@ -151,8 +146,9 @@ class Report(_Shape):
     stats: _Stats
 
     @model_validator(mode="after")
-    def _lists_all_that_it_counts(self) -> Self:
-        listed = Counter[str](t.status for suite in self.suites for _, spec in suite.walk() for t in spec.tests)
+    def _check_counts(self) -> Self:
+        specs = [spec for suite in self.suites for _, spec in suite.walk()]
+        listed = Counter[str](test.status for spec in specs for test in spec.tests)
         for status, counted in self.stats.model_dump(exclude={"duration"}).items():
             if counted != listed[status]:
                 raise ValueError(f"it counts {counted} {status} tests, but lists {listed[status]}")
@@ -161,14 +157,14 @@ class Report(_Shape):
     def tests(self) -> dict[TestCase, list[Attempt]]:
         """Each test with its attempts. The copies that `repeatEach` makes differ only in their order."""
         found: dict[TestCase, list[Attempt]] = {}
-        copies: dict[TestCase, int] = {}
+        copies = Counter[TestCase]()
         for suite in self.suites:
             file = suite.title.replace("\\", "/")
             for titles, spec in suite.walk():
                 for test in spec.tests:
                     first = TestCase(test.project_name, file, titles)
-                    copies[first] = copies.get(first, -1) + 1
                     path = Path(self.config.root_dir, spec.file)
                     case = TestCase(test.project_name, file, titles, copies[first], path, spec.line)
-                    found[case] = [test.attempt(result) for result in test.results]
+                    copies[first] += 1
+                    found[case] = [test.to_attempt(result) for result in test.results]
         return found

@@ -13,8 +13,8 @@ from probant_core._errors import UsageError
 _SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs")
 """In Playwright's order of preference."""
 _PACKAGES = ("@playwright/test", "playwright")
-_OLDEST = (1, 45)
-_INSTALLS = {"pnpm-lock.yaml": "pnpm install", "yarn.lock": "yarn install", "bun.lock": "bun install"}
+_MIN_VERSION = (1, 45)
+_INSTALL_COMMANDS = {"pnpm-lock.yaml": "pnpm install", "yarn.lock": "yarn install", "bun.lock": "bun install"}
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ def configs_below(folder: Path, depth: int = 2) -> list[Path]:
 
 
 def find_project(folder: Path, named: Path | None, environment: Mapping[str, str]) -> Project:
-    """Raises `UsageError` if there is no Playwright that can be run."""
+    """Finds the project in a folder, or that of a named config. Raises `UsageError` if its Playwright cannot run."""
     if named is None:
         config = _only_config(folder)
         folder = config.parent if config else folder
     elif (config := config_in(named) if named.is_dir() else named) is None or not config.is_file():
         raise UsageError(f"There is no Playwright config at {named}. Check --config, which starts at --cwd.")
-    package, node_options = _package(config.parent if config else folder, configured=config is not None)
+    package, node_options = _find_package(config.parent if config else folder, configured=config is not None)
     if (node := shutil.which("node", path=environment.get("PATH"))) is None:
         raise UsageError("Playwright's tests need Node, and `node` is not on the PATH. Install Node 18 or newer.")
     return Project(folder, config, package, node, node_options)
@@ -74,7 +74,8 @@ def _subfolders(folder: Path) -> Iterator[Path]:
                 yield child
 
 
-def _package(home: Path, *, configured: bool) -> tuple[str, str]:
+def _find_package(home: Path, *, configured: bool) -> tuple[str, str]:
+    """The name of the installed Playwright package, and the options that Node needs to load it."""
     folders = (home, *home.parents)
     for package in _PACKAGES:
         for folder in folders:
@@ -91,7 +92,9 @@ def _package(home: Path, *, configured: bool) -> tuple[str, str]:
             f"{home} has no Playwright tests. Give --cwd the package that has them, "
             "or install Playwright with `npm init playwright@latest`."
         )
-    commands = (command for folder in folders for lock, command in _INSTALLS.items() if (folder / lock).exists())
+    commands = (
+        command for folder in folders for lock, command in _INSTALL_COMMANDS.items() if (folder / lock).exists()
+    )
     raise UsageError(
         f"@playwright/test is not installed for {home}. "
         f"Install the project's packages with `{next(commands, 'npm install')}`."
@@ -101,5 +104,5 @@ def _package(home: Path, *, configured: bool) -> tuple[str, str]:
 def _check_version(package: str, manifest: Path) -> None:
     with suppress(OSError, ValueError, KeyError):
         version = json.loads(manifest.read_bytes())["version"]
-        if tuple(map(int, version.split(".")[:2])) < _OLDEST:
+        if tuple(map(int, version.split(".")[:2])) < _MIN_VERSION:
             raise UsageError(f"The project has {package} {version}, and probant needs 1.45 or newer. Update it.")

@@ -1,4 +1,4 @@
-"""The config that stands in for the project's. It lies beside it, since a config's paths start at its own folder."""
+"""Writes the config that wraps the project's. It lies beside it, since a config's paths start at its own folder."""
 
 import json
 from collections.abc import Iterator
@@ -20,8 +20,8 @@ export default createRequire(wrapping)(wrapping).wrap(base);
 
 
 @contextmanager
-def wrapper_for(project: Project) -> Iterator[Path]:
-    """The file, for as long as the block lasts. Only the config's own extension loads in every kind of package."""
+def wrapper_config(project: Project) -> Iterator[Path]:
+    """Creates the file for the length of the block, with the config's extension: only that loads in every package."""
     config = project.config
     base = f"import base from {json.dumps(f'./{config.name}')};" if config else "const base = {};"
     try:
@@ -31,18 +31,18 @@ def wrapper_for(project: Project) -> Iterator[Path]:
             f"probant puts a temporary config in {project.home}, and could not: {error.strerror}. "
             "Make that folder writable."
         ) from error
-    keep = remove_on_death(path)
+    unregister = remove_on_death(path)
     try:
         path.write_text(_SOURCE.format(base=base), encoding="utf-8")
         yield path
     finally:
-        keep()  # First, since another run may take the name as soon as it is free.
+        unregister()  # First, since another run may take the name as soon as it is free.
         with suppress(OSError):
             path.unlink()
 
 
 def _create(folder: Path, suffix: str) -> Path:
-    """The first free name. A random one would miss Playwright's cache and load its compiler on every run."""
+    """Creates a file under the first free name. A random one would miss Playwright's compile cache on every run."""
     numbers = count(1)
     while True:
         with suppress(FileExistsError):

@@ -1,4 +1,4 @@
-"""Whether a project has pytest-playwright tests, and which Python runs them."""
+"""Detects pytest-playwright tests in a project, and finds the Python that runs them."""
 
 import json
 import os
@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from probant_core._errors import UsageError
+from probant_core._git import folders_up_to_root
 from probant_core._process import capture
 from probant_core._process.playwright_files import playwright_downloads
 
@@ -19,14 +20,14 @@ _DECLARATIONS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "Pipfile"
 _DECLARED = re.compile(rb"pytest[-_]playwright", re.IGNORECASE)
 _TEST_FILE = re.compile(r"(?:test_.*|.*_test|conftest)\.py")
 _USED = re.compile(rb"^(?:from|import) playwright\b|\bdef test\w*\([^)]{0,400}\bpage\b", re.MULTILINE)
-_MOST_FOLDERS = 2000
+_MAX_FOLDERS = 2000
 _PROBE_TIMEOUT = 60
 # Imports none of them, so it takes no longer than Python does to start.
 _PROBE = """
 import json
 from importlib.metadata import version
 from importlib.util import find_spec
-versions = {name: version(name) for name in ("pytest", "pytest-playwright", "playwright")}
+versions = {name: version(name) for name in ("pytest", "pytest-playwright")}
 print(json.dumps([versions, find_spec("playwright").origin]))
 """
 
@@ -41,7 +42,7 @@ class Python:
     """The Node package inside its `playwright`."""
 
     def has_ffmpeg(self, environment: Mapping[str, str]) -> bool:
-        """Playwright records video only with the build of ffmpeg that it downloads, and fails the test without it."""
+        """Whether Playwright has its own build of ffmpeg. Without it, recording video fails the test."""
         chosen = environment.get("PLAYWRIGHT_BROWSERS_PATH")
         downloads = self.playwright / ".local-browsers" if chosen == "0" else Path(chosen or playwright_downloads())
         with suppress(OSError):
@@ -55,11 +56,13 @@ class Python:
 def uses_pytest(folder: Path) -> bool:
     """Whether the folder declares pytest-playwright, or has a Python test that uses Playwright."""
     declarations = (path for pattern in _DECLARATIONS for path in folder.glob(pattern))
-    return any(_says(path, _DECLARED) for path in declarations) or any(_says(path, _USED) for path in _tests(folder))
+    return any(_contains(path, _DECLARED) for path in declarations) or any(
+        _contains(path, _USED) for path in _test_files(folder)
+    )
 
 
 async def find_python(folder: Path, environment: Mapping[str, str]) -> Python:
-    """The first with pytest-playwright of: the project's virtual environments, the active one, and the PATH's."""
+    """Finds a Python with pytest-playwright: in the project's virtual environments, the active one, or on the PATH."""
     tried = list(dict.fromkeys(_interpreters(folder, environment)))
     for program in tried:
         with suppress(OSError, ValueError, IndexError):
@@ -76,7 +79,7 @@ async def find_python(folder: Path, environment: Mapping[str, str]) -> Python:
 
 
 def _interpreters(folder: Path, environment: Mapping[str, str]) -> Iterator[Path]:
-    environments = [above / name for above in _within_repository(folder) for name in (".venv", "venv")]
+    environments = [above / name for above in folders_up_to_root(folder) for name in (".venv", "venv")]
     if active := environment.get("VIRTUAL_ENV"):
         environments.append(Path(active))
     program = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
@@ -86,21 +89,15 @@ def _interpreters(folder: Path, environment: Mapping[str, str]) -> Iterator[Path
             yield Path(found).absolute()
 
 
-def _within_repository(folder: Path) -> list[Path]:
-    """The folder, and those above it up to the repository's root, where a workspace keeps its one environment."""
-    above = [folder, *folder.parents]
-    return above[: 1 + next((index for index, each in enumerate(above) if (each / ".git").exists()), 0)]
-
-
-def _tests(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in islice(os.walk(folder), _MOST_FOLDERS):
+def _test_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, files in islice(os.walk(folder), _MAX_FOLDERS):
         if "pyvenv.cfg" in files:
             folders.clear()
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
         yield from (Path(parent, name) for name in files if _TEST_FILE.fullmatch(name))
 
 
-def _says(path: Path, pattern: re.Pattern[bytes]) -> bool:
+def _contains(path: Path, pattern: re.Pattern[bytes]) -> bool:
     try:
         return path.is_file() and bool(pattern.search(path.read_bytes()))
     except OSError:

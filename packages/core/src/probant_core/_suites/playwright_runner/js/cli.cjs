@@ -1,7 +1,7 @@
 // Starts the project's own Playwright, wherever its package manager keeps it.
 "use strict";
-const path = require("path");
-const { fromProject, settings } = require("./shared.cjs");
+const path = require("node:path");
+const { requireFromProject, settings } = require("./journal.cjs");
 
-const manifest = fromProject.resolve(`${settings.package}/package.json`);
+const manifest = requireFromProject.resolve(`${settings.package}/package.json`);
 require(path.join(path.dirname(manifest), "cli.js"));

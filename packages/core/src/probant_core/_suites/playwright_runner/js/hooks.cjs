@@ -1,85 +1,100 @@
 // Sees what the tests ask of Playwright, through every context, whichever fixture made it.
-//
-// Calls are caught where the client hands them to its server. By then Playwright has merged in the config's options
-// and taken the caller's stack, so errors and traces still point at the test's own line.
 "use strict";
-const { confineBrowserFolders, watchBrowser, watchCall, watchPages } = require("./crashes.cjs");
-const { fetchWithHeaders, sendHeadersFrom } = require("./headers.cjs");
-const { tellCookies, tellSecrets, watchContext } = require("./watch.cjs");
-const { settings, webUrl } = require("./shared.cjs");
+const path = require("node:path");
+const { confineBrowserFolders, interceptCalls, publicObject } = require("./internals.cjs");
+const { loadPlaywright, settings } = require("./journal.cjs");
+const { addQuery, fetchWithHeaders, sendHeadersFrom, webUrl } = require("./target.cjs");
+const { recordActivity, recordCookies, recordSecrets, watchContext } = require("./watch.cjs");
 
-const MAKES_A_CONTEXT = new Set(["newContext", "newContextForReuse", "launchPersistentContext"]);
-const INSTALLED = Symbol.for("probant.hooks");
+/** @import { Message, Send } from "./internals.cjs" */
+
+const MAKES_A_CONTEXT = new Set(["newContext", "newContextForReuse", "launchPersistentContext", "newRequest"]);
 const hasHeaders = Object.keys(settings.headers).length > 0;
 
 /** For each browser context and request context: the options that it was made with, and whether it has visited. */
 const contexts = new WeakMap();
+const closedOnPurpose = new WeakSet();
+const crashedBrowsers = new WeakSet();
 
-function installHooks(playwright) {
-  const connection = Object.getPrototypeOf(playwright.chromium._connection);
-  if (connection[INSTALLED]) return;
-  connection[INSTALLED] = true;
-  confineBrowserFolders();
-  const original = connection.sendMessageToServer;
-  if (!original) throw new Error("probant does not know this version of Playwright. Update probant.");
-  connection.sendMessageToServer = function (object, method, params, ...rest) {
-    const send = (changed = params) => original.call(this, object, method, changed, ...rest);
-    return relay(playwright, object, method, params, send);
-  };
-  for (const name of ["chromium", "firefox", "webkit"]) hookLaunches(playwright[name], name === "chromium");
+function installHooks() {
+  if (!interceptCalls(relay)) return;
+  confineBrowserFolders(path.dirname(settings.journal));
+  const { chromium, firefox, webkit } = loadPlaywright();
+  for (const browserType of [chromium, firefox, webkit]) hookLaunches(browserType, browserType === chromium);
 }
 
-function relay(playwright, object, method, params, send) {
-  tellSecrets(params);
-  if (method === "goto") return send(onFirstVisit(object.page()?.context(), params));
+/** Sends one call on to Playwright's server.
+ * @param {any} object @param {string} method @param {Message} params @param {Send} send */
+function relay(object, method, params, send) {
+  recordSecrets(params);
+  if (method === "close") closedOnPurpose.add(object);
+  else if (crashedBrowsers.has(object)) recordActivity({ crashed: true }); // It may have gone down between two tests.
+
+  if (method === "goto") return send(withFirstVisitQuery(object.page()?.context(), params));
   if (method === "fetch" && contexts.has(object)) return fetch(object, params, send);
-  watchCall(object, method, playwright.test);
-  if (method === "launch") return send().then((result) => watchBrowser(result, playwright.test));
-  if (method === "close" && contexts.has(object)) return tellCookies(object).then(() => send());
-  if (method !== "newRequest" && !MAKES_A_CONTEXT.has(method)) return send();
-  return send().then((result) => {
-    const made = (result.context ?? result.request)._object;
-    if (result.context && !contexts.has(made)) {
-      watchContext(made, playwright.test);
-      watchPages(made, playwright.test);
-    }
-    for (const context of result.context ? [made, made.request] : [made]) contexts.set(context, { options: params });
-    return result;
-  });
+  if (method === "close" && contexts.has(object)) return recordCookies(object).then(() => send());
+  if (method === "launch") return send().then(onLaunched);
+  if (MAKES_A_CONTEXT.has(method)) return send().then((result) => onContextMade(result, params));
+  return send();
 }
 
+/** Watches for a crash, which Playwright would report as a test's failure. @param {Message} result */
+function onLaunched(result) {
+  const browser = publicObject(result.browser);
+  browser.on("disconnected", () => {
+    if (closedOnPurpose.has(browser)) return;
+    crashedBrowsers.add(browser);
+    recordActivity({ crashed: true });
+  });
+  return result;
+}
+
+/** @param {Message} result @param {Message} options */
+function onContextMade(result, options) {
+  const context = publicObject(result.context ?? result.request);
+  if (result.context) {
+    if (!contexts.has(context)) watchContext(context);
+    contexts.set(context.request, { options });
+  }
+  contexts.set(context, { options });
+  return result;
+}
+
+/** @param {object} context @param {Message} params @param {Send} send */
 async function fetch(context, params, send) {
-  const request = onFirstVisit(context, params);
-  const observed = async (changed) => {
+  const request = withFirstVisitQuery(context, params);
+  /** @type {Send} */
+  const sendAndRecord = async (changed) => {
     const result = await send(changed);
-    tellSecrets(result.response);
+    recordSecrets(result.response);
     return result;
   };
-  return hasHeaders ? fetchWithHeaders(request, contexts.get(context).options, observed) : observed(request);
+  return hasHeaders ? fetchWithHeaders(request, contexts.get(context).options, sendAndRecord) : sendAndRecord(request);
 }
 
-/** A path replaces the query of a baseURL, so the preview's is put back. It overrides no name. */
-function onFirstVisit(context, params) {
+/** Puts the preview's query on a context's first visit, since a path replaces the query of a baseURL.
+ * @param {object} context @param {Message} params */
+function withFirstVisitQuery(context, params) {
   const state = contexts.get(context);
-  const url = settings.query && state && !state.visited && webUrl(params.url, state.options.baseURL);
+  if (!settings.query || !state || state.visited) return params;
+  const url = webUrl(params.url, state.options.baseURL);
   if (!url || url.origin !== settings.origin) return params;
   state.visited = true;
-  const own = url.search.slice(1).split("&");
-  const taken = new Set(own.map((pair) => pair.split("=")[0]));
-  const added = settings.query.split("&").filter((pair) => !taken.has(pair.split("=")[0]));
-  url.search = [...own, ...added].filter(Boolean).join("&");
+  addQuery(url);
   return { ...params, url: url.href };
 }
 
+/** Makes each browser send the run's headers, and starts the Chromium that the user chose.
+ * @param {any} browserType @param {boolean} isChromium */
 function hookLaunches(browserType, isChromium) {
   const program = isChromium && settings.browser ? { executablePath: settings.browser } : undefined;
   if (!hasHeaders && !program) return;
-  const optionsAt = { launch: 0, launchPersistentContext: 1, connect: undefined, connectOverCDP: undefined };
-  for (const [method, at] of Object.entries(optionsAt)) {
+  const optionsIndex = { launch: 0, launchPersistentContext: 1, connect: undefined, connectOverCDP: undefined };
+  for (const [method, index] of Object.entries(optionsIndex)) {
     const original = browserType[method];
-    browserType[method] = async function (...args) {
-      if (hasHeaders && !isChromium) throw new Error(settings.otherBrowser);
-      if (at !== undefined) args[at] = { ...args[at], ...program };
+    browserType[method] = async function (/** @type {any[]} */ ...args) {
+      if (hasHeaders && !isChromium) throw new Error(settings.other_browser);
+      if (index !== undefined) args[index] = { ...args[index], ...program };
       const opened = await original.apply(this, args);
       const browser = method === "launchPersistentContext" ? opened.browser() : opened;
       if (hasHeaders && browser) await sendHeadersFrom(browser);

@@ -1,88 +1,103 @@
-// Writes each event to the journal as it happens, in the shapes of Playwright's JSON report.
+// A Playwright reporter that writes each event to the journal as it happens.
 "use strict";
-const fs = require("fs");
-const path = require("path");
-const { record, settings } = require("./shared.cjs");
+const fs = require("node:fs");
+const path = require("node:path");
+const { mayBeFocused } = require("./internals.cjs");
+const { record, settings } = require("./journal.cjs");
 
-const LONGEST_TEXT = 64_000;
+/** @import { FullConfig, FullProject, Suite, TestCase, TestError, TestResult } from "@playwright/test/reporter" */
 
-const head = (text) => (text?.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text);
-const tail = (text) => (text.length > LONGEST_TEXT ? `…${text.slice(-LONGEST_TEXT)}` : text);
+const MAX_TEXT = 64_000;
+const WORKER_KILLED = /^(Error: )?worker process exited unexpectedly \(code=null/;
+const NO_TESTS = /^(Error: )?No tests found/;
 
+const head = (text = "") => (text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text);
+const tail = (text = "") => (text.length > MAX_TEXT ? `…${text.slice(-MAX_TEXT)}` : text);
+
+/** @param {TestError} error */
 function describeError({ message, value, location, snippet }) {
-  const place = location?.file.startsWith(__dirname) ? {} : { location, snippet: head(snippet) };
-  return { message: head(message ?? value ?? ""), ...place };
+  const text = head(message ?? value);
+  if (location?.file.startsWith(__dirname)) return { message: text };
+  return { message: text, path: location?.file, line: location?.line, snippet: head(snippet) };
 }
 
-/** No public field says whether `.only` was used. Anything but a plain no costs a listing, and nothing worse. */
-function mayBeFocused(node) {
-  return node !== undefined && (node._only !== false || mayBeFocused(node.parent));
+/** Null unless the test asked to be skipped. @param {TestCase} test @param {TestResult} result */
+function skipReason(test, result) {
+  if (test.expectedStatus !== "skipped" || result.status !== "skipped") return null;
+  return String(test.annotations.find(({ type }) => type === "skip" || type === "fixme")?.description || "");
 }
 
 class Reporter {
   constructor() {
-    this.bodies = 0;
-    record({ type: "loaded" });
+    /** @type {FullProject[]} */
+    this.projects = [];
+    this.savedBodies = 0;
+    record("ConfigLoaded");
   }
 
   printsToStdio() {
     return false;
   }
 
-  onBegin(config, suite) {
+  /** @param {FullConfig} config @param {Suite} suite */
+  onBegin({ projects, version, workers }, suite) {
+    this.projects = projects;
     const tests = suite.allTests();
-    const describe = (test) => {
-      const [, name, file, ...titles] = test.titlePath();
-      const namesakes = config.projects.filter((project) => project.name === name);
-      const twin = Math.max(namesakes.indexOf(test.parent.project()), 0);
-      return { id: test.id, project: name, twin, file, titles, repeat: test.repeatEachIndex, location: test.location };
-    };
-    record({
-      type: "planned",
-      version: config.version,
-      workers: config.workers,
-      focused: tests.some(mayBeFocused),
-      tests: tests.map(describe),
-    });
+    const complete = tests.length > 0 && !tests.some(mayBeFocused);
+    record("RunPlanned", { cases: tests.map((test) => this.describeTest(test)), complete, workers, version });
   }
 
+  /** @param {TestCase} test */
   onTestBegin(test) {
-    record({ type: "began", test: test.id });
+    record("AttemptStarted", { case: this.describeTest(test) });
   }
 
+  /** @param {TestCase} test @param {TestResult} result */
   onTestEnd(test, result) {
-    record({
-      type: "ended",
-      test: test.id,
-      expectedStatus: test.expectedStatus,
-      annotations: test.annotations.filter(({ type }) => type === "skip" || type === "fixme"),
-      retries: test.retries,
-      result: {
-        status: result.status,
-        retry: result.retry,
-        duration: result.duration,
-        errors: result.errors.map(describeError),
-        stdout: [{ text: tail(result.stdout.join("")) }],
-        stderr: [{ text: tail(result.stderr.join("")) }],
-        attachments: result.attachments.map((attachment) => this.asFile(attachment)),
+    const errors = result.errors.map(describeError);
+    record("AttemptEnded", {
+      attempt_id: `${test.id}:${result.retry}`,
+      case: this.describeTest(test),
+      last: result.status === test.expectedStatus || result.retry >= test.retries,
+      attempt: {
+        status: result.status === "timedOut" ? "timed_out" : result.status,
+        duration_ms: Math.max(Math.round(result.duration), 0),
+        expected_to_fail: test.expectedStatus === "failed",
+        skip_reason: skipReason(test, result),
+        errors,
+        output: tail(result.stdout.join("")) + tail(result.stderr.join("")),
+        attachments: result.attachments.map((each) => this.asFile(each)).filter((each) => each.content),
+        crashed: errors.some(({ message }) => WORKER_KILLED.test(message)),
       },
     });
   }
 
+  /** @param {TestError} error */
   onError(error) {
-    record({ type: "error", error: describeError(error) });
+    if (!NO_TESTS.test(error.message ?? "")) record("SuiteError", { error: describeError(error) });
   }
 
-  onEnd({ status }) {
-    record({ type: "finished", status });
+  onEnd() {
+    record("RunFinished");
   }
 
-  asFile({ name, contentType, path: file, body }) {
+  /** Projects that share a name are told apart by a number. @param {TestCase} test */
+  describeTest(test) {
+    const [, name, file, ...titles] = test.titlePath();
+    const namesakes = this.projects.filter((project) => project.name === name);
+    const index = namesakes.indexOf(/** @type {FullProject} */ (test.parent.project()));
+    const project = index > 0 ? `${name} (${index + 1})`.trim() : name;
+    const place = { path: test.location.file, line: test.location.line };
+    return { project, file: file.replaceAll("\\", "/"), titles, repeat: test.repeatEachIndex, handle: name, ...place };
+  }
+
+  /** Saves a body to a file, to keep it out of the journal. @param {TestResult["attachments"][number]} attachment */
+  asFile({ name = "", contentType = "", path: file, body }) {
     if (!file && body) {
-      file = path.join(path.dirname(settings.journal), `body-${this.bodies++}`);
+      file = path.join(path.dirname(settings.journal), `body-${this.savedBodies++}`);
       fs.writeFileSync(file, body);
     }
-    return { name, contentType, path: file };
+    return { name, content_type: contentType, content: file };
   }
 }
 

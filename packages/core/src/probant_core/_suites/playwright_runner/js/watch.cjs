@@ -1,76 +1,83 @@
-// Notes where each test's pages go, and the credentials that must be kept out of the evidence.
+// Records what browsers do during a test: where pages go, crashes, and the headers that may hold secrets.
 "use strict";
-const { quietly, record, webUrl } = require("./shared.cjs");
+const { unreported } = require("./internals.cjs");
+const { loadPlaywright, recordOnce, settings } = require("./journal.cjs");
+const { headerList, webUrl } = require("./target.cjs");
 
-const COOKIE_WAIT_MS = 1000;
-const told = new Set();
+/** @import { BrowserContext, Page } from "@playwright/test" */
 
-function recordOnce(entry) {
-  const text = JSON.stringify(entry);
-  if (!told.has(text)) record(entry);
-  told.add(text);
+const COOKIE_TIMEOUT_MS = 1000;
+
+/** Records something for the attempt that is running. @param {object} activity */
+function recordActivity(activity) {
+  let info;
+  try {
+    info = loadPlaywright().test.info();
+  } catch {
+    return; // No test is running, as in a globalSetup.
+  }
+  recordOnce("BrowserActivity", { attempt_id: `${info.testId}:${info.retry}`, ...activity });
 }
 
-function watchContext(context, test) {
-  const note = (type, origin) => {
-    let info;
-    try {
-      info = test.info();
-    } catch {
-      return; // No test is running, as in a globalSetup.
-    }
-    if (origin) recordOnce({ type, test: info.testId, retry: info.retry, origin });
-  };
-  const watchPage = (page) => {
-    // Tests may share a page, so where it has been counts for each test that moves it on.
-    const origins = new Set();
-    const arrived = () => origins.add(webUrl(page.url())?.origin).forEach((origin) => note("visited", origin));
-    page.on("framenavigated", (frame) => frame === page.mainFrame() && arrived());
-    arrived();
-  };
+/** @param {BrowserContext} context */
+function watchContext(context) {
   context.pages().forEach(watchPage);
   context.on("page", watchPage);
-  context.on("request", (request) => Object.entries(request.headers()).forEach((pair) => tellHeader(...pair)));
-  context.on("response", (response) => {
+  context.on("request", (request) => recordSecrets({ headers: headerList(request.headers()) }));
+  context.on("response", async (response) => {
     // Full headers cost a round trip, so they are fetched only of what tends to change a session.
     if (response.request().method() === "GET" && !response.request().isNavigationRequest()) return;
-    quietly(context, () => response.headersArray()).then((headers) => tellSecrets({ headers }), () => {});
+    recordSecrets({ headers: await unreported(context, () => response.headersArray()).catch(() => []) });
   });
   context.on("requestfailed", (request) => {
-    if (request.isNavigationRequest()) note("unanswered", webUrl(request.url())?.origin);
+    const origin = webUrl(request.url())?.origin;
+    if (origin && request.isNavigationRequest()) recordActivity({ unanswered: origin });
   });
 }
 
-function tellSecret(kind, value) {
-  if (value && typeof value === "string") recordOnce({ type: "secret", kind, value });
+/** @param {Page} page */
+function watchPage(page) {
+  // Tests may share a page, so where it has been counts for each test that moves it on.
+  const origins = new Set();
+  const onNavigated = () => {
+    origins.add(webUrl(page.url())?.origin);
+    for (const origin of origins) if (origin) recordActivity({ visited: origin });
+  };
+  onNavigated();
+  page.on("framenavigated", (frame) => frame === page.mainFrame() && onNavigated());
+  page.on("crash", () => recordActivity({ crashed: true }));
 }
 
-function tellHeader(name, value) {
-  if (/^(proxy-)?authorization$/i.test(name)) tellSecret("authorization", value);
-  if (!/^(set-)?cookie$/i.test(name)) return;
-  const pairs = String(value).split(";", /^set/i.test(name) ? 1 : undefined);
-  for (const pair of pairs) tellSecret("cookie", pair.slice(pair.indexOf("=") + 1).trim());
-}
-
-/** Looks through the parameters of any call, or a response. */
-function tellSecrets(message) {
-  const each = (list) => [list ?? []].flat();
-  for (const { name, value } of [...each(message?.headers), ...each(message?.extraHTTPHeaders)]) tellHeader(name, value);
-  for (const { value } of [...each(message?.cookies), ...each(message?.storageState?.cookies)]) tellSecret("cookie", value);
-  for (const { username, password } of each(message?.httpCredentials)) {
-    tellSecret("authorization", `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`);
+/** Passes on the headers, cookies and logins in the parameters of any call, or in a response.
+ * @param {import("./internals.cjs").Message} [message] */
+function recordSecrets(message) {
+  const all = (/** @type {any[]} */ ...lists) => lists.flat().filter(Boolean);
+  const headers = all(message?.headers, message?.extraHTTPHeaders);
+  for (const { name, value } of all(message?.cookies, message?.storageState?.cookies)) {
+    headers.push({ name: "cookie", value: `${name}=${value}` });
+  }
+  for (const { username, password } of all(message?.httpCredentials)) {
+    headers.push({
+      name: "authorization",
+      value: `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`,
+    });
+  }
+  for (const { name, value } of headers) {
+    if (settings.secret_headers.includes(`${name}`.toLowerCase()))
+      recordOnce("HeaderSeen", { name, value: `${value}` });
   }
 }
 
-/** One question as a context closes costs far less than asking for each request's full headers. */
-function tellCookies(context) {
-  return new Promise((done) => {
-    const timer = setTimeout(done, COOKIE_WAIT_MS);
-    quietly(context, () => context.cookies())
-      .then((cookies) => tellSecrets({ cookies }))
+/** Passes on a context's cookies. Asking once as it closes costs far less than asking for each request's full headers.
+ * @param {BrowserContext} context */
+function recordCookies(context) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, COOKIE_TIMEOUT_MS);
+    unreported(context, () => context.cookies())
+      .then((cookies) => recordSecrets({ cookies }))
       .catch(() => {}) // Its browser has gone.
-      .finally(() => done(clearTimeout(timer)));
+      .finally(() => resolve(clearTimeout(timer)));
   });
 }
 
-module.exports = { tellCookies, tellSecrets, watchContext };
+module.exports = { recordActivity, recordCookies, recordSecrets, watchContext };

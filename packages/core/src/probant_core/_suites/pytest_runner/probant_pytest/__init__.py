@@ -12,8 +12,9 @@ from typing import Any
 
 import pytest
 
-from . import browsers
-from .link import SETTINGS, emit
+from . import hooks
+from .internals import ARTIFACTS_FIXTURE
+from .journal import FOLDER, SETTINGS, record
 from .recorder import Recorder
 
 # The options by which pytest and its common plugins write reports, which would land in the project.
@@ -23,22 +24,28 @@ _REPORTS = ("xmlpath", "htmlpath", "allure_report_dir", "json_report", "report_l
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, Any, None]:
     early_config.known_args_namespace.cov_source = []  # pytest-cov starts here, and would write its data file.
-    browsers.install()  # Before a conftest can start a browser.
+    hooks.install()  # Before a conftest can start a browser.
     yield
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, None]:
-    """Options are set here and not on the command line, where they would add to the project's and not replace them."""
+    """Sets probant's options. On the command line they would add to the project's, and not replace them."""
     if not hasattr(config, "workerinput"):  # xdist hands them on to its workers.
         _choose_tests(config.option)
         _choose_workers(config.option)
-        vars(config.option).update(dict.fromkeys(_REPORTS), **SETTINGS["options"])
+        options = vars(config.option)
+        options.update(dict.fromkeys(_REPORTS), base_url=SETTINGS["base_url"], output=str(FOLDER))
+        if SETTINGS["listing"]:
+            options.update(collectonly=True)
+        else:
+            options.update(screenshot=SETTINGS["screenshot"], video=SETTINGS["video"], tracing=SETTINGS["trace"])
+            options.update(headed=SETTINGS["headed"])
     yield
 
 
 def _choose_tests(option: Any) -> None:
-    if grep := SETTINGS["grep"]:
+    if SETTINGS["filtered"] and (grep := SETTINGS["grep"]):
         option.keyword = f"({option.keyword}) and ({grep})" if option.keyword else grep
     if projects := SETTINGS["projects"]:
         others = [] if SETTINGS["filtered"] else getattr(option, "browser", None) or ["chromium"]
@@ -50,7 +57,7 @@ def _choose_workers(option: Any) -> None:
     if workers and hasattr(option, "numprocesses"):
         option.numprocesses = workers if workers > 1 else 0
     elif workers > 1:
-        emit("warned", text="The tests ran one at a time. Install pytest-xdist to run several at once.")
+        record("SuiteWarning", text="The tests ran one at a time. Install pytest-xdist to run several at once.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -59,13 +66,13 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, None]:
-    """A project's own fixtures outrank `--base-url`, and often name a local server or start one."""
-    base_url = SETTINGS["options"]["base_url"]
+    """Overrides the project's own base URL fixtures, which outrank `--base-url` and often name a local server."""
+    base_url = SETTINGS["base_url"]
     if fixturedef.argname == "base_url" and not hasattr(request, "param"):
         fixturedef.func = lambda *_, **__: base_url
     with pytest.MonkeyPatch.context() as patch:
-        if fixturedef.argname == "_pw_artifacts_folder":  # A pytest that is killed would leave it behind.
-            patch.setattr(tempfile, "tempdir", SETTINGS["options"]["output"])
+        if fixturedef.argname == ARTIFACTS_FIXTURE:  # A pytest that is killed would leave it behind.
+            patch.setattr(tempfile, "tempdir", str(FOLDER))
         outcome = yield
     if fixturedef.argname == "browser_context_args" and not outcome.excinfo:
         arguments = outcome.get_result()

@@ -1,4 +1,4 @@
-"""An exception as a message and the place in the project that raised it."""
+"""Describes an exception for the journal: its message, and the place in the project that raised it."""
 
 from __future__ import annotations
 
@@ -11,24 +11,24 @@ from typing import Any
 import pytest
 
 _LIBRARY = re.compile(r"[/\\](?:site|dist)-packages[/\\]|^<")
-_MESSAGE = 50_000
-_AROUND = 2
+_MAX_MESSAGE = 50_000
+_CONTEXT_LINES = 2
 
 
-def errors_of(raised: BaseException | None, report: pytest.TestReport, item: pytest.Item) -> list[dict[str, Any]]:
+def describe_errors(raised: BaseException | None, report: pytest.TestReport, item: pytest.Item) -> list[dict[str, Any]]:
     """One error, or one for each of a group, as soft assertions and teardowns raise them."""
     if raised is None or isinstance(raised, pytest.FixtureLookupError):
         return [{"message": _marked_lines(report.longreprtext)}]
     if type(raised).__name__.endswith("ExceptionGroup"):
-        return [error for inner in getattr(raised, "exceptions", ()) for error in errors_of(inner, report, item)]
+        return [error for inner in getattr(raised, "exceptions", ()) for error in describe_errors(inner, report, item)]
     message = f"{type(raised).__name__}: {raised}" if str(raised) else type(raised).__name__
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(raised.__traceback__)]
-    own = [(file, line) for file, line in frames if _is_own(file, item)]
-    return [{"message": message[:_MESSAGE], **(_place(*own[-1]) if own else {})}]
+    own = [(file, line) for file, line in frames if _is_in_project(file, item)]
+    return [{"message": message[:_MAX_MESSAGE], **(_place(*own[-1]) if own else {})}]
 
 
-def loading_error(report: pytest.CollectReport, root: Path) -> dict[str, Any]:
-    """A test file that could not be imported."""
+def describe_collection_error(report: pytest.CollectReport, root: Path) -> dict[str, Any]:
+    """The error of a test file that could not be imported."""
     file = report.nodeid.partition("::")[0]
     lines = re.findall(rf'{re.escape(Path(file).name)}(?::|", line )(\d+)', report.longreprtext)
     message = _marked_lines(report.longreprtext)
@@ -37,22 +37,22 @@ def loading_error(report: pytest.CollectReport, root: Path) -> dict[str, Any]:
     return {"message": f"{file}: {message}" if file else message}
 
 
-def _is_own(file: str, item: pytest.Item) -> bool:
+def _is_in_project(file: str, item: pytest.Item) -> bool:
     path = Path(file)
     return path == item.path or (item.config.rootpath in path.parents and not _LIBRARY.search(file))
 
 
 def _marked_lines(text: str) -> str:
-    """pytest marks the error itself with an E, among the lines of its traceback. Its name comes first here."""
+    """The error itself, which pytest marks with an E among the lines of its traceback."""
     marked = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
-    if marked and marked[0].startswith('File "'):  # A syntax error, whose place is told apart.
+    if marked and marked[0].startswith('File "'):  # A syntax error, whose place is reported separately.
         marked = marked[-1:]
-    return ("\n".join(marked) or text)[:_MESSAGE]
+    return ("\n".join(marked) or text)[:_MAX_MESSAGE]
 
 
 def _place(file: str, line: int) -> dict[str, Any]:
-    first = max(line - _AROUND, 1)
-    around = enumerate(linecache.getlines(file)[first - 1 : line + _AROUND], first)
-    width = len(str(line + _AROUND))
+    first = max(line - _CONTEXT_LINES, 1)
+    around = enumerate(linecache.getlines(file)[first - 1 : line + _CONTEXT_LINES], first)
+    width = len(str(line + _CONTEXT_LINES))
     snippet = "\n".join(f"{'>' if at == line else ' '} {at:>{width}} | {text}".rstrip() for at, text in around)
     return {"path": file, "line": line, "snippet": snippet}

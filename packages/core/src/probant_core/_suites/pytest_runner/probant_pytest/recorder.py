@@ -11,11 +11,16 @@ from typing import Any
 
 import pytest
 
-from . import browsers, crashes
-from .errors import errors_of, loading_error
-from .link import SETTINGS, emit
+from . import crashes
+from .errors import describe_collection_error, describe_errors
+from .journal import FOLDER, SETTINGS, record, record_attempt
 
-_OUTPUT = 20_000
+_MAX_OUTPUT = 20_000
+_EVIDENCE = {
+    "test-*.png": ("screenshot", "image/png"),
+    "video*.webm": ("video", "video/webm"),
+    "trace*.zip": ("trace", "application/zip"),
+}
 
 
 @dataclass
@@ -40,30 +45,27 @@ class _Attempt:
         elif not report.passed:
             self.expected_to_fail = report.skipped and (self.expected_to_fail or not self.errors)
             self.status, self.skip_reason = "failed", None
-            self.errors += errors_of(raised, report, self.item)
+            self.errors += describe_errors(raised, report, self.item)
         elif report.when == "call" and not self.errors:  # Subtests report before the test that holds them.
             self.status, self.skip_reason = "passed", None
 
-    def emit(self, *, last: bool) -> None:
+    def end(self, *, last: bool) -> None:
         sections = self.reports[-1].sections if self.reports else []
-        emit(
-            "ended",
-            case=case_of(self.item),
-            last=last,
-            status=self.status,
-            duration_ms=round(1000 * sum(report.duration for report in self.reports)),
-            expected_to_fail=self.expected_to_fail,
-            skip_reason=self.skip_reason,
-            errors=self.errors,
-            output="".join(text for title, text in sections if "Captured std" in title)[-_OUTPUT:],
-            folder=self.folder,
-            crashed=crashes.take(),
-            **browsers.take_origins(),
-        )
+        attempt = {
+            "status": self.status,
+            "duration_ms": round(1000 * sum(report.duration for report in self.reports)),
+            "expected_to_fail": self.expected_to_fail,
+            "skip_reason": self.skip_reason,
+            "errors": self.errors,
+            "output": "".join(text for title, text in sections if "Captured std" in title)[-_MAX_OUTPUT:],
+            "attachments": [_describe_file(path) for path in sorted(Path(self.folder).rglob("*")) if path.is_file()],
+            "crashed": crashes.any_crashed(),
+        }
+        record_attempt(case=_describe_test(self.item), attempt=attempt, last=last)
 
 
 class Recorder:
-    """Runs in each process. Under xdist, a worker tells of its own tests, and the first of what was collected."""
+    """Records pytest's events. Under xdist each worker records its own tests, and the first also the collection."""
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
@@ -78,29 +80,30 @@ class Recorder:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed and self._collects:
-            emit("broke", error=loading_error(report, self._config.rootpath))
+            record("SuiteError", error=describe_collection_error(report, self._config.rootpath))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         if SETTINGS["only"] is not None:
             wanted = set(SETTINGS["only"])
-            items[:] = [item for item in items if case_of(item)["handle"] in wanted]
+            items[:] = [item for item in items if _describe_test(item)["handle"] in wanted]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self._collects:
-            emit("planned", cases=list(map(case_of, session.items)), workers=self._worker.get("workercount", 1))
+            cases = [_describe_test(item) for item in session.items]
+            record("RunPlanned", cases=cases, workers=self._worker.get("workercount", 1))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
         if self._attempt:  # Some plugins retry a test without finishing it first.
             if self._attempt.status == "interrupted":
                 self._attempt.status = "failed"
-            self._attempt.emit(last=False)
+            self._attempt.end(last=False)
         # pytest-playwright names folders by a slug, which two tests or two attempts can share.
-        self._attempt = _Attempt(item, tempfile.mkdtemp(dir=SETTINGS["options"]["output"]))
+        self._attempt = _Attempt(item, tempfile.mkdtemp(dir=FOLDER))
         self._config.option.output = self._attempt.folder
-        emit("began", case=case_of(item))
+        record("AttemptStarted", case=_describe_test(item))
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -110,26 +113,33 @@ class Recorder:
             self._attempt.add(outcome.get_result(), call)
 
     def pytest_runtest_logfinish(self) -> None:
-        """By now pytest-rerunfailures has marked the report that it will retry."""
+        """Ends the attempt. By now pytest-rerunfailures has marked the report that it will retry."""
         if attempt := self._attempt:
             self._attempt = None
-            attempt.emit(last=all(str(report.outcome) != "rerun" for report in attempt.reports))
+            attempt.end(last=all(str(report.outcome) != "rerun" for report in attempt.reports))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, error: object) -> None:
         if error:
-            emit("broke", error={"message": f"A worker of pytest-xdist crashed: {error}"})
+            record("SuiteError", error={"message": f"A worker of pytest-xdist crashed: {error}"})
 
     def pytest_sessionfinish(self) -> None:
         if self._attempt:
-            self._attempt.emit(last=True)
+            self._attempt.end(last=True)
             self._attempt = None
         if not self._worker:
-            emit("finished")
+            record("RunFinished")
 
 
-def case_of(item: pytest.Item) -> dict[str, Any]:
-    """It is made from names, since xdist changes the node ids of grouped tests."""
+def _describe_file(path: Path) -> dict[str, str]:
+    """Describes a file that pytest-playwright kept, or that the test put in its `output_path`."""
+    known = (kind for pattern, kind in _EVIDENCE.items() if path.match(pattern))
+    name, content_type = next(known, (path.name, "application/octet-stream"))
+    return {"name": name, "content_type": content_type, "content": str(path)}
+
+
+def _describe_test(item: pytest.Item) -> dict[str, Any]:
+    """Describes a test by its names, since xdist changes the node ids of grouped tests."""
     chain = item.listchain()
     start = max((index for index, node in enumerate(chain) if isinstance(node, pytest.File)), default=0)
     names = [node.name for node in chain[start + 1 :]]
@@ -139,15 +149,15 @@ def case_of(item: pytest.Item) -> dict[str, Any]:
     return {
         "project": str(browser),
         "file": file,
-        "titles": [*names[:-1], _without(str(browser), item.name)],
+        "titles": [*names[:-1], _without_browser(str(browser), item.name)],
         "path": str(path),
         "line": 1 if line is None else max(line, 0) + 1,
         "handle": "::".join([file, *names]),
     }
 
 
-def _without(browser: str, name: str) -> str:
-    """The browser is shown as the project, so `test_cart[chromium-empty]` is titled `test_cart[empty]`."""
+def _without_browser(browser: str, name: str) -> str:
+    """Turns `test_cart[chromium-empty]` into `test_cart[empty]`, since the browser is shown as the project."""
     function, _, parameters = name.partition("[")
     parts = parameters[:-1].split("-")
     if not browser or browser not in parts:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
-from .link import SETTINGS
+from .journal import SETTINGS
 
 ORIGIN: str = SETTINGS["origin"]
 HEADERS: dict[str, str] = SETTINGS["headers"]
@@ -16,7 +16,7 @@ _PORTS = {"http": 80, "https": 443}
 
 
 def origin_of(url: str) -> str | None:
-    """As a browser writes it, for an http or https URL."""
+    """The origin of an http or https URL, as a browser writes it."""
     try:
         parts = urlsplit(url.replace("\\", "/"))  # A browser reads a backslash as a slash.
         host, port = parts.hostname, parts.port
@@ -29,16 +29,16 @@ def origin_of(url: str) -> str | None:
 
 
 def with_headers(url: str, headers: Mapping[str, str]) -> dict[str, str]:
-    """A request's headers, with ours in place of any of the same name if it is for the target."""
+    """A request's headers, with the run's in place of any of the same name if it is for the target."""
     if origin_of(url) != ORIGIN:
         return dict(headers)
-    ours = {name.lower() for name in HEADERS}
-    return {**{name: value for name, value in headers.items() if name.lower() not in ours}, **HEADERS}
+    replaced = {name.lower() for name in HEADERS}
+    return {name: value for name, value in headers.items() if name.lower() not in replaced} | HEADERS
 
 
 @dataclass
-class Visitor:
-    """A browser context or a request context."""
+class ContextState:
+    """What is known about a browser context or a request context."""
 
     base_url: str = ""
     has_visited: bool = False
@@ -46,8 +46,8 @@ class Visitor:
     def resolve(self, url: str) -> str:
         return urljoin(self.base_url, url)
 
-    def visit(self, url: str) -> str:
-        """The URL to ask for. The first that is the target's gets the query, which overrides no name."""
+    def with_first_visit_query(self, url: str) -> str:
+        """Adds the target's query to the context's first URL on its origin, without overriding a name."""
         if self.has_visited or not QUERY or origin_of(self.resolve(url)) != ORIGIN:
             return url
         self.has_visited = True

@@ -1,0 +1,61 @@
+"""Records what browsers do during a test: where pages go, crashed pages, and the headers that may hold secrets."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from playwright import sync_api as api
+
+from .journal import SETTINGS, record_activity, record_once
+from .target import origin_of
+
+
+def watch_context(context: api.BrowserContext) -> None:
+    context.on("request", lambda request: record_headers(request.headers.items()))
+    context.on("response", _on_response)
+    context.on("requestfailed", _on_request_failed)
+    context.on("page", _watch_page)
+    for page in context.pages:
+        _watch_page(page)
+
+
+def record_headers(headers: Iterable[tuple[str, str]]) -> None:
+    """Passes on the headers that the redactor asked for, as they are."""
+    for name, value in headers:
+        if name.lower() in SETTINGS["secret_headers"]:
+            record_once("HeaderSeen", name=name, value=str(value))
+
+
+def record_credentials(context_options: Mapping[str, Any]) -> None:
+    """Passes on the headers and logins that a context adds to its requests."""
+    record_headers((context_options.get("extra_http_headers") or {}).items())
+    logins = context_options.get("http_credentials") or []
+    for login in logins if isinstance(logins, list) else [logins]:
+        token = base64.b64encode(f"{login['username']}:{login['password']}".encode()).decode()
+        record_headers([("authorization", f"Basic {token}")])
+
+
+def _watch_page(page: api.Page) -> None:
+    _on_navigated(page.main_frame)  # A pop-up has its first page before it is announced.
+    page.on("framenavigated", _on_navigated)
+    page.on("crash", lambda _: record_activity(crashed=True))
+
+
+def _on_navigated(frame: api.Frame) -> None:
+    if frame.parent_frame is None and (origin := origin_of(frame.url)):
+        record_activity(visited=origin)
+
+
+def _on_response(response: api.Response) -> None:
+    # Full headers cost a round trip, so they are fetched only of what tends to change a session.
+    if response.request.method != "GET" or response.request.is_navigation_request():
+        with suppress(api.Error):  # Its page has closed meanwhile.
+            record_headers((header["name"], header["value"]) for header in response.headers_array())
+
+
+def _on_request_failed(request: api.Request) -> None:
+    if request.is_navigation_request() and (origin := origin_of(request.url)):
+        record_activity(unanswered=origin)
