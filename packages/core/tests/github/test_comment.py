@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from probant_core import UsageError
 from probant_core._github import comment as comment_module
-from probant_core._github.api import pause_for
+from probant_core._github.api import rate_limit_delay
 from probant_core._schema.manifest import Against, Checkout, Shard, Waiver
 from probant_core.members import post_comment
 from support import manifests
@@ -198,7 +198,7 @@ LIMITS = {
 
 @pytest.mark.parametrize(("status", "headers", "message", "pause"), LIMITS.values(), ids=LIMITS)
 def test_which_replies_are_rate_limits(status, headers, message, pause):
-    assert pause_for(status, headers, message, tries=2, now=1000) == pause
+    assert rate_limit_delay(status, headers, message, tries=2, now=1000) == pause
 
 
 async def test_a_short_rate_limit_is_waited_out(github):
@@ -223,7 +223,7 @@ TROUBLE = {
 
 @pytest.mark.parametrize(("reply", "said", "requests"), TROUBLE.values(), ids=TROUBLE)
 async def test_trouble_is_told_and_bounded(github, monkeypatch, reply, said, requests):
-    monkeypatch.setattr(comment_module, "_PAUSES", (0, 0))
+    monkeypatch.setattr(comment_module, "_RETRY_DELAYS", (0, 0))
     github.interfere = lambda *_: reply
     done = await post_comment(result())
     assert (done.status, len(github.requests)) == ("failed", requests)

@@ -4,7 +4,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from probant_core._github.body import fit
+from probant_core._github.body import truncate_markdown
 from probant_core._github.job import SUMMARY_LIMIT, annotations
 from probant_core._schema.base import Source
 from probant_core._schema.event import Event
@@ -66,7 +66,7 @@ def test_a_cut_at_any_size_leaves_no_block_or_fold_open():
     report = "## é\n\n````text\n```\n<details>\n\n````\n\n<details><summary>2</summary>\n\n- one\n- two\n\n</details>\n"
     report += "the end " * 20
     for limit in range(60, len(report.encode())):
-        text = fit(report, limit)
+        text = truncate_markdown(report, limit)
         html = MarkdownIt().render(text)
         assert len(text.encode()) <= limit
         assert html.count("<details>") == html.count("</details>")

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probant_core import UsageError, load_plan
-from probant_core._scaffold.edits import BEGIN, END, edited, with_block
+from probant_core._scaffold.edits import BEGIN, END, apply_edit, with_block
 from probant_core.members import init_project
 from support.site import Reply, page
 
@@ -110,6 +110,17 @@ def test_a_file_keeps_its_text_encoding_and_line_endings(root, name, bom, encodi
     assert init_project(root).files[name] == "unchanged"
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("# Mine".encode("utf-16-le"), "NUL bytes"), (codecs.BOM_UTF16_LE + b"#", "not valid UTF-16")],
+)
+def test_a_file_that_cannot_be_written_back_whole_is_refused(root, content, cause):
+    (root / "AGENTS.md").write_bytes(content)
+    with pytest.raises(UsageError, match=rf"Cannot write AGENTS\.md: .*{cause}.* Save it as UTF-8\. Nothing was"):
+        init_project(root)
+    assert (root / "AGENTS.md").read_bytes() == content
+
+
 def test_only_the_block_is_refreshed(root):
     agents = root / "AGENTS.md"
     agents.write_bytes(f"\ufeff{BEGIN}\r\nstale\r\n{END}\r\nmine\n".encode())
@@ -124,7 +135,7 @@ def test_only_the_block_is_refreshed(root):
 @given(st.lists(st.sampled_from([b"\n", b"\r\n", b"\r", b"word", b" ", b"\xe9", b"<!-- a -->"])).map(b"".join))
 def test_adding_the_block_keeps_every_byte_and_settles(old):
     def add(content):
-        return edited(content, lambda text: with_block(text, "one\ntwo\n"))
+        return apply_edit(content, lambda text: with_block(text, "one\ntwo\n"))
 
     assert add(old).startswith(old)
     assert add(add(old)) == add(old)

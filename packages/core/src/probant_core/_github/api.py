@@ -1,4 +1,4 @@
-"""GitHub's API: paging, rate limits, and a token that goes to one origin only."""
+"""A client for GitHub's API, with paging, rate limits, and a token that goes to one origin only."""
 
 import asyncio
 import json
@@ -18,9 +18,14 @@ from probant_core._render.escape import clip
 from probant_core._version import __version__
 
 _TIMEOUT: Final = 30
-_LONGEST_WAIT: Final = 180
+_MAX_TOTAL_WAIT: Final = 180
 """Seconds, over all the requests of one command."""
-_MOST_TRIES: Final = 6
+_MAX_TRIES: Final = 6
+_REMEDIES: Final = {
+    401: "The token is wrong or has expired.",
+    403: "Commenting needs a token with `pull-requests: write`.",
+    404: "Check the repository and the pull request, and that the token may see them.",
+}
 
 
 class GitHubError(ProbantError):
@@ -39,7 +44,7 @@ class RefusedError(GitHubError):
         self.status = status
 
 
-def pause_for(status: int, headers: Mapping[str, str], message: str, *, tries: int, now: float) -> float | None:
+def rate_limit_delay(status: int, headers: Mapping[str, str], message: str, *, tries: int, now: float) -> float | None:
     """The seconds that a rate limit asks for, or None if the reply is not one. `tries` counts from 1."""
     if status not in (403, 429):
         return None
@@ -50,11 +55,11 @@ def pause_for(status: int, headers: Mapping[str, str], message: str, *, tries: i
     return 60 * tries if status == 429 or "rate limit" in message.lower() else None
 
 
-class Api:
-    """The GitHub that the environment names, as the holder of its token. Raises `UsageError` if either is unfit."""
+class GitHubClient:
+    """Calls the API that the environment names, with its token. Raises `UsageError` if either is invalid."""
 
     def __init__(self, environ: Mapping[str, str], notify: Callable[[str], None]) -> None:
-        self._token = _token(environ)
+        self._token = _read_token(environ)
         self._rest = (environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
         self._origin = _checked_origin(self._rest)
         # On Enterprise Server, REST is at /api/v3 and GraphQL at /api/graphql.
@@ -67,11 +72,11 @@ class Api:
         await self._transports.close()
 
     def without_token(self, text: str) -> str:
-        """No real token is so short that it could be a word of the text."""
+        """Masks the token in a text. A very short one is no real token, and may be an ordinary word."""
         return text.replace(self._token, "***") if len(self._token) >= 12 else text
 
     async def call(self, method: str, path: str, body: object = None) -> Any:
-        """The JSON that a REST path answers."""
+        """Calls a REST path and returns its JSON."""
         return _json(await self._request(method, self._rest + path, body))
 
     async def items(self, path: str) -> AsyncIterator[Any]:
@@ -84,11 +89,11 @@ class Api:
                 yield item
             if not (following := response.links.get("next")):
                 return
-            url = _joined(url, following["url"])
+            url = _resolve_link(url, following["url"])
         raise GitHubError(f"The pages of {path} lead in a circle. Check GITHUB_API_URL.")
 
     async def login(self) -> str:
-        """Whose token it is. Only GraphQL tells that to a workflow or an App."""
+        """The login of the token's owner. Only GraphQL gives it to a workflow or an App."""
         with suppress(RefusedError, LookupError, TypeError):
             response = await self._request("POST", self._graphql, {"query": "{ viewer { login } }"})
             return str(_json(response)["data"]["viewer"]["login"])
@@ -101,25 +106,29 @@ class Api:
             ) from None
 
     async def _request(self, method: str, url: str, body: object = None) -> httpx.Response:
-        for tries in range(1, _MOST_TRIES + 1):
+        for tries in range(1, _MAX_TRIES + 1):
             response = await self._send(method, url, body)
             if response.is_success:
                 return response
-            status, message = response.status_code, clip(self.without_token(_message(response)), 300)
-            said = f"GitHub answered {status} to {method} {httpx.URL(url).path}{message and f' ({message})'}."
+            status = response.status_code
+            message = clip(self.without_token(_error_message(response)), 300)
+            detail = f" ({message})" if message else ""
+            failure = f"GitHub answered {status} to {method} {httpx.URL(url).path}{detail}."
             if response.has_redirect_location:  # As for a repository that was renamed.
-                url = _joined(url, response.headers["location"])
-            elif (pause := pause_for(status, response.headers, message, tries=tries, now=time.time())) is not None:
-                await self._wait(pause)
+                url = _resolve_link(url, response.headers["location"])
+            elif (
+                delay := rate_limit_delay(status, response.headers, message, tries=tries, now=time.time())
+            ) is not None:
+                await self._wait(delay)
             elif status >= 500:
-                raise UnavailableError(f"{said} Try again later.")
+                raise UnavailableError(f"{failure} Try again later.")
             else:
-                raise RefusedError(f"{said} {_REMEDIES.get(status, '')}".rstrip(), status)
-        raise GitHubError(f"{said} That was try {_MOST_TRIES}; try again later.")
+                raise RefusedError(f"{failure} {_REMEDIES.get(status, '')}".rstrip(), status)
+        raise GitHubError(f"{failure} That was try {_MAX_TRIES}; try again later.")
 
     async def _wait(self, seconds: float) -> None:
         self._waited += seconds
-        if self._waited > _LONGEST_WAIT:
+        if self._waited > _MAX_TOTAL_WAIT:
             raise GitHubError(f"GitHub's rate limit holds for another {seconds:,.0f} s. Try again after that.")
         self._notify(f"Waiting {seconds:.0f} s for GitHub's rate limit.")
         await asyncio.sleep(seconds)
@@ -144,22 +153,15 @@ class Api:
                 await response.aread()
                 return response
         except TimeoutError:
-            why = f"it was silent for {_TIMEOUT} s"
+            cause = f"it was silent for {_TIMEOUT} s"
         except NoAnswer as error:
-            why = str(error)
+            cause = str(error)
         except (httpx.HTTPError, OSError) as error:
-            why = describe_failure(error)
-        raise UnavailableError(f"{self._origin} gave no answer: {why}. Check GITHUB_API_URL, or try again later.")
+            cause = describe_failure(error)
+        raise UnavailableError(f"{self._origin} gave no answer: {cause}. Check GITHUB_API_URL, or try again later.")
 
 
-_REMEDIES: Final = {
-    401: "The token is wrong or has expired.",
-    403: "Commenting needs a token with `pull-requests: write`.",
-    404: "Check the repository and the pull request, and that the token may see them.",
-}
-
-
-def _token(environ: Mapping[str, str]) -> str:
+def _read_token(environ: Mapping[str, str]) -> str:
     for name in ("GITHUB_TOKEN", "GH_TOKEN"):
         if token := environ.get(name, "").strip():
             if not re.fullmatch(r"[!-~]+", token):
@@ -184,7 +186,7 @@ def _checked_origin(url: str) -> str:
     raise UsageError("GITHUB_API_URL is not an https address. Write it like https://HOST/api/v3, or unset it.")
 
 
-def _joined(url: str, link: str) -> str:
+def _resolve_link(url: str, link: str) -> str:
     try:
         return str(httpx.URL(url).join(link))
     except (httpx.InvalidURL, ValueError):
@@ -198,10 +200,10 @@ def _json(response: httpx.Response) -> Any:
         raise GitHubError("The answer is not JSON. Check that GITHUB_API_URL is the API, not the site.") from None
 
 
-def _message(response: httpx.Response) -> str:
+def _error_message(response: httpx.Response) -> str:
     try:
-        said = response.json()
-        details = [each.get("message", "") if isinstance(each, dict) else each for each in said.get("errors", ())]
-        return ": ".join(filter(None, [said["message"], *details]))
+        body = response.json()
+        details = [each.get("message", "") if isinstance(each, dict) else each for each in body.get("errors", ())]
+        return ": ".join(filter(None, [body["message"], *details]))
     except (ValueError, LookupError, TypeError, AttributeError):
         return ""

@@ -1,4 +1,4 @@
-"""The text of the comment, and the hidden line by which it is found again."""
+"""Renders the comment, with the hidden marker by which it is found again."""
 
 import re
 from dataclasses import dataclass
@@ -15,13 +15,13 @@ COMMENT_LIMIT: Final = 65_536
 
 _MARKER = re.compile(r"<!-- probant key=(\S*) commit=([0-9a-f]{7,64}) started=(\d{1,12}) -->")
 _FENCE = re.compile(r"(`{3,})[^`]*")
-_CUT: Final = "\n*Cut here to fit. The rest is in `report.html`.*\n"
-_CLOSE: Final = "\n</details>\n"
+_CUT_NOTE: Final = "\n*Cut here to fit. The rest is in `report.html`.*\n"
+_CLOSE_DETAILS: Final = "\n</details>\n"
 
 
 @dataclass(frozen=True)
 class Marker:
-    """Which of an author's comments this is, and which result it shows."""
+    """The hidden first line of a comment: its key, and the commit and run that it shows."""
 
     key: str
     commit: str
@@ -32,8 +32,8 @@ class Marker:
         return f"<!-- probant key={quote(self.key, errors='replace')} commit={self.commit} started={self.started} -->"
 
     @classmethod
-    def of(cls, body: str) -> Self | None:
-        """Only the very start counts: further down it may be quoted, by another workflow under the same name."""
+    def parse(cls, body: str) -> Self | None:
+        """The marker at the very start of a comment. One further down may be quoted by another workflow."""
         found = _MARKER.match(body)
         return cls(unquote(found[1]), found[2], int(found[3])) if found else None
 
@@ -42,37 +42,43 @@ def comment_body(
     manifest: Manifest, marker: Marker, *, head: str, base: str, evidence: str | None, warning: str | None
 ) -> str:
     """The run's report between the marker and a line of commits and links. `head` and `base` are the pull request's."""
-    stale = f"This result is for {marker.commit[:7]}, but the pull request is now at {head[:7]}."
-    part = manifest.shard and f"This is only shard {manifest.shard.index} of {manifest.shard.total}."
-    warnings = filter(None, [not same_commit(marker.commit, head) and stale, part, warning, *manifest.warnings])
-    report = markdown_report(manifest.model_copy(update={"warnings": tuple(warnings)}))
-    facts = [
-        evidence and f"**[Evidence]({quote(evidence, safe=':/?&=#%+,;@', errors='replace')})**",
-        f"result for {marker.commit[:7]}",
-        f"base {base[:7]}",
-        marker.key and markdown_code(marker.key),
-    ]
-    top, bottom = f"{marker}\n\n", f"\n---\n\n{' · '.join(filter(None, facts))}\n"
-    return top + fit(report, COMMENT_LIMIT - len(f"{top}{bottom}".encode())) + bottom
+    warnings = []
+    if not same_commit(marker.commit, head):
+        warnings.append(f"This result is for {marker.commit[:7]}, but the pull request is now at {head[:7]}.")
+    if manifest.shard:
+        warnings.append(f"This is only shard {manifest.shard.index} of {manifest.shard.total}.")
+    if warning:
+        warnings.append(warning)
+    report = markdown_report(manifest, warnings)
+    footer = f"result for {marker.commit[:7]} · base {base[:7]}"
+    if evidence:
+        footer = f"**[Evidence]({quote(evidence, safe=':/?&=#%+,;@', errors='replace')})** · {footer}"
+    if marker.key:
+        footer += f" · {markdown_code(marker.key)}"
+    top, bottom = f"{marker}\n\n", f"\n---\n\n{footer}\n"
+    return top + truncate_markdown(report, COMMENT_LIMIT - len(f"{top}{bottom}".encode())) + bottom
 
 
-def fit(markdown: str, limit: int) -> str:
-    """At most `limit` bytes of a report. It is cut between lines and never in a code block, and folds are closed."""
+def truncate_markdown(markdown: str, limit: int) -> str:
+    """Cuts a report to `limit` bytes: between lines, never in a code block, and with each `<details>` closed."""
     if len(markdown.encode()) <= limit:
         return markdown
     lines = markdown.split("\n")
-    size, fence, folds = len(_CUT), "", 0
-    kept, to_close = 0, 0
+    size = len(_CUT_NOTE)
+    fence = ""
+    depth = kept_lines = kept_depth = 0
     for count, line in enumerate(lines, 1):
         size += len(line.encode()) + 1
         if fence:
             fence = "" if line == fence else fence
         elif opening := _FENCE.fullmatch(line):
             fence = opening[1]
-        else:
-            folds += line.startswith("<details") - line.startswith("</details")
-        if size + folds * len(_CLOSE) > limit:
+        elif line.startswith("<details"):
+            depth += 1
+        elif line.startswith("</details"):
+            depth -= 1
+        if size + depth * len(_CLOSE_DETAILS) > limit:
             break
         if not fence:
-            kept, to_close = count, folds
-    return "\n".join(lines[:kept]) + "\n" + _CLOSE * to_close + _CUT if kept else ""
+            kept_lines, kept_depth = count, depth
+    return "\n".join(lines[:kept_lines]) + "\n" + _CLOSE_DETAILS * kept_depth + _CUT_NOTE if kept_lines else ""

@@ -11,18 +11,18 @@ from typing import Final, Literal
 
 from probant_core._app.build import same_commit
 from probant_core._errors import UsageError
-from probant_core._github.api import Api, GitHubError, RefusedError, UnavailableError
+from probant_core._github.api import GitHubClient, GitHubError, RefusedError, UnavailableError
 from probant_core._github.body import Marker, comment_body
-from probant_core._github.context import Subject, roots, subject_of
+from probant_core._github.context import Subject, find_roots, find_subject
 from probant_core._schema.manifest import Manifest
 
-_PAUSES: Final = (1, 3)
-_LONGEST_KEY: Final = 300
+_RETRY_DELAYS: Final = (1, 3)
+_MAX_KEY_LENGTH: Final = 300
 
 
 @dataclass(frozen=True)
-class Commented:
-    """What became of a comment, and a sentence that says so."""
+class CommentResult:
+    """The outcome of posting a comment, with a message for the user."""
 
     status: Literal["created", "updated", "superseded", "no_pull_request", "read_only", "failed"]
     message: str
@@ -39,75 +39,75 @@ async def post_comment(
     evidence: str | None = None,
     warning: str | None = None,
     notify: Callable[[str], None] = lambda _: None,
-) -> Commented:
-    """Shows a run on its pull request. What is not given comes from the variables of GitHub Actions.
+) -> CommentResult:
+    """Posts a run's report on its pull request. What is not given comes from GitHub Actions' variables.
 
     One comment is kept for each `key`, by default the project's folder in the repository.
-    Raises `UsageError` before any request; trouble with GitHub is told in the result.
+    Raises `UsageError` before any request; trouble with GitHub is reported in the result.
     """
-    subject = subject_of(manifest, os.environ, repository=repository, pull=pull, commit=commit)
+    subject = find_subject(manifest, os.environ, repository=repository, pull=pull, commit=commit)
     marker = Marker(_key(key, cwd or Path.cwd()), subject.commit, int(manifest.started_at.timestamp()))
-    evidence = _evidence(evidence)
-    async with aclosing(Api(os.environ, notify)) as api:
+    evidence = _evidence_url(evidence)
+    async with aclosing(GitHubClient(os.environ, notify)) as api:
 
-        def write(head: str, base: str) -> str:
+        def render(head: str, base: str) -> str:
             body = comment_body(manifest, marker, head=head, base=base, evidence=evidence, warning=warning)
             return api.without_token(body)
 
         try:
-            return await _Thread(api, subject, marker, write).show()
+            return await _CommentPoster(api, subject, marker, render).post()
         except GitHubError as error:
             cause = str(error)
         except (LookupError, TypeError, AttributeError):
             cause = "The answer is not what GitHub's API gives. Check GITHUB_API_URL."
-    return Commented("failed", f"No comment was posted. {cause}")
+    return CommentResult("failed", f"No comment was posted. {cause}")
 
 
 @dataclass(frozen=True)
-class _Thread:
-    """A pull request's comments, and the result that is to stand among them."""
+class _CommentPoster:
+    """Creates or updates one comment. `render` gives its body from the pull request's head and base."""
 
-    api: Api
+    api: GitHubClient
     subject: Subject
     marker: Marker
-    write: Callable[[str, str], str]
+    render: Callable[[str, str], str]
 
     @property
     def _repo(self) -> str:
         return f"/repos/{self.subject.repository}"
 
-    async def show(self) -> Commented:
-        """Each try starts over, since a comment may have been stored though its answer was lost."""
-        for pause in _PAUSES:
+    async def post(self) -> CommentResult:
+        """Posts the comment. A retry starts over, since a comment may have been stored though the answer was lost."""
+        for delay in _RETRY_DELAYS:
             try:
-                return await self._show_once()
+                return await self._post_once()
             except UnavailableError:
-                await asyncio.sleep(pause)
-        return await self._show_once()
+                await asyncio.sleep(delay)
+        return await self._post_once()
 
-    async def _show_once(self) -> Commented:
-        if not (number := self.subject.pull or await self._number()):
+    async def _post_once(self) -> CommentResult:
+        if not (number := self.subject.pull or await self._find_pull()):
             message = f"No open pull request has commit {self.marker.commit[:7]}, so no comment was posted."
-            return Commented("no_pull_request", message)
-        own = await self._own_comment(number)
+            return CommentResult("no_pull_request", message)
+        comment_id, shown = await self._find_comment(number) or (None, None)
         # Read last, so that a push during a long search is seen.
         pull = await self.api.call("GET", f"{self._repo}/pulls/{number}")
         head, base = pull["head"]["sha"], pull["base"]["sha"]
-        if own and await self._is_newer(own[1], head):
-            message = f"The comment on #{number} shows a newer commit, {own[1].commit[:7]}, and was left as it is."
-            return Commented("superseded", message)
-        method, path = ("PATCH", f"comments/{own[0]}") if own else ("POST", f"{number}/comments")
+        if shown and await self._is_newer(shown, head):
+            message = f"The comment on #{number} shows a newer commit, {shown.commit[:7]}, and was left as it is."
+            return CommentResult("superseded", message)
+        method, path = ("PATCH", f"comments/{comment_id}") if shown else ("POST", f"{number}/comments")
         try:
-            posted = await self.api.call(method, f"{self._repo}/issues/{path}", {"body": self.write(head, base)})
+            posted = await self.api.call(method, f"{self._repo}/issues/{path}", {"body": self.render(head, base)})
         except RefusedError as error:
             if error.status != 403 or "not accessible" not in str(error):
                 raise
-            return Commented("read_only", f"No comment was posted: the token is read-only, as a fork's is. {error}")
-        status: Literal["created", "updated"] = "updated" if own else "created"
-        return Commented(status, f"{status.capitalize()} the comment on #{number}: {posted.get('html_url', '')}")
+            return CommentResult("read_only", f"No comment was posted: the token is read-only, as a fork's is. {error}")
+        status: Literal["created", "updated"] = "updated" if shown else "created"
+        return CommentResult(status, f"{status.capitalize()} the comment on #{number}: {posted.get('html_url', '')}")
 
-    async def _number(self) -> int | None:
-        """In a stack of pull requests, a commit is in several and is the head of one."""
+    async def _find_pull(self) -> int | None:
+        """The open pull request that has the commit. Of a stack of several, it is the one whose head that is."""
         commit = self.marker.commit
         pulls = [pull async for pull in self.api.items(f"{self._repo}/commits/{commit}/pulls")]
         holding = [pull for pull in pulls if pull["state"] == "open"]
@@ -118,11 +118,11 @@ class _Thread:
             raise GitHubError(f"Commit {commit[:7]} is in the pull requests {listed}. Choose one with --pr.")
         return numbers[0] if numbers else None
 
-    async def _own_comment(self, number: int) -> tuple[int, Marker] | None:
-        """Anyone can paste a marker, and all workflows share one author, so both must match."""
+    async def _find_comment(self, number: int) -> tuple[int, Marker] | None:
+        """Finds the earlier comment by marker and author: anyone can paste a marker, and workflows share a login."""
         login = None
         async for comment in self.api.items(f"{self._repo}/issues/{number}/comments"):
-            marker = Marker.of(comment.get("body") or "")
+            marker = Marker.parse(comment.get("body") or "")
             if marker and marker.key == self.marker.key and comment["user"]:
                 login = login or await self.api.login()
                 if comment["user"]["login"].lower() == login.lower():
@@ -146,15 +146,17 @@ class _Thread:
 
 def _key(given: str | None, cwd: Path) -> str:
     if given is None:
-        repository, project = roots(cwd, None, os.environ)
+        repository, project = find_roots(cwd, None, os.environ)
         given = "/".join(project.relative_to(repository).parts) if project.is_relative_to(repository) else ""
-    if len(given) > _LONGEST_KEY or not given.isprintable():
-        raise UsageError(f"The key is not one line of at most {_LONGEST_KEY} characters. Pass a short name to --key.")
+    if len(given) > _MAX_KEY_LENGTH or not given.isprintable():
+        raise UsageError(
+            f"The key is not one line of at most {_MAX_KEY_LENGTH} characters. Pass a short name to --key."
+        )
     return given
 
 
-def _evidence(given: str | None) -> str | None:
-    """By default the page of the workflow's run, which lists its artifacts."""
+def _evidence_url(given: str | None) -> str | None:
+    """The link to the evidence. By default it is the page of the workflow's run, which lists its artifacts."""
     if not given:
         server, repository, run = (os.environ.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY", "RUN_ID"))
         return f"{server}/{repository}/actions/runs/{run}" if server and repository and run else None

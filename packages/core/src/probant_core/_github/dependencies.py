@@ -1,4 +1,4 @@
-"""A guess at how a project's own packages are installed on one of GitHub's Ubuntu runners."""
+"""Guesses how a project's own packages are installed on one of GitHub's Ubuntu runners."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -47,30 +47,32 @@ class Dependencies:
 
     @property
     def needs_bun(self) -> bool:
-        """Of the package managers, only Bun is neither on the runner nor to be had through corepack or uv."""
+        """Whether the job must set Bun up. The other package managers come with the runner, corepack or uv."""
         return any(install.commands[0].startswith("bun ") for install in self.installs)
 
 
 def guess_dependencies(repository: Path, project: Path, suite: tuple[RunnerName, Path] | None) -> Dependencies:
-    """`suite` is the runner and the folder of the project's own tests, if the plan runs them."""
-    homes = [project, *([suite[1]] if suite and suite[1].is_relative_to(repository) else [])]
+    """Guesses from the project's files. `suite` is the framework and folder of its tests, if the plan runs them."""
+    homes = [project]
+    if suite and suite[1].is_relative_to(repository):
+        homes.append(suite[1])
     found = {(folder, commands): name for home in homes for name, folder, commands in _installs(repository, home)}
     if suite:
-        program = "playwright" if suite[0] == "pytest" else _node_runner(repository, homes[-1])
+        program = "playwright" if suite[0] == "pytest" else _playwright_command(repository, homes[-1])
         found[homes[-1], (f"{program} install --with-deps",)] = "the suite's browsers"
     installs = (Install(name, at.relative_to(repository).as_posix(), lines) for (at, lines), name in found.items())
-    versions = (folder / name for folder in _upward(repository, project) for name in (".nvmrc", ".node-version"))
+    versions = (folder / name for folder in _folders_up_to(repository, project) for name in (".nvmrc", ".node-version"))
     version = next(filter(Path.is_file, versions), None)
     return Dependencies(tuple(installs), version.relative_to(repository).as_posix() if version else None)
 
 
 def _installs(repository: Path, home: Path) -> Iterator[tuple[str, Path, tuple[str, ...]]]:
-    """A workspace keeps its one lock file above its packages."""
+    """The name, folder and commands of each install that `home` needs. A workspace's lock file may lie above it."""
     if (home / "package.json").is_file():
-        yield "Node packages", *(_locked(repository, home, _NODE_LOCKS) or (home, ("npm install",)))
+        yield "Node packages", *(_find_lock(repository, home, _NODE_LOCKS) or (home, ("npm install",)))
     listed = [name for name in _PYTHON_FILES if (home / name).is_file()]
     is_package = any((home / name).is_file() for name in ("pyproject.toml", "Pipfile"))
-    if is_package and (locked := _locked(repository, home, _PYTHON_LOCKS)):
+    if is_package and (locked := _find_lock(repository, home, _PYTHON_LOCKS)):
         yield "Python packages", *locked
     elif listed or (home / "pyproject.toml").is_file():
         files = " ".join(f"-r {name}" for name in listed or ["pyproject.toml"])
@@ -80,16 +82,18 @@ def _installs(repository: Path, home: Path) -> Iterator[tuple[str, Path, tuple[s
             yield f"what {name} names", home, commands
 
 
-def _locked(repository: Path, home: Path, locks: Mapping[str, tuple[str, ...]]) -> tuple[Path, tuple[str, ...]] | None:
-    found = ((at, locks[name]) for at in _upward(repository, home) for name in locks if (at / name).is_file())
+def _find_lock(
+    repository: Path, home: Path, locks: Mapping[str, tuple[str, ...]]
+) -> tuple[Path, tuple[str, ...]] | None:
+    found = ((at, locks[name]) for at in _folders_up_to(repository, home) for name in locks if (at / name).is_file())
     return next(found, None)
 
 
-def _node_runner(repository: Path, home: Path) -> str:
-    """Yarn may keep no `node_modules` for npx to look in."""
-    by_yarn = any((folder / "yarn.lock").is_file() for folder in _upward(repository, home))
+def _playwright_command(repository: Path, home: Path) -> str:
+    """How to run the project's Playwright. Yarn may keep no `node_modules` for npx to look in."""
+    by_yarn = any((folder / "yarn.lock").is_file() for folder in _folders_up_to(repository, home))
     return "yarn playwright" if by_yarn else "npx --no playwright"
 
 
-def _upward(repository: Path, start: Path) -> list[Path]:
+def _folders_up_to(repository: Path, start: Path) -> list[Path]:
     return [folder for folder in (start, *start.parents) if folder.is_relative_to(repository)]

@@ -1,4 +1,4 @@
-"""What a run adds to a job of GitHub Actions: its summary, and annotations on the lines that failed."""
+"""Reports a run to its GitHub Actions job: a summary, and annotations on the lines that failed."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Final
 
-from probant_core._github.body import fit
-from probant_core._github.context import roots
+from probant_core._github.body import truncate_markdown
+from probant_core._github.context import find_roots
 from probant_core._render import summary
 from probant_core._render.escape import clip, one_line, plain
 from probant_core._render.explain import explain, names, title
@@ -20,11 +20,11 @@ from probant_core._schema.suite import SuiteDetail
 
 SUMMARY_LIMIT: Final = 1024 * 1024
 """GitHub drops a larger summary whole."""
-_MOST_ANNOTATIONS: Final = 10
-_LONGEST_MESSAGE: Final = 4000
-_INSTALLED: Final = frozenset({"node_modules", "site-packages"})
-_IN_MESSAGE: Final = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_IN_PROPERTY: Final = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+_MAX_ANNOTATIONS: Final = 10
+_MAX_MESSAGE: Final = 4000
+_PACKAGE_FOLDERS: Final = frozenset({"node_modules", "site-packages"})
+_MESSAGE_ESCAPES: Final = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES: Final = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def report_to_job(manifest: Manifest, *, cwd: Path | None = None, plan: Path | None = None) -> list[str]:
@@ -41,36 +41,36 @@ def report_to_job(manifest: Manifest, *, cwd: Path | None = None, plan: Path | N
     except Exception as error:
         commands.append(_command("warning", f"The job summary could not be written: {error}", title="probant"))
     try:
-        commands += annotations(manifest, *roots(cwd or Path.cwd(), plan, os.environ))
+        commands += annotations(manifest, *find_roots(cwd or Path.cwd(), plan, os.environ))
     except Exception as error:
         commands.append(_command("warning", f"The failures could not be annotated: {error}", title="probant"))
     return commands
 
 
 def annotations(manifest: Manifest, repository: Path, project: Path) -> list[str]:
-    """One for each failure and then each blocker, as far as GitHub keeps them."""
+    """Workflow commands that annotate each failure and then each blocker, up to the number that GitHub keeps."""
 
-    def every() -> Iterator[str]:
+    def commands() -> Iterator[str]:
         for check in summary.selected(manifest, "failed"):
             message = "\n".join(as_lines(explain(check))) or "It failed."
-            yield _command("error", message, **_place(_sources(check), repository, project), title=title(check))
+            yield _command("error", message, **_location(_sources(check), repository, project), title=title(check))
         for group in summary.blocked_groups(manifest):
             message = f"{group.blocker.reason} {group.blocker.remedy}"
             yield _command("error", message, title=f"Blocked: {names(group.checks, 150) or 'the run'}")
 
-    return list(islice(every(), _MOST_ANNOTATIONS))
+    return list(islice(commands(), _MAX_ANNOTATIONS))
 
 
 def _append_summary(path: Path, manifest: Manifest) -> None:
     with path.open("ab") as file:
         gap = "\n\n" if file.tell() else ""
-        if not (text := fit(markdown_report(manifest), SUMMARY_LIMIT - file.tell() - len(gap))):
+        if not (text := truncate_markdown(markdown_report(manifest), SUMMARY_LIMIT - file.tell() - len(gap))):
             raise OSError("this step's summary is full")
         file.write(f"{gap}{text}".encode())
 
 
 def _sources(check: CheckResult) -> Iterator[Source | None]:
-    """The most exact place first. A fault fails no step, but happens during one."""
+    """Where a failure can be annotated, the most exact place first. A fault fails no step, but happens during one."""
     match check.detail:
         case ClaimDetail(steps=steps, events=events):
             yield from (step.source for step in steps if step.status == "failed")
@@ -81,15 +81,17 @@ def _sources(check: CheckResult) -> Iterator[Source | None]:
     yield check.source
 
 
-def _place(sources: Iterable[Source | None], repository: Path, project: Path) -> dict[str, str]:
+def _location(sources: Iterable[Source | None], repository: Path, project: Path) -> dict[str, str]:
     for source in filter(None, sources):
         path = Path(os.path.normpath(project / source.file))
-        if path.is_relative_to(repository) and _INSTALLED.isdisjoint((within := path.relative_to(repository)).parts):
+        if path.is_relative_to(repository) and _PACKAGE_FOLDERS.isdisjoint(
+            (within := path.relative_to(repository)).parts
+        ):
             return {"file": within.as_posix(), "line": str(max(source.line, 1))}
     return {}
 
 
 def _command(level: str, message: str, *, title: str, **place: str) -> str:
     properties = {name: one_line(value) for name, value in place.items()} | {"title": clip(title, 250)}
-    listed = ",".join(f"{name}={value.translate(_IN_PROPERTY)}" for name, value in properties.items())
-    return f"::{level} {listed}::{shorten(plain(message), _LONGEST_MESSAGE).translate(_IN_MESSAGE)}"
+    listed = ",".join(f"{name}={value.translate(_PROPERTY_ESCAPES)}" for name, value in properties.items())
+    return f"::{level} {listed}::{shorten(plain(message), _MAX_MESSAGE).translate(_MESSAGE_ESCAPES)}"

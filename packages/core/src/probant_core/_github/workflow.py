@@ -29,15 +29,15 @@ _PATTERN = re.compile(r"https?://(?:[^\s{}$]|\{number\}|\{branch\})+")
 
 @dataclass(frozen=True)
 class Workflow:
-    """What sets one workflow apart from another. Raises `UsageError` for what cannot be written into one."""
+    """The settings of one workflow file. Raises `UsageError` for a value that cannot be written into it."""
 
     source: str | None
     """Where probant is installed from. With none, the job fails until it is filled in."""
     folder: str = "."
-    """The project's, from the repository's root."""
+    """The project's folder, from the repository's root."""
     preview: bool = False
     preview_url: str | None = None
-    """With `{number}` or `{branch}`, for a host that sends no `deployment_status`."""
+    """A URL with `{number}` or `{branch}` in it, for a host that sends no `deployment_status`."""
     dependencies: Dependencies = field(default_factory=Dependencies)
 
     def __post_init__(self) -> None:
@@ -49,23 +49,26 @@ class Workflow:
 
     @property
     def name(self) -> str:
-        """Of its file and its comment, so that projects and variants keep apart."""
-        words = re.findall(r"\w+", self.folder.lower())
-        return "-".join(["probant", *words, *(["preview"] if self.preview or self.preview_url else [])])
+        """The name of its file and key of its comment, which differs between projects and variants."""
+        name = "-".join(["probant", *re.findall(r"\w+", self.folder.lower())])
+        return f"{name}-preview" if self.preview or self.preview_url else name
 
     @property
     def path(self) -> str:
-        """From the repository's root."""
+        """The file's path from the repository's root."""
         return f".github/workflows/{self.name}.yml"
 
     def text(self) -> str:
-        """The file. Its template has other brackets than Jinja's own, which GitHub uses too."""
+        """Renders the file. The template avoids Jinja's usual brackets, since GitHub uses those."""
         from jinja2 import Environment, StrictUndefined
 
         jinja = Environment("<%", "%>", "<{", "}>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True)
-        jinja.undefined, jinja.filters["quoted"] = StrictUndefined, _quoted
+        jinja.undefined = StrictUndefined
+        jinja.filters["quoted"] = _quoted
         template = files(__package__).joinpath("workflow.yml.jinja").read_text(encoding="utf-8")
-        variant = "pattern" if self.preview_url else "deployment" if self.preview else "local"
+        variant = "deployment" if self.preview else "local"
+        if self.preview_url:
+            variant = "pattern"
         return jinja.from_string(template).render(vars(self), name=self.name, variant=variant, actions=ACTIONS)
 
 
@@ -84,7 +87,7 @@ def install_source(given: str | None, own: str | None) -> str | None:
 
 
 def _quoted(text: str) -> str:
-    """A YAML string. No quoting keeps GitHub from evaluating an expression."""
+    """Quotes text for YAML. An expression is refused, since GitHub evaluates it however it is quoted."""
     if "${{" in text or not text.isprintable():
         raise UsageError(f"{text!a} cannot be written into a workflow. Rename it, or pass --no-ci.")
     return json.dumps(text, ensure_ascii=False)

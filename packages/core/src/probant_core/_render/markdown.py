@@ -24,11 +24,11 @@ _ROOM: Final = 2
 _LIMIT: Final = 64_000
 
 
-def markdown_report(manifest: Manifest) -> str:
+def markdown_report(manifest: Manifest, extra_warnings: Iterable[str] = ()) -> str:
     """The run as GitHub's Markdown. It fits in a comment, which holds 65,536 characters."""
     noted = ((check, remark) for check in summary.worst_first(manifest) for remark in remarks(check))
     notes = [f"- {_id(check)}: {_text(remark)}" for check, remark in noted]
-    warnings = [f"> **Warning:** {_text(warning)}" for warning in manifest.warnings]
+    warnings = [f"> **Warning:** {_text(warning)}" for warning in (*extra_warnings, *manifest.warnings)]
     failed = selected(manifest, "failed")
     blocked_groups = summary.blocked_groups(manifest)
     driven = list(filter(None, map(_agent_pass, selected(manifest, "passed"))))

@@ -1,4 +1,4 @@
-"""The GitHub workflow of a project, and what to tell its owner about it."""
+"""Prepares a project's GitHub workflow, with a note on it for the owner."""
 
 import os
 from contextlib import suppress
@@ -22,13 +22,13 @@ class CiFile:
     """A workflow that is ready to write."""
 
     name: str
-    """By path from the folder that is being set up."""
+    """Its path from the folder that is being set up."""
     text: str
     note: str
 
 
 def ci_file(root: Path, plan: Path | None, *, preview: bool, preview_url: str | None, source: str | None) -> CiFile:
-    """It goes to the repository's root, the only place where GitHub looks. Raises `UsageError`."""
+    """The workflow for a project. It goes in the repository's root, where GitHub looks. Raises `UsageError`."""
     project = project_root(root, plan)
     repository = repository_root(project) or project
     workflow = Workflow(
@@ -55,7 +55,7 @@ def ci_file(root: Path, plan: Path | None, *, preview: bool, preview_url: str | 
 
 
 def _suite(project: Path, plan: Path | None) -> tuple[RunnerName, Path] | None:
-    """The tests that the plan runs. A starter plan runs those that it finds."""
+    """The framework and folder of the tests that the plan runs. A starter plan runs those that it finds."""
     keys: SuiteKeys | None = SuiteKeys()
     with suppress(UsageError):
         keys = load_plan(plan, project).suite if plan else keys

@@ -1,8 +1,9 @@
-"""Changes to files that belong to the project. Each takes a file's text and gives the new text."""
+"""Edits to files that belong to the project. Each takes a file's text and gives the new text."""
 
-import codecs
 import re
 from collections.abc import Callable
+
+from w3lib.encoding import read_bom
 
 from probant_core._errors import UsageError
 
@@ -11,21 +12,26 @@ Edit = Callable[[str], str]
 BEGIN = "<!-- probant:begin -->"
 END = "<!-- probant:end -->"
 
-_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 # Loose on purpose: half a marker must be refused, where missing it would add a second block.
 _MARKER = re.compile(r"^[ \t]*(<!--[ \t]*probant:[^\r\n]*?)[ \t]*(?=\r?$)", re.MULTILINE)
-_POINTER = re.compile(r"(?<!\S)@(?:\./)?AGENTS\.md\b")
+_AGENTS_IMPORT = re.compile(r"(?<!\S)@(?:\./)?AGENTS\.md\b")
 
 
-def edited(content: bytes, edit: Edit) -> bytes:
-    """Applies an edit and keeps the file's BOM and encoding. In an unknown encoding, the old bytes stay as they are."""
-    bom = next(filter(content.startswith, _BOMS), b"")
-    encoding = _BOMS.get(bom, "utf-8")
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-    return bom + edit(content[len(bom) :].decode(encoding, errors)).encode(encoding, errors)
+def apply_edit(content: bytes, edit: Edit) -> bytes:
+    """Edits a file in the encoding that its BOM names, or else in UTF-8, where other bytes pass through unchanged."""
+    encoding, bom = read_bom(content)
+    encoding, bom = encoding or "utf-8", bom or b""
+    errors = "surrogateescape" if encoding == "utf-8" else "strict"
+    try:
+        text = content.removeprefix(bom).decode(encoding, errors)
+    except UnicodeDecodeError:
+        raise UsageError(f"it is not valid {encoding.upper()}. Save it as UTF-8") from None
+    if "\0" in text:
+        raise UsageError("it holds NUL bytes, as UTF-16 without a BOM does. Save it as UTF-8")
+    return bom + edit(text).encode(encoding, errors)
 
 
-def replaced(old: str, new: str) -> str:
+def with_line_endings_of(old: str, new: str) -> str:
     """The new text, with the line endings that most of the old one has."""
     return new.replace("\n", "\r\n") if 2 * old.count("\r\n") > old.count("\n") else new
 
@@ -39,16 +45,16 @@ def with_block(text: str, body: str) -> str:
     if [marker[1] for marker in markers] != [BEGIN, END]:
         lines = ", ".join(str(text.count("\n", 0, marker.start()) + 1) for marker in markers)
         raise UsageError(
-            f"its probant markers are damaged (line{'s' * (len(markers) > 1)} {lines}). "
+            f"its probant markers are damaged ({'lines' if len(markers) > 1 else 'line'} {lines}). "
             f"Leave one {BEGIN} and then one {END}, each on a line of its own, or delete the block"
         )
-    return text[: markers[0].start(1)] + replaced(text, block) + text[markers[1].end(1) :]
+    return text[: markers[0].start(1)] + with_line_endings_of(text, block) + text[markers[1].end(1) :]
 
 
-def with_pointer(text: str) -> str:
-    """Has Claude Code import AGENTS.md."""
+def with_agents_import(text: str) -> str:
+    """Adds the line with which CLAUDE.md imports AGENTS.md."""
     # Where git cannot make links, it checks one out as a file that holds the target's name.
-    if _POINTER.search(text) or text in ("AGENTS.md", "./AGENTS.md"):
+    if _AGENTS_IMPORT.search(text) or text in ("AGENTS.md", "./AGENTS.md"):
         return text
     return _appended(text, "@AGENTS.md\n")
 
@@ -61,7 +67,7 @@ def with_ignored(text: str, paths: tuple[str, ...]) -> str:
 
 
 def _appended(text: str, paragraph: str) -> str:
-    """With an empty line before it."""
-    spaced = not text or text.endswith(("\n\n", "\n\r\n"))
-    gap = "" if spaced else "\n" if text.endswith("\n") else "\n\n"
-    return text + replaced(text, gap + paragraph)
+    """Appends a paragraph, with an empty line before it."""
+    if text and not text.endswith(("\n\n", "\n\r\n")):
+        paragraph = ("\n" if text.endswith("\n") else "\n\n") + paragraph
+    return text + with_line_endings_of(text, paragraph)

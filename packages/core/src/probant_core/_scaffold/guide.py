@@ -1,4 +1,4 @@
-"""The guide ships inside the package, so it always describes the installed version."""
+"""Reads the guide. It ships inside the package, so it always describes the installed version."""
 
 from importlib.resources import files
 

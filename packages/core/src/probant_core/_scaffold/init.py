@@ -15,8 +15,15 @@ from probant_core._git import repository_root
 from probant_core._plan import find_plan, plan_schema, project_root
 from probant_core._plan.editing.rewrite import rewrite
 from probant_core._scaffold.ci import ci_file
-from probant_core._scaffold.edits import Edit, edited, replaced, with_block, with_ignored, with_pointer
-from probant_core._scaffold.frameworks.app import has, text_of
+from probant_core._scaffold.edits import (
+    Edit,
+    apply_edit,
+    with_agents_import,
+    with_block,
+    with_ignored,
+    with_line_endings_of,
+)
+from probant_core._scaffold.frameworks.common import has_file, read_text
 from probant_core._scaffold.starter import PLAN, find_tests, starter_plan
 
 Outcome = Literal["created", "updated", "unchanged", "skipped"]
@@ -42,11 +49,11 @@ This project uses probant, which runs claims about the app in a real browser. Fo
 
 
 @dataclass(frozen=True)
-class Initialized:
+class InitResult:
     """What `init_project` did."""
 
     files: dict[str, Outcome]
-    """By path from the project's folder."""
+    """What happened to each file, by its path from the project's folder."""
     notes: tuple[str, ...]
     """What was found and guessed, as lines for the project's owner."""
 
@@ -58,7 +65,7 @@ def init_project(
     preview: bool = False,
     preview_url: str | None = None,
     install_from: str | None = None,
-) -> Initialized:
+) -> InitResult:
     """Gives a project a starter plan, instructions for coding agents and a workflow. A second call changes nothing."""
     wants_workflow = preview or preview_url is not None or install_from is not None
     if wants_workflow and not ci:
@@ -67,54 +74,57 @@ def init_project(
         raise UsageError(f"There is no folder {folder}. Name the project's folder, or run this inside it.")
     root = folder.resolve()
     plan = find_plan(root, None)
-    edits, notes = _wanted(root, plan)
+    edits, notes = _plan_edits(root, plan)
     if wants_workflow or (ci and project_root(root, plan) == root):
         workflow = ci_file(root, plan, preview=preview, preview_url=preview_url, source=install_from)
         edits[workflow.name] = lambda old: old or workflow.text
         notes.append(workflow.note)
-    files = {name: _foresee(root, name, edit) for name, edit in edits.items()}
+    files = {name: _dry_run(root, name, edit) for name, edit in edits.items()}
     for name, outcome in files.items():
         if outcome == "skipped":
             notes.append(f"{name} leads outside the project, so it was left alone.")
         elif outcome != "unchanged":
             _write(root, name, edits[name])
-    return Initialized(files, tuple(notes))
+    return InitResult(files, tuple(notes))
 
 
-def _wanted(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
+def _plan_edits(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
     """The edit for each file, and the notes."""
     tests = find_tests(root)
     plan_name = Path(os.path.relpath(plan, root)).as_posix() if plan else PLAN
     edits: dict[str, Edit] = {"AGENTS.md": partial(with_block, body=_INSTRUCTIONS.format(plan=plan_name))}
     if not _same_file(root / "CLAUDE.md", root / "AGENTS.md"):
-        edits["CLAUDE.md"] = with_pointer
+        edits["CLAUDE.md"] = with_agents_import
     if plan:
         notes = [f"Plan: {plan_name} is already there, and was left as it is."]
     else:
         starter, notes = starter_plan(root, tests)
         edits[PLAN] = lambda old: old or starter
     if project_root(root, plan) == root:
-        edits[_SCHEMA] = partial(replaced, new=json.dumps(plan_schema(), separators=(",", ":")) + "\n")
+        edits[_SCHEMA] = partial(with_line_endings_of, new=json.dumps(plan_schema(), separators=(",", ":")) + "\n")
         edits[".gitignore"] = partial(with_ignored, paths=_IGNORED)
-    return edits, [*notes, tests.found, *_left_by_provepr(root)]
+    return edits, [*notes, tests.note, *_provepr_notes(root)]
 
 
-def _left_by_provepr(root: Path) -> list[str]:
-    """They are not ours to remove, but they keep agents and CI on the other tool."""
-    left = ["its block in AGENTS.md"] * (_PROVEPR_BLOCK in text_of(root / "AGENTS.md"))
-    left += [_PROVEPR_WORKFLOW] * has(root, _PROVEPR_WORKFLOW)
+def _provepr_notes(root: Path) -> list[str]:
+    """A note on what provepr left behind. It is not ours to remove, but keeps agents and CI on the other tool."""
+    left = []
+    if _PROVEPR_BLOCK in read_text(root / "AGENTS.md"):
+        left.append("its block in AGENTS.md")
+    if has_file(root, _PROVEPR_WORKFLOW):
+        left.append(_PROVEPR_WORKFLOW)
     return [f"provepr: once you have switched, delete {' and '.join(left)}."] if left else []
 
 
 def _same_file(one: Path, other: Path) -> bool:
-    """A link counts even before its target exists."""
+    """Whether two paths name one file. A link counts even before its target exists."""
     try:
         return one.samefile(other)
     except OSError:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
-def _foresee(root: Path, name: str, edit: Edit) -> Outcome:
+def _dry_run(root: Path, name: str, edit: Edit) -> Outcome:
     path = root / name
     if not Path(os.path.realpath(path)).is_relative_to(repository_root(root) or root):
         return "skipped"
@@ -122,7 +132,7 @@ def _foresee(root: Path, name: str, edit: Edit) -> Outcome:
         old = _read(path)
         if old is None:
             return "created"
-        if edited(old, edit) == old:
+        if apply_edit(old, edit) == old:
             return "unchanged"
         if not path.stat().st_mode & stat.S_IWUSR:
             raise UsageError("it is read-only. Make it writable")
@@ -133,9 +143,9 @@ def _write(root: Path, name: str, edit: Edit) -> None:
     path = root / name
     with _as_usage_error(name, "Fix that, and run `probant init` again."):
         if path.exists() and path.stat().st_nlink > 1:  # Replacing the file would part it from its other names.
-            path.write_bytes(edited(path.read_bytes(), edit))
+            path.write_bytes(apply_edit(path.read_bytes(), edit))
         else:
-            rewrite(path, lambda: edited(_read(path) or b"", edit))
+            rewrite(path, lambda: apply_edit(_read(path) or b"", edit))
 
 
 def _read(path: Path) -> bytes | None:

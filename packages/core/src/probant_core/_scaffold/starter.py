@@ -1,4 +1,4 @@
-"""The first plan of a project, and what to tell its owner about the guesses in it."""
+"""Writes a project's first plan, with notes for its owner on the guesses in it."""
 
 import sys
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from probant_core._scaffold.frameworks import App, find_apps
-from probant_core._scaffold.frameworks.app import HOST, PORT, shell_path
+from probant_core._scaffold.frameworks.common import HOST, PORT, shell_path
 from probant_core._suites.playwright_runner.project import configs_below
 from probant_core._suites.pytest_runner import uses_pytest
 
@@ -53,46 +53,51 @@ claims:
 
 
 @dataclass(frozen=True)
-class Tests:
+class FoundTests:
     """The project's own Playwright tests."""
 
-    found: str
+    note: str
     """A sentence for the owner."""
     suite: str | None = None
     """The value of the plan's `suite` key that runs them."""
 
 
-def find_tests(root: Path) -> Tests:
+def find_tests(root: Path) -> FoundTests:
     configs = [config.relative_to(root).as_posix() for config in configs_below(root)]
     if len(configs) > 1:
-        return Tests(f"Playwright: several configs ({', '.join(configs)}). Name one with `suite: {{ config: FILE }}`.")
+        return FoundTests(
+            f"Playwright: several configs ({', '.join(configs)}). Name one with `suite: {{ config: FILE }}`."
+        )
     if configs:
-        return Tests(f"Playwright: found {configs[0]}.", "playwright")
+        return FoundTests(f"Playwright: found {configs[0]}.", "playwright")
     if uses_pytest(root):
-        return Tests("Playwright: found pytest-playwright.", "pytest")
-    return Tests("Playwright: the project has no tests of its own, and claims need none.")
+        return FoundTests("Playwright: found pytest-playwright.", "pytest")
+    return FoundTests("Playwright: the project has no tests of its own, and claims need none.")
 
 
-def starter_plan(root: Path, tests: Tests) -> tuple[str, list[str]]:
+def starter_plan(root: Path, tests: FoundTests) -> tuple[str, list[str]]:
     """The plan's text, and notes on it."""
     apps = find_apps(root)
-    app = apps[0] if len(apps) == 1 or (apps and not apps[0].is_below) else None
+    app = apps[0] if len(apps) == 1 or (apps and not apps[0].in_subfolder) else None
     suite = f"suite: {tests.suite} # also run the project's own tests\n" if tests.suite else ""
     claims = _API if app and app.api_only else _HOME_PAGE
-    return _HEAD + (_target(app, root) if app else _UNKNOWN_APP) + suite + claims, _notes(app, apps)
+    return _HEAD + (_app_keys(app, root) if app else _UNKNOWN_APP) + suite + claims, _notes(app, apps)
 
 
-def _target(app: App, root: Path) -> str:
-    keys = _line("base_url", f"http://{HOST}:{PORT}") + _line("start", app.start)
+def _app_keys(app: App, root: Path) -> str:
+    keys = _yaml_line("base_url", f"http://{HOST}:{PORT}") + _yaml_line("start", app.start)
     if app.start_timeout:
-        keys += _line("start_timeout", app.start_timeout)
-    venv = app.venv and shell_path(app.venv, root)
-    if prepare := f'ln -s "$PROBANT_HEAD_DIR"/{venv} {venv}' if venv else app.install:
-        keys += "# Only for `probant run --against REF`: sets up a fresh checkout.\n" + _line("prepare", prepare)
+        keys += _yaml_line("start_timeout", app.start_timeout)
+    prepare = app.install
+    if app.venv:
+        venv = shell_path(app.venv, root)
+        prepare = f'ln -s "$PROBANT_HEAD_DIR"/{venv} {venv}'
+    if prepare:
+        keys += "# Only for `probant run --against REF`: sets up a fresh checkout.\n" + _yaml_line("prepare", prepare)
     return keys
 
 
-def _line(key: str, value: str | int) -> str:
+def _yaml_line(key: str, value: str | int) -> str:
     return yaml.safe_dump({key: value}, allow_unicode=True, width=sys.maxsize)
 
 

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from probant_core._scaffold.frameworks.app import has, subfolders, text_of
+from probant_core._scaffold.frameworks.common import has_file, read_text, subfolders
 
 PROJECT_FILES = ("pyproject.toml", "requirements.txt", "Pipfile", "setup.py", "manage.py", "package.json", "Gemfile")
 
 _DEPTH = 3
-_MOST_FILES = 1000
+_MAX_FILES = 1000
 _USUAL_MODULES = ("wsgi", "asgi", "main", "app", "server", "run", "__init__")
 _USUAL_NAMES = ("app", "application", "create_app", "make_app")
 
 
 @dataclass(frozen=True)
-class Entry:
+class EntryPoint:
     """A variable that holds the app, or a function that makes it with no arguments."""
 
     file: Path
@@ -30,9 +30,9 @@ class Entry:
         """The folder that imports start at, and the module's dotted name from there."""
         home = self.file.parent
         # A package needs no __init__.py, and then only its imports show that it is one.
-        if re.search(rf"^from (?:\.|{re.escape(home.name)}\.)", text_of(self.file), re.MULTILINE) and home != project:
+        if re.search(rf"^from (?:\.|{re.escape(home.name)}\.)", read_text(self.file), re.MULTILINE) and home != project:
             home = home.parent
-        while home != project and has(home, "__init__.py"):
+        while home != project and has_file(home, "__init__.py"):
             home = home.parent
         if home == self.file.parent and self.file.stem == "__init__":
             home = home.parent
@@ -40,9 +40,9 @@ class Entry:
         return home, ".".join(part for part in parts if part != "__init__")
 
 
-def find_entry(project: Path, app_class: str) -> Entry | None:
+def find_entry_point(project: Path, app_class: str) -> EntryPoint | None:
     """The likeliest place where the project makes an instance of this class."""
-    sources = {file: text_of(file) for file in islice(_python_files(project), _MOST_FILES)}
+    sources = {file: read_text(file) for file in islice(_python_files(project), _MAX_FILES)}
     entries = list(_entries(sources, {app_class}))
     # `app = create_app(settings)` beats the factory itself, since it shows which arguments the project passes.
     factories = {
@@ -52,28 +52,28 @@ def find_entry(project: Path, app_class: str) -> Entry | None:
     return min(entries, key=_rank, default=None)
 
 
-def _rank(entry: Entry) -> tuple[object, ...]:
+def _rank(entry: EntryPoint) -> tuple[object, ...]:
     module = entry.file.stem
     usual = _USUAL_MODULES.index(module) if module in _USUAL_MODULES else len(_USUAL_MODULES)
     return entry.name not in _USUAL_NAMES, entry.is_factory, len(entry.file.parts), usual
 
 
-def _entries(sources: dict[Path, str], makers: set[str]) -> Iterator[Entry]:
-    for file, node in _statements(sources, makers):
-        if isinstance(node, ast.Assign | ast.AnnAssign) and _calls(node.value, makers):
+def _entries(sources: dict[Path, str], constructors: set[str]) -> Iterator[EntryPoint]:
+    for file, node in _statements(sources, constructors):
+        if isinstance(node, ast.Assign | ast.AnnAssign) and _calls(node.value, constructors):
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if isinstance(target, ast.Name):
-                yield Entry(file, target.id, is_factory=False)
-        elif (function := _factory(node, makers)) and not _needs_arguments(function.args):
-            yield Entry(file, function.name, is_factory=True)
+                yield EntryPoint(file, target.id, is_factory=False)
+        elif (function := _factory(node, constructors)) and not _needs_arguments(function.args):
+            yield EntryPoint(file, function.name, is_factory=True)
 
 
-def _factory(node: ast.stmt, makers: set[str]) -> ast.FunctionDef | None:
+def _factory(node: ast.stmt, constructors: set[str]) -> ast.FunctionDef | None:
     if not isinstance(node, ast.FunctionDef):
         return None
     inside = list(ast.walk(node))
     returns = any(isinstance(each, ast.Return) and each.value for each in inside)
-    return node if returns and any(_calls(each, makers) for each in inside) else None
+    return node if returns and any(_calls(each, constructors) for each in inside) else None
 
 
 def _needs_arguments(arguments: ast.arguments) -> bool:
@@ -100,10 +100,10 @@ def _parse(source: str) -> list[ast.stmt]:
 
 
 def _python_files(project: Path) -> Iterator[Path]:
-    """Nearest first, leaving out tests and any folder that is a project of its own."""
+    """The project's modules, nearest first, without tests and any folder that is a project of its own."""
     folders = [project]
     for _ in range(_DEPTH + 1):
         for folder in folders:
             modules = (file for file in sorted(folder.glob("*.py")) if file.stem.isidentifier())
             yield from (file for file in modules if not re.fullmatch(r"tests?|test_.*|.*_test|conftest", file.stem))
-        folders = [child for folder in folders for child in subfolders(folder) if not has(child, *PROJECT_FILES)]
+        folders = [child for folder in folders for child in subfolders(folder) if not has_file(child, *PROJECT_FILES)]

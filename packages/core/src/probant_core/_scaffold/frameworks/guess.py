@@ -1,11 +1,11 @@
-"""Which apps a project has."""
+"""Finds the apps in a project and its subfolders."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from probant_core._scaffold.frameworks import node, python
-from probant_core._scaffold.frameworks.app import HOST, PORT, App, has, shell_path, subfolders
+from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, shell_path, subfolders
 from probant_core._scaffold.frameworks.entry import PROJECT_FILES
 
 _STATIC_FOLDERS = (".", "public", "site", "www", "docs")
@@ -19,8 +19,8 @@ def find_apps(root: Path) -> list[App]:
     for folder in _projects_below(root, depth=2):
         enter = f"cd {shell_path(folder, root)} && "
         for app in _apps_in(folder):
-            install = app.install and enter + app.install
-            apps.append(replace(app, is_below=True, start=enter + app.start, install=install))
+            install = enter + app.install if app.install else None
+            apps.append(replace(app, in_subfolder=True, start=enter + app.start, install=install))
     return apps or [*_static(root)]
 
 
@@ -30,15 +30,15 @@ def _apps_in(folder: Path) -> Iterator[App]:
 
 
 def _projects_below(folder: Path, depth: int) -> Iterator[Path]:
-    for child in subfolders(folder) if depth else ():
-        if has(child, *PROJECT_FILES):
+    for child in subfolders(folder):
+        if has_file(child, *PROJECT_FILES):
             yield child
-        else:
+        elif depth > 1:
             yield from _projects_below(child, depth - 1)
 
 
 def _rails(folder: Path) -> App | None:
-    if not (has(folder, "bin/rails") and has(folder, "config/application.rb")):
+    if not (has_file(folder, "bin/rails") and has_file(folder, "config/application.rb")):
         return None
     # Rails refuses to start while the usual pid file names a live server, such as the developer's own.
     start = f"ruby bin/rails server --binding {HOST} --port {PORT} --pid tmp/pids/probant.pid"
@@ -46,8 +46,8 @@ def _rails(folder: Path) -> App | None:
 
 
 def _static(root: Path) -> Iterator[App]:
-    """Serving the pages of an app that we do not know as plain files would test something else than that app."""
-    if node.is_built_or_served(root) or has(root, *_SERVER_FILES, *_OTHER_STACKS):
+    """A static site, unless the files suggest an unknown app: serving its pages as they are would not test it."""
+    if node.is_built_or_served(root) or has_file(root, *_SERVER_FILES, *_OTHER_STACKS):
         return
-    if name := next((name for name in _STATIC_FOLDERS if has(root / name, "index.html")), None):
+    if name := next((name for name in _STATIC_FOLDERS if has_file(root / name, "index.html")), None):
         yield App("static files", f"{python.SYSTEM_PYTHON} -m http.server {PORT} --bind {HOST} --directory {name}")

@@ -1,11 +1,12 @@
-"""Next.js, Vite, and servers such as Express."""
+"""Guesses how to start Next.js, Vite, and servers such as Express."""
 
 import json
 import re
 from pathlib import Path
 from typing import Any
 
-from probant_core._scaffold.frameworks.app import HOST, PORT, App, has, text_of, workspace
+from probant_core._git import folders_up_to_root
+from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, read_text
 
 _LOCKS = {
     "pnpm": ("pnpm-lock.yaml", "pnpm-workspace.yaml"),
@@ -34,7 +35,7 @@ def nextjs(folder: Path) -> App | None:
 def vite(folder: Path) -> App | None:
     packages = _packages(folder)
     # Without a page of its own, Vite only builds a library, or the assets of another server.
-    if "vite" not in packages or not (has(folder, "index.html", "src/index.html") or "@sveltejs/kit" in packages):
+    if "vite" not in packages or not (has_file(folder, "index.html", "src/index.html") or "@sveltejs/kit" in packages):
         return None
     server = _script(folder, "vite(?: dev| serve)?") or _program(folder, "vite")
     # BROWSER=none keeps a project that sets `open` from opening a window at every run.
@@ -43,61 +44,61 @@ def vite(folder: Path) -> App | None:
 
 
 def server(folder: Path) -> App | None:
-    """One whose script names a file that takes its port from the environment."""
-    scripts = _table(folder, "scripts")
+    """A Node server whose script names a file that takes its port from the environment."""
+    scripts = _section(folder, "scripts")
     for name in _SCRIPTS:
         files = [folder / word for word in str(scripts.get(name)).split()]
         files += [file.with_name(f"{file.name}.js") for file in files if file.name]
-        if any(_READS_PORT.search(text_of(file)) for file in files):
-            run = _RUN_SCRIPT[_manager(folder)].format(name).removesuffix(" --")
+        if any(_READS_PORT.search(read_text(file)) for file in files):
+            run = _RUN_SCRIPT[_package_manager(folder)].format(name).removesuffix(" --")
             return App("a Node server", f"HOST={HOST} PORT={PORT} {run}", install=_install(folder))
     return None
 
 
 def is_built_or_served(folder: Path) -> bool:
     """Whether its package.json suggests that the HTML files are not the app as they stand."""
-    return bool(_table(folder, "dependencies") or _table(folder, "scripts").keys() & {"build", *_SCRIPTS})
+    return bool(_section(folder, "dependencies") or _section(folder, "scripts").keys() & {"build", *_SCRIPTS})
 
 
 def _script(folder: Path, server: str) -> str | None:
     """The project's own script, if it ends with the server, so that further flags reach the server."""
-    scripts = _table(folder, "scripts")
+    scripts = _section(folder, "scripts")
     for name in _SCRIPTS:
         if re.fullmatch(rf"(?:.*&& *)?(?:cross-env +)?(?:\w+=\S* +)*{server}{_FLAGS}", str(scripts.get(name)).strip()):
-            return _RUN_SCRIPT[_manager(folder)].format(name)
+            return _RUN_SCRIPT[_package_manager(folder)].format(name)
     return None
 
 
 def _program(folder: Path, command: str) -> str:
-    return f"{_RUN_PROGRAM[_manager(folder)]} {command}"
+    return f"{_RUN_PROGRAM[_package_manager(folder)]} {command}"
 
 
 def _install(folder: Path) -> str:
-    return f"{_manager(folder)} install"
+    return f"{_package_manager(folder)} install"
 
 
-def _manager(folder: Path) -> str:
-    for each in workspace(folder):
-        if (declared := str(_manifest(each).get("packageManager")).partition("@")[0]) in _LOCKS:
+def _package_manager(folder: Path) -> str:
+    for each in folders_up_to_root(folder):
+        if (declared := str(_package_json(each).get("packageManager")).partition("@")[0]) in _LOCKS:
             return declared
         for manager, locks in _LOCKS.items():
-            if has(each, *locks):
+            if has_file(each, *locks):
                 return manager
     return "npm"
 
 
 def _packages(folder: Path) -> set[str]:
-    return {*_table(folder, "dependencies"), *_table(folder, "devDependencies")}
+    return {*_section(folder, "dependencies"), *_section(folder, "devDependencies")}
 
 
-def _table(folder: Path, key: str) -> dict[str, Any]:
-    table = _manifest(folder).get(key)
-    return table if isinstance(table, dict) else {}
+def _section(folder: Path, key: str) -> dict[str, Any]:
+    section = _package_json(folder).get(key)
+    return section if isinstance(section, dict) else {}
 
 
-def _manifest(folder: Path) -> dict[str, Any]:
+def _package_json(folder: Path) -> dict[str, Any]:
     try:
-        manifest = json.loads(text_of(folder / "package.json"))
+        manifest = json.loads(read_text(folder / "package.json"))
     except (ValueError, RecursionError):
         return {}
     return manifest if isinstance(manifest, dict) else {}

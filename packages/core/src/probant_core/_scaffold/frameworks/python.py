@@ -1,4 +1,4 @@
-"""Django, Flask and FastAPI."""
+"""Guesses how to start Django, Flask and FastAPI."""
 
 import re
 import shlex
@@ -6,8 +6,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from probant_core._scaffold.frameworks.app import HOST, PORT, App, has, shell_path, text_of, workspace
-from probant_core._scaffold.frameworks.entry import find_entry
+from probant_core._git import folders_up_to_root
+from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, read_text, shell_path
+from probant_core._scaffold.frameworks.entry import find_entry_point
 
 SYSTEM_PYTHON = "python" if sys.platform == "win32" else "python3"
 
@@ -21,13 +22,13 @@ _VENV_PYTHONS = [f"{venv}/{name}" for venv in (".venv", "venv", "env") for name 
 
 
 def django(folder: Path) -> App | None:
-    if "django" not in text_of(folder / "manage.py").lower():
+    if "django" not in read_text(folder / "manage.py").lower():
         return None
     return _app("Django", folder, f"manage.py runserver {HOST}:{PORT} --noreload")
 
 
 def flask(folder: Path) -> App | None:
-    if (entry := find_entry(folder, "Flask")) is None:
+    if (entry := find_entry_point(folder, "Flask")) is None:
         return None
     home, module = entry.module(folder)
     path = "" if home == folder else f"PYTHONPATH={shell_path(home, folder)} "
@@ -37,25 +38,24 @@ def flask(folder: Path) -> App | None:
 
 
 def fastapi(folder: Path) -> App | None:
-    if (entry := find_entry(folder, "FastAPI")) is None:
+    if (entry := find_entry_point(folder, "FastAPI")) is None:
         return None
     home, module = entry.module(folder)
-    app = shlex.quote(f"{module}:{entry.name}") + " --factory" * entry.is_factory
+    app = shlex.quote(f"{module}:{entry.name}") + (" --factory" if entry.is_factory else "")
     path = "" if home == folder else f" --app-dir {shell_path(home, folder)}"
     found = _app("FastAPI", folder, f"-m uvicorn {app}{path} --host {HOST} --port {PORT}")
-    has_home_or_no_schema = re.search(r"""\.(?:get|mount)\(\s*["']/["']|openapi_url""", text_of(entry.file))
+    has_home_or_no_schema = re.search(r"""\.(?:get|mount)\(\s*["']/["']|openapi_url""", read_text(entry.file))
     return replace(found, api_only=not has_home_or_no_schema)
 
 
 def _app(framework: str, folder: Path, arguments: str) -> App:
     """An app that the project's Python runs. A lock file comes first, since it also serves in a fresh checkout."""
-    for each in workspace(folder):
+    for each in folders_up_to_root(folder):
         for lock, (tool, install) in _TOOLS.items():
-            if has(each, lock):
+            if has_file(each, lock):
                 return App(framework, f"{tool} run python {arguments}", install=install)
         for program in _VENV_PYTHONS:
-            if has(each, program):
-                return App(
-                    framework, f"{shell_path(each / program, folder)} {arguments}", venv=(each / program).parents[1]
-                )
+            if has_file(each, program):
+                python = each / program
+                return App(framework, f"{shell_path(python, folder)} {arguments}", venv=python.parents[1])
     return App(framework, f"{SYSTEM_PYTHON} {arguments}")

@@ -1,4 +1,4 @@
-"""What a guess is, and how guessers read a project."""
+"""The guessed app, and the helpers with which each framework's guesser reads a project."""
 
 import os
 import shlex
@@ -7,12 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from probant_core._git import repository_root
-
 HOST = "127.0.0.1"
 PORT = "${PROBANT_PORT}"
 
-_LARGEST = 1 << 20
+_MAX_TEXT = 1 << 20
 _NOT_THE_APP = frozenset(
     {"__pycache__", "build", "dist", "docs", "e2e", "example", "examples", "fixtures", "migrations", "node_modules"}
     | {"out", "scripts", "target", "test", "tests", "tmp", "vendor"}
@@ -25,47 +23,41 @@ class App:
 
     framework: str
     start: str
-    is_below: bool = False
-    """It is a project of its own, in a subfolder."""
+    in_subfolder: bool = False
+    """Whether it is a project of its own, in a subfolder."""
     start_timeout: int | None = None
     install: str | None = None
     """The command that gives a fresh checkout the app's packages."""
     venv: Path | None = None
     """The virtual environment that `start` names, which a fresh checkout lacks."""
     api_only: bool = False
-    """It has no home page that we know of, but serves /openapi.json."""
+    """Whether it has no known home page, but serves /openapi.json."""
 
 
-def text_of(path: Path) -> str:
+def read_text(path: Path) -> str:
     """The start of a file, or nothing if it cannot be read."""
     with suppress(OSError):
         if path.is_file():
             with path.open(encoding="utf-8-sig", errors="replace") as file:
-                return file.read(_LARGEST)
+                return file.read(_MAX_TEXT)
     return ""
 
 
-def has(folder: Path, *names: str) -> bool:
+def has_file(folder: Path, *names: str) -> bool:
     """Whether any of these files is there. A folder that cannot be read has none."""
     return any(os.path.isfile(folder / name) for name in names)  # noqa: PTH113 - Path.is_file() can raise.
 
 
 def shell_path(path: Path, start: Path) -> str:
-    """The way from `start` to `path`, as one word of a command."""
-    way = Path(os.path.relpath(path, start)).as_posix()
-    return shlex.quote(f"./{way}" if way.startswith("-") else way)
+    """The relative path from `start` to `path`, quoted for a shell."""
+    relative = Path(os.path.relpath(path, start)).as_posix()
+    return shlex.quote(f"./{relative}" if relative.startswith("-") else relative)
 
 
 def subfolders(folder: Path) -> Iterator[Path]:
-    """Those that may hold the app's own source."""
+    """The subfolders that may hold the app's own source."""
     with suppress(OSError):
         for child in sorted(folder.iterdir()):
             wanted = not child.name.startswith(".") and child.name.isprintable() and child.name not in _NOT_THE_APP
-            if wanted and child.is_dir() and not child.is_symlink() and not has(child, "pyvenv.cfg"):
+            if wanted and child.is_dir() and not child.is_symlink() and not has_file(child, "pyvenv.cfg"):
                 yield child
-
-
-def workspace(folder: Path) -> list[Path]:
-    """The folder and those above it in its repository, where a workspace keeps its lock file."""
-    top = repository_root(folder) or folder
-    return [each for each in (folder, *folder.parents) if each.is_relative_to(top)]
