@@ -133,13 +133,10 @@ def _claim_changes(old: Plan, new: Plan) -> Iterator[Change]:
 
 
 def _inherited(old: Plan, new: Plan, was: Claim, claim: Claim, timing: str | None) -> Iterator[tuple[str, str, bool]]:
-    """Changes to the settings that a claim may take from the plan, and whether the plan's own key made each."""
+    """Changes to the settings that a claim inherits: the key, what changed, and whether it changed in the plan."""
     if was.screen != claim.screen:
-        yield (
-            "viewport",
-            _viewport_change(was.screen, claim.screen),
-            (was.screen, claim.screen) == (old.screen, new.screen),
-        )
+        is_plan_wide = (was.screen, claim.screen) == (old.screen, new.screen)
+        yield "viewport", _viewport_change(was.screen, claim.screen), is_plan_wide
     for what in _browser_changes(was.browser, claim.browser):
         yield "browser", what, what in _browser_changes(old.browser, new.browser)
     if timing:
