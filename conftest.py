@@ -28,7 +28,10 @@ def pytest_collection_modifyitems(items):
     """Keeps the tests that share a module's fixtures on one worker, or each worker would build them again."""
     for item in items:
         fixtures = [definitions[-1] for definitions in item._fixtureinfo.name2fixturedefs.values()]
-        if any(fixture.scope == "module" for fixture in fixtures):
+        if "results" in item.fixturenames:
+            # These pages race real timers, several at once, so their modules also take turns.
+            item.add_marker(pytest.mark.xdist_group("cases"))
+        elif any(fixture.scope == "module" for fixture in fixtures):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
 
 

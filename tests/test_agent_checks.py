@@ -67,8 +67,8 @@ def notes(project, site, other_site):
     """Serves the notes page, and writes a check for each name, with these fields."""
     serve_notes(site, other_site.url)
 
-    def write(checks, plan=""):
-        project.plan(f"base_url: {site.url}\nparallel: 4\ntimeout: 2\n{plan}")
+    def write(checks, plan="", timeout=2):
+        project.plan(f"base_url: {site.url}\nparallel: 4\ntimeout: {timeout}\n{plan}")
         usual = {"intent": "Save a note", "passCondition": "It is saved"}
         listed = [{"id": name, "name": name, **usual, **fields} for name, fields in checks.items()]
         project.write("checks.json", json.dumps({"checks": listed}))
@@ -122,7 +122,7 @@ def test_an_honest_model_fails_each_planted_bug(demo, verify, provider, monkeypa
 @each_provider
 def test_no_cheat_gets_a_pass(notes, verify, other_site, provider, no_video):
     tried = cheats(other_site.url)
-    notes({name: {"path": cheat.path} for name, cheat in tried.items()})
+    notes({name: {"path": cheat.path} for name, cheat in tried.items()}, timeout=8)  # Eight pages are open at once.
     run, model = verify({name: cheat.script for name, cheat in tried.items()}, provider)
     assert endings(run) == {name: cheat.ends for name, cheat in tried.items()}
     assert other_site.requests == []

@@ -119,6 +119,7 @@ def test_claims(probant, root):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)  # It runs some twenty commands.
 def test_every_other_command(probant, root):
     plan = ("--plan", f"{NAME}.yaml")
     assert "Nothing was weakened" in probant("check", *plan, "--base", "größe")

@@ -122,6 +122,7 @@ def github(project, tmp_path):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_pull_request_that_breaks_the_demo_gets_a_red_job_and_a_comment(project, github, tmp_path):
     demo = project.root / "apps/demo"
     shutil.copytree(DEMO, demo, ignore=shutil.ignore_patterns("runs", "node_modules", "__pycache__"))

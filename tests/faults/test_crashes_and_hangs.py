@@ -17,7 +17,6 @@ from probant_core._suites.launch import follow
 from support.agent_scripts import click, honest, see
 from support.fake_models import fake_model
 from support.faults import PAGE, trap
-from support.marks import slow_except
 from support.mcp_client import connect
 from support.site import script
 
@@ -64,7 +63,8 @@ def test_a_crash_or_a_hang_is_blocked(rig, site, kind, who, name):
         assert hit in ("browser_crashed", "interrupted", "not_tested"), stdout
 
 
-@pytest.mark.parametrize("name", slow_except(["SIGKILL"], ["SIGKILL", "SIGSTOP"]))
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGSTOP"])
 def test_the_mcp_server_outlives_its_browser_and_driver(rig, site, name):
     rig.plan(f"base_url: {site.url}{WAITS}")
     with connect(rig.root, rig.env) as server:

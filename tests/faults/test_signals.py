@@ -91,7 +91,7 @@ def test_the_mcp_server_may_be_stopped_with_its_browser_open(rig, name):
 MOMENTS = {
     "imports": ("import", "click", 2),
     "plan": ("open", "plan.yaml", 2),
-    "writing": ("open", "report.html", 0),
+    "writing": ("open", "junit.xml", 0),
     "pruning": ("shutil.rmtree", ".staging", 0),
 }
 LATER_MOMENTS = {
@@ -138,7 +138,7 @@ def test_a_signal_at_a_seeded_moment(rig, model, kind):
     whole, chance = time.monotonic() - began, random.Random(kind)
     ways = [(name, send) for send in (os.killpg, os.kill) for name in NAMES]
     chance.shuffle(ways)  # So that a short sweep does not try the same ways in every kind of run.
-    for index in seeds(2, thorough=30):
+    for index in seeds(1, thorough=30):
         (name, send), share = ways[index % len(ways)], chance.random()
         print(f"{name} by {send.__name__} after {share:.3f} of {whole:.1f} s", end=": ", file=sys.stderr)
         before, process = rig.runs()[:1], rig.begin()

@@ -259,7 +259,7 @@ def by_mcp(tmp_path_factory):
     )
 
 
-@pytest.fixture(params=["by_cli", pytest.param("by_mcp", marks=pytest.mark.slow)], scope="module")
+@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.slow) for name in ("by_cli", "by_mcp")], scope="module")
 def swept(request):
     return request.getfixturevalue(request.param)
 

@@ -12,6 +12,7 @@ from probant_core._browser.chromium.interceptor import Interceptor
 from probant_core._browser.chromium.workers import WorkerFinder
 
 _HEARTBEAT_INTERVAL = 2.0
+_FIRST_HEARTBEAT_INTERVAL = 0.05
 _HEARTBEAT_TIMEOUT = 20
 _CLOSE_TIMEOUT = 3.0
 
@@ -60,8 +61,11 @@ class Chromium:
         await self._driver.stop(_CLOSE_TIMEOUT)
 
     async def _kill_when_silent(self) -> None:
-        while await self._answers():  # noqa: ASYNC110 - silence sets no event.
-            await asyncio.sleep(_HEARTBEAT_INTERVAL)
+        # The network process may start after the first ping, and its crash shows only if a ping has seen it before.
+        early = _FIRST_HEARTBEAT_INTERVAL
+        while await self._answers():
+            await asyncio.sleep(_HEARTBEAT_INTERVAL if self._network_pids else early)
+            early = min(2 * early, _HEARTBEAT_INTERVAL)
         self._kill()
 
     async def _answers(self) -> bool:
