@@ -23,17 +23,19 @@ async def is_own_typing(check: Check[Any], session: UserSession, twin: UserSessi
     words = squeeze(check.text or check.has_text or check.name or (check.within and check.within.has_text) or "")
     with suppress(StepFailedError, pw.Error):  # A page that has been replaced holds no typing.
         if check.negative:
-            return bool(words) and await _ask(session, "typedOver", words) and await _ask(twin, "onlyInFields", words)
+            return (
+                bool(words) and await _ask(session, "wasTypedOver", words) and await _ask(twin, "isOnlyInFields", words)
+            )
         if isinstance(check, ExpectText):
-            return await _ask(session, "onlyTyped", words)
+            return await _ask(session, "isOnlyTyped", words)
         need: Need = "value" if isinstance(check, ExpectValue) else "any"
         found = (await session.reader.match(check, need, choose=True)).together()
         by_content = isinstance(check, ExpectValue) or bool(check.text or check.has_text or check.within)
         question = {"words": words, "byContent": by_content}
-        return found is not None and bool(await found.evaluate_all(scripts.on_elements("holdsTyping"), question))
+        return found is not None and bool(await found.evaluate_all(scripts.on_elements("matchedByTyping"), question))
     return False
 
 
-async def _ask(session: UserSession, function: str, words: str) -> bool:
+async def _ask(session: UserSession, function: scripts.TypingFunction, words: str) -> bool:
     """Whether any frame says yes."""
     return any(await session.reader.evaluate_in_frames(scripts.call(function, words)))

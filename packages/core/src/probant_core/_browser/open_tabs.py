@@ -99,7 +99,7 @@ class OpenTabs:
             if not self.is_navigating:
                 with suppress(pw.Error):
                     async with self.fail_if_frozen():
-                        ready = await self.current.evaluate(scripts.call("ready"))
+                        ready = await self.current.evaluate(scripts.call("isReady"))
                     if ready is not False and not self.is_navigating:
                         return
             if time.monotonic() > deadline:

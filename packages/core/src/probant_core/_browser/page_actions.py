@@ -78,7 +78,7 @@ class PageActions:
             ready: bool | str = False  # True: its text is selected. False: Playwright must fill it. Text: why not.
             async with self._sending_input(target):
                 frame = matches.frame if matches.frame and matches.frame.parent_frame else tab
-                ready = await frame.evaluate(scripts.call("selectAll", target.index, value))
+                ready = await frame.evaluate(scripts.call("prepareFill", target.index, value))
                 if ready is True:
                     keyboard = tab.page.keyboard
                     if target.relay:
@@ -121,7 +121,7 @@ class PageActions:
         if wanted in target.states:
             return
         async with self._sending_input(target):
-            await (await self._related(matches, target, "tickTarget")).click(
+            await (await self._related(matches, target, "checkTarget")).click(
                 timeout=self._timeout_ms, no_wait_after=True
             )
         while True:
@@ -216,13 +216,13 @@ class PageActions:
     async def _may_force(self, matches: Matches, target: Element) -> bool:
         """Whether to skip Playwright's checks: the target would never pass them, but nothing covers it."""
         while target.elusive:
-            if await matches.handle(target).evaluate(scripts.on_elements("isReached"), timeout=self._timeout_ms):
+            if await matches.handle(target).evaluate(scripts.on_elements("receivesPointer"), timeout=self._timeout_ms):
                 return True
             if not await self._wait_to_retry():
                 break
         return False
 
-    async def _related(self, matches: Matches, element: Element, function: str) -> pw.ElementHandle:
+    async def _related(self, matches: Matches, element: Element, function: scripts.TargetFunction) -> pw.ElementHandle:
         """The element that an in-page function gives for this one, such as the control of a label."""
         handle = await matches.handle(element).evaluate_handle(scripts.on_elements(function), timeout=self._timeout_ms)
         related = handle.as_element()

@@ -1,54 +1,80 @@
-"""The scripts that probant runs inside pages and workers."""
+"""The scripts that probant injects into pages and workers, and the expressions that call their functions.
+
+The sources are in `js/`, and `npm run bundle` builds `js/bundles/` from them.
+"""
 
 import json
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Final, Literal
 
-PROBANT = 'globalThis[Symbol.for("probant")]'
-_TRACKER_PARTS = ("jobs", "timers", "work", "channels", "page", "question")
+WorkerFunction = Literal["pendingWork", "ignorePendingWork"]
+"""What can be called in a worker as well as in a frame."""
+
+FrameFunction = Literal[
+    "isReady",
+    "isTimerDue",
+    "hasLongTimerFired",
+    "longTimers",
+    "visibleText",
+    "whyNotVisible",
+    "scrollToText",
+    "fastDescribe",
+    "prepareFill",
+    "attributeValues",
+]
+
+TypingFunction = Literal["isOnlyTyped", "wasTypedOver", "isOnlyInFields"]
+"""What `typing_script` adds."""
+
+TargetFunction = Literal["controlOf", "checkTarget", "clickTarget", "fileInputOf"]
+"""Takes an element, and returns the one that an action should use in its place."""
+
+ElementFunction = Literal["isVisible", "focus", "optionsOf", "receivesPointer"]
+"""Takes one element."""
+
+ElementsFunction = Literal["describe", "matchIndexes", "visibleText", "matchedByTyping"]
+"""Takes all the matches of a locator."""
+
+_GLOBAL: Final = 'globalThis[Symbol.for("probant")]'
 
 
 @cache
-def _source(name: str) -> str:
-    return files("probant_core._browser").joinpath("js", f"{name}.js").read_text(encoding="utf-8")
-
-
-def _tracker() -> str:
-    """The parts of js/pending in one scope, which runs once however often it is injected."""
-    parts = "\n".join(_source(f"pending/{name}") for name in _TRACKER_PARTS)
-    return f"""(() => {{
-if ({PROBANT}) return;
-const probant = {{}};
-Object.defineProperty(globalThis, Symbol.for("probant"), {{ value: probant }});
-{parts}}})();"""
+def _bundle(name: str) -> str:
+    return files("probant_core._browser").joinpath("js", "bundles", f"{name}.js").read_text(encoding="utf-8")
 
 
 def worker_script() -> str:
-    """Tracks what is pending in a worker."""
-    return f"{_tracker()}\n{_source('console')}"
+    """The script that tracks a worker's pending work."""
+    return _bundle("worker")
 
 
 def page_script() -> str:
-    """The same for a frame, and what it takes to look at one."""
-    return "\n".join((worker_script(), *map(_source, ("sight", "elements", "obvious"))))
+    """The script that tracks a frame's pending work, and reads its text and elements."""
+    return _bundle("page")
 
 
 def typing_script() -> str:
-    """Remembers what is typed into a page, for an agent check."""
-    return f"{page_script()}\n{_source('typing')}"
+    """The page script, with the part that remembers what an agent check has typed."""
+    return page_script() + _bundle("typing")
 
 
-def hold_still(volatile: Sequence[str]) -> str:
-    """An expression that holds a frame still for a picture, until its `release` is called."""
-    return f"{PROBANT} && ({_source('still')})({json.dumps(list(volatile))})"
+def call(function: WorkerFunction | FrameFunction | TypingFunction, *arguments: object) -> str:
+    """An expression that calls an injected function. It is undefined where no script has been injected."""
+    return f"{_GLOBAL}?.{function}({', '.join(json.dumps(argument) for argument in arguments)})"
 
 
-def call(function: str, *arguments: object) -> str:
-    """An expression that calls one of their functions. It is undefined where they have not run."""
-    return f"{PROBANT}?.{function}({', '.join(json.dumps(argument) for argument in arguments)})"
-
-
-def on_elements(function: str) -> str:
+def on_elements(function: TargetFunction | ElementFunction | ElementsFunction) -> str:
     """A function for Playwright to call with what a locator matched, and one argument."""
-    return f"(found, argument) => {PROBANT}.{function}(found, argument)"
+    return f"(found, argument) => {_GLOBAL}.{function}(found, argument)"
+
+
+def freeze(volatile: Sequence[str]) -> str:
+    """A script that stops a frame's animations for a screenshot, and notes the lines that show a `volatile` text."""
+    return f"{_bundle('stable-screenshot')}{_GLOBAL}?.freeze({json.dumps(list(volatile))})"
+
+
+def unfreeze() -> str:
+    """An expression that ends `freeze`, and gives what moved meanwhile. It is undefined in a new document."""
+    return f"{_GLOBAL}?.unfreeze?.()"

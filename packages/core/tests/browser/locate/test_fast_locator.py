@@ -53,8 +53,8 @@ LOCATORS = [
     *(Locator(css=css) for css in ("li", "ul > .row, h2", "[type=submit]", "button:visible", "text=Save")),
 ]
 QUICK = """wanted => { const probant = globalThis[Symbol.for("probant")], all = [...document.querySelectorAll("*")];
-    probant.describe = found => found.map(element => all.indexOf(element));
-    return wanted.map(each => probant.obvious(each, {})) }"""
+    return wanted.map(each => probant.fastDescribe(each, { need: "see", words: [] })
+        ?.map(({ index }) => probant.matchIndexes(all).indexOf(index)) ?? null) }"""
 PLACES = "found => found.map(element => [...document.querySelectorAll('*')].indexOf(element))"
 
 

@@ -107,13 +107,13 @@ class StableScreenshots:
         tab = self._tabs.current
         frames = child_frames(tab.page)
         all_frames: list[Tab | pw.Frame] = [tab, *frames]
-        pause = scripts.hold_still(volatile)
+        pause = scripts.freeze(volatile)
         try:
             await asyncio.gather(tab.evaluate(pause), *(_evaluate_or_none(frame, pause) for frame in frames))
             png = await tab.screenshot(lossless=True)
             rects = [rect for locator in mask for rect in await _rects_of(tab.page, locator)]
         finally:
-            release = scripts.call("release?.")
+            release = scripts.unfreeze()
             reports = await asyncio.gather(*(_evaluate_or_none(frame, release) for frame in all_frames))
         main_report = reports[0]
         if not main_report or (main_report["blurred"] and not accept_change):

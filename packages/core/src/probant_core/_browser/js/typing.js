@@ -1,58 +1,64 @@
-// For agent checks: remembers what was typed where, so that reading it back is not taken for evidence.
-(() => {
-  const probant = globalThis[Symbol.for("probant")];
-  if (probant.holdsTyping) return;
+// Entry point, added to page.js for agent checks: remembers what was typed where, so that reading it back is not taken
+// for evidence. Running it a second time does nothing.
+import { expose, probant } from "./api.js";
+import { squeeze } from "./text.js";
 
-  const typed = new Map();
-  const squeeze = (text) => text.replace(/[\s\x01]+/g, " ").trim();
-  const contentOf = (field) => squeeze(field.isContentEditable ? field.innerText : String(field.value ?? ""));
+/** @type {Map<PageElement, string>} */
+const typed = new Map();
 
-  // Before the app's own handlers: what they make of the text is the app's doing.
-  addEventListener(
-    "input",
-    (event) => {
-      const field = event.composedPath()[0];
-      typed.set(field, contentOf(field));
-    },
-    true,
-  );
+const contentOf = (/** @type {PageElement} */ field) =>
+  squeeze(field.isContentEditable ? field.innerText : String(field.value ?? ""));
 
-  const standing = () => [...typed.keys()].filter((field) => field.isConnected && contentOf(field) === typed.get(field));
+/** The fields that still hold what was typed into them. */
+const typedFields = () => [...typed.keys()].filter((f) => f.isConnected && contentOf(f) === typed.get(f));
+const visibleText = (/** @type {Element[] | undefined} */ roots = undefined) =>
+  squeeze(probant().visibleText(roots).join(" "));
 
-  const seen = (roots) => squeeze(probant.text(roots).join(" "));
-  const times = (text, words) => text.toLowerCase().split(words.toLowerCase()).length - 1;
+/** @type {(text: string, words: string) => number} How often the words occur, in any case. */
+const count = (text, words) => text.toLowerCase().split(words.toLowerCase()).length - 1;
 
-  // An element's text and name take in those of the fields within it.
-  function owesWords(element, words) {
-    const fields = standing().filter((field) => field !== element && element.contains(field));
-    const typedIn = times(seen(fields), words);
-    const mentioned = typedIn > 0 || fields.some((field) => times(contentOf(field), words) > 0);
-    return mentioned && typedIn >= times(seen([element]), words);
-  }
+/** Whether the element has the words only through fields within it, whose text and name it takes in. */
+function hasWordsFromTyping(/** @type {Element} */ element, /** @type {string} */ words) {
+  const fields = typedFields().filter((field) => field !== element && element.contains(field));
+  const inFields = count(visibleText(fields), words);
+  const mentioned = inFields > 0 || fields.some((field) => count(contentOf(field), words) > 0);
+  return mentioned && inFields >= count(visibleText([element]), words);
+}
 
-  // A field that is found by its label is the app's own, whatever it holds.
-  probant.holdsTyping = (elements, { words, byContent }) =>
-    elements.length > 0 &&
-    elements.every((element) => {
-      const control = probant.controlOf(element);
-      const inside = standing().some((field) => field.contains(control) && (byContent || field !== control));
-      return inside || (words !== "" && owesWords(element, words));
-    });
+/**
+ * Whether every element matched only because of typing. A field found by its label is the app's own, whatever it holds.
+ * @type {(elements: PageElement[], locator: { words: string, byContent: boolean }) => boolean}
+ */
+const matchedByTyping = (elements, { words, byContent }) =>
+  elements.length > 0 &&
+  elements.every((element) => {
+    const control = probant().controlOf(element);
+    const inside = typedFields().some((field) => field.contains(control) && (byContent || field !== control));
+    return inside || (words !== "" && hasWordsFromTyping(element, words));
+  });
 
-  // Whether the words are in sight only within fields that were typed in.
-  probant.onlyTyped = (words) => {
-    const count = (roots) => seen(roots).split(words).length - 1;
-    const typedIn = count(standing());
-    return typedIn > 0 && typedIn >= count();
-  };
+/** Whether the words are visible only within fields that were typed in. Case counts. @param {string} words */
+function isOnlyTyped(words) {
+  const inFields = visibleText(typedFields()).split(words).length - 1;
+  return inFields > 0 && inFields >= visibleText().split(words).length - 1;
+}
 
-  // Whether typing or choosing may have taken the words out of sight. What an <input> holds was never in sight.
-  probant.typedOver = (words) =>
-    standing().some((field) => field.isContentEditable || times(squeeze(field.textContent), words) > 0);
+/** Whether typing or choosing may have hidden the words. What an <input> holds never counted as visible. */
+const wasTypedOver = (/** @type {string} */ words) =>
+  typedFields().some((field) => field.isContentEditable || count(squeeze(field.textContent), words) > 0);
 
-  // For the untouched twin: whether the words are in sight only where typing or choosing could replace them.
-  probant.onlyInFields = (words) => {
-    const inFields = times(seen([...document.querySelectorAll("select, [contenteditable]:read-write")]), words);
-    return inFields > 0 && inFields >= times(seen(), words);
-  };
-})();
+/** Whether the words are visible only where typing or choosing could replace them. @param {string} words */
+function isOnlyInFields(words) {
+  const inFields = count(visibleText([...document.querySelectorAll("select, [contenteditable]:read-write")]), words);
+  return inFields > 0 && inFields >= count(visibleText(), words);
+}
+
+function onInput(/** @type {Event} */ event) {
+  const field = /** @type {PageElement} */ (event.composedPath()[0]);
+  typed.set(field, contentOf(field));
+}
+
+if (!("matchedByTyping" in probant())) {
+  expose({ matchedByTyping, isOnlyTyped, wasTypedOver, isOnlyInFields });
+  addEventListener("input", onInput, true); // Before the app's handlers: what they make of the text is the app's doing.
+}

@@ -99,7 +99,8 @@ async def fast_match(tab: Tab, locator: Locator, need: Need, *, choose: bool, at
     if narrowed or way in (None, "text") or (way == "role" and locator.name is None):
         return None
     wanted = {"way": way, "value": getattr(locator, str(way)), "name": locator.name}
-    found = await tab.evaluate(scripts.call("obvious", wanted, {"need": need, "attribute": attribute, "words": []}))
+    options: dict[str, object] = {"need": need, "attribute": attribute, "words": []}
+    found = await tab.evaluate(scripts.call("fastDescribe", wanted, options))
     if found is None:
         return None
     elements = [_element(description) for description in found]
@@ -178,7 +179,7 @@ async def frame_is_visible(frame: pw.Frame) -> bool:
     """Whether a person can see this frame, and the frames around it."""
     while frame.parent_frame is not None:
         owner = await frame.frame_element()
-        if not await owner.evaluate(f"frame => new {scripts.PROBANT}.Sight().sees(frame)"):
+        if not await owner.evaluate(scripts.on_elements("isVisible")):
             return False
         frame = frame.parent_frame
     return True
@@ -192,7 +193,7 @@ async def _best(scope: Scope, locator: Locator, elements: list[Element]) -> list
         tied = best([replace(element, enabled=True) for element in elements])
         if len(tied) < 2 or not named or locator.exact or tied[0].exactness:
             break
-        indexes = await query_for(scope, locator, exactness).evaluate_all(scripts.on_elements("placesOf"))
+        indexes = await query_for(scope, locator, exactness).evaluate_all(scripts.on_elements("matchIndexes"))
         elements = [replace(e, exactness=max(e.exactness, exactness)) if e.index in indexes else e for e in elements]
     return best(elements)
 

@@ -62,7 +62,8 @@ async def _similar(frame: pw.Frame, locator: Locator) -> tuple[str, ...]:
     if locator.way == "css":
         return ()
     if locator.way in ("placeholder", "testid"):
-        values = await frame.evaluate(scripts.call("attributes", "data-testid" if locator.testid else "placeholder"))
+        attribute = "data-testid" if locator.testid else "placeholder"
+        values = await frame.evaluate(scripts.call("attributeValues", attribute))
         alike = closest(locator.testid or locator.placeholder or "", values, 3, cutoff=0.4)
         if alike or locator.testid:
             return tuple(f"{locator.way} {quote(value, 60)}" for value in alike)

@@ -67,7 +67,7 @@ class PageReader:
 
     async def scroll_to_text(self, text: str) -> None:
         """Scrolls to a text that is further down, since some pages fade it in only then."""
-        await self.evaluate(scripts.call("scrollTo", squeeze(text)))
+        await self.evaluate(scripts.call("scrollToText", squeeze(text)))
 
     async def text_near_misses(self, scope: Locator, text: str) -> tuple[str, ...]:
         """Hints for a text that was not found: where it is, if that is somewhere that does not count."""
@@ -79,7 +79,7 @@ class PageReader:
                     return ("the text is on the page, but outside what the locator finds", *scope_hints)
                 if scope_hints:
                     return scope_hints
-            why = await self.evaluate(scripts.call("whyUnseen", squeeze(text)))
+            why = await self.evaluate(scripts.call("whyNotVisible", squeeze(text)))
             return (_WHY_NOT_SHOWN[why],) if why else ()
         return ()
 
@@ -100,11 +100,11 @@ async def _visible_text(tab: Tab, locator: Locator) -> PageText | None:
         return await _text_with_child_frames(tab, part)
     if frame is None or part is None or not await frame_is_visible(frame):
         return None
-    return PageText(*await part.evaluate_all(scripts.on_elements("text")))
+    return PageText(*await part.evaluate_all(scripts.on_elements("visibleText")))
 
 
 async def _text_with_child_frames(tab: Tab, top: pw.Frame) -> PageText:
-    texts = [await tab.evaluate(scripts.call("text"))] if top.parent_frame is None else []
+    texts = [await tab.evaluate(scripts.call("visibleText"))] if top.parent_frame is None else []
     frames = [frame for frame in _with_descendants(top) if frame.parent_frame and frame.url]
     texts += await asyncio.gather(*map(_frame_text, frames))
     pairs = [pair for pair in texts if pair]  # The page gives each text in the two forms that `PageText` holds.
@@ -119,6 +119,6 @@ async def _frame_text(frame: pw.Frame) -> list[str] | None:
     with suppress(pw.Error, TimeoutError):  # A frame that has gone, or has not loaded, shows nothing.
         async with asyncio.timeout(_FRAME_TIMEOUT):
             if await frame_is_visible(frame):
-                text: list[str] | None = await frame.evaluate(scripts.call("text"))
+                text: list[str] | None = await frame.evaluate(scripts.call("visibleText"))
                 return text
     return None

@@ -21,7 +21,7 @@ from probant_core._verdict.settling import PATIENCE, Settling, WaitPolicy, waits
 
 _SECONDARY_TIMEOUT = 0.5
 _CALLBACK_INTERVAL = 0.08
-_PENDING = scripts.call("pending")
+_PENDING = scripts.call("pendingWork")
 
 
 class Settler:
@@ -75,11 +75,11 @@ class Settler:
 
     async def timer_due(self) -> bool:
         """Whether a timer that the last action set is about to fire."""
-        return bool(await self._tabs.evaluate(scripts.call("timerDue")))
+        return bool(await self._tabs.evaluate(scripts.call("isTimerDue")))
 
     async def long_timer_fired(self) -> bool:
         """Whether a timer that was too long to wait for has just fired."""
-        return bool(await self._tabs.evaluate(scripts.call("longTimerFired")))
+        return bool(await self._tabs.evaluate(scripts.call("hasLongTimerFired")))
 
     def _pending_requests(self, settling: Settling, policy: WaitPolicy) -> list[Request]:
         self._recorder.forget_detached_frames()
@@ -126,7 +126,7 @@ class Settler:
             if await _answer_or_busy(worker.evaluate("[]")):
                 self._workers.forget_dedicated(worker)
         with suppress(pw.Error):
-            await self._evaluate_everywhere(scripts.call("writeOff"))
+            await self._evaluate_everywhere(scripts.call("ignorePendingWork"))
 
 
 async def _answer_or_busy(answer: Awaitable[list[str] | None]) -> list[str]:

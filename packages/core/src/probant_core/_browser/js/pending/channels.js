@@ -1,71 +1,80 @@
-// Streams, sockets and messages. What the user set off is busy for a second; what the page opened by itself is not.
+// Tracks streams, sockets and messages. What the user set off is busy for a second; what the page opened is not.
+import { now, Proxy, Reflect } from "../natives.js";
+import { EFFECT_WINDOW, SECOND, USER_LOOP_LIMIT } from "./schedule.js";
+import { schedule, wrap } from "./wrap.js";
 
-const streams = new WeakMap();
-wrap(ReadableStreamDefaultReader.prototype, "read", (call, _, reader) => {
-  if (!streams.has(reader)) streams.set(reader, begin("stream", sinceInput() < LONGEST ? SECOND : 150));
-  return call().then((chunk) => {
-    if (chunk.done) end(streams.get(reader));
-    return chunk;
+const causedByUser = () => schedule.inputIsRecent() && schedule.causeIsRecent();
+
+export function trackStreams() {
+  const jobs = new WeakMap();
+  wrap(ReadableStreamDefaultReader.prototype, ["read"], (call, _, reader) => {
+    if (!jobs.has(reader)) jobs.set(reader, schedule.begin("stream", schedule.inputIsRecent() ? SECOND : 150));
+    return call().then((/** @type {{ done: boolean }} */ chunk) => {
+      if (chunk.done) schedule.end(jobs.get(reader));
+      return chunk;
+    });
   });
-});
-for (const name of ["pipeTo", "values", Symbol.asyncIterator]) {
-  wrap(ReadableStream.prototype, name, (call) => {
-    if (sinceInput() < LONGEST) begin("stream", SECOND);
+  wrap(ReadableStream.prototype, ["pipeTo", "values", Symbol.asyncIterator], (call) => {
+    if (schedule.inputIsRecent()) schedule.begin("stream", SECOND);
     return call();
   });
 }
 
-const byUser = () => sinceInput() < LONGEST && now() - causeAt < AFTERMATH;
-
-// A connection that the page makes by itself is waited for only until it has been answered.
-function handshake(socket, ...events) {
-  const site = siteOf("handshake");
-  const job = schedule(site, 0, { kind: "socket", lingers: false });
+/** Waits for what the page does with a socket by itself, but only until one of these events answers it. */
+function untilAnswered(/** @type {EventTarget} */ socket, /** @type {string[]} */ events) {
+  const site = schedule.siteOf("handshake");
+  const job = schedule.add(site, 0, { kind: "socket", userLoops: false, timeout: SECOND });
   if (!job) return;
-  job.until = now() + SECOND;
   const answered = () => {
-    if (!jobs.has(job)) return;
-    fired(site, job);
-    begin("socket", AFTERMATH);
+    if (!schedule.jobs.has(job)) return;
+    schedule.fired(site, job);
+    schedule.begin("socket", EFFECT_WINDOW);
   };
   for (const event of events) socket.addEventListener(event, answered, { once: true });
 }
 
-for (const name of ["WebSocket", "EventSource"]) {
-  if (!globalThis[name]) continue;
-  const native = globalThis[name];
-  globalThis[name] = native.prototype.constructor = new Proxy(native, {
-    construct(target, args, subclass) {
-      const socket = Reflect.construct(target, args, subclass);
-      if (byUser()) begin("socket", SECOND);
-      else handshake(socket, "open", "error");
-      // A greeting from the server may be what the page answers with its own.
-      socket.addEventListener("message", () => afterInput() || (causeAt = now()), { once: true });
-      return socket;
-    },
-  });
+/** A greeting from the server may be what the page answers with its own. */
+function onFirstMessage() {
+  if (!schedule.hadInput()) schedule.causeAt = now();
 }
 
-wrap(globalThis.WebSocket?.prototype, "send", (call, _, socket) => {
-  if (byUser()) begin("socket", SECOND);
-  else if (!afterInput() && now() - causeAt < AFTERMATH) handshake(socket, "message", "close");
-  return call();
-});
-
-// --- Messages, which schedulers such as React's use as a timer of no delay
-
-// A long render goes on from one to the next with no gap, while an animation's few are seldom met by a question.
-function message() {
-  const site = siteOf("message");
-  fired(site, schedule(site, 0, { lingers: false, loops: LINGER }));
-}
-
-const post = MessagePort.prototype.postMessage;
-for (const owner of [MessagePort, globalThis.Worker, globalThis.ServiceWorker, globalThis.BroadcastChannel]) {
-  wrap(owner?.prototype, "postMessage", (call) => {
-    message();
-    if (owner !== MessagePort && byUser()) begin("work", AFTERMATH);
+export function trackSockets() {
+  for (const name of ["WebSocket", "EventSource"]) {
+    const native = Reflect.get(globalThis, name);
+    if (!native) continue;
+    const tracked = new Proxy(native, {
+      construct(target, args, subclass) {
+        const socket = Reflect.construct(target, args, subclass);
+        if (causedByUser()) schedule.begin("socket", SECOND);
+        else untilAnswered(socket, ["open", "error"]);
+        socket.addEventListener("message", onFirstMessage, { once: true });
+        return socket;
+      },
+    });
+    native.prototype.constructor = tracked;
+    Reflect.set(globalThis, name, tracked);
+  }
+  wrap(globalThis.WebSocket?.prototype, ["send"], (call, _, socket) => {
+    if (causedByUser()) schedule.begin("socket", SECOND);
+    else if (!schedule.hadInput() && schedule.causeIsRecent()) untilAnswered(socket, ["message", "close"]);
     return call();
   });
 }
-addEventListener("message", message, true);
+
+// Schedulers such as React's use a message as a timer of no delay. A long render goes on from one to the next with no
+// gap, while an animation's few messages seldom fall within a call of `pendingWork`.
+function noteMessage() {
+  const site = schedule.siteOf("message");
+  schedule.fired(site, schedule.add(site, 0, { userLoops: false, loopLimit: USER_LOOP_LIMIT }));
+}
+
+export function trackMessages() {
+  for (const owner of [MessagePort, globalThis.Worker, globalThis.ServiceWorker, globalThis.BroadcastChannel]) {
+    wrap(owner?.prototype, ["postMessage"], (call) => {
+      noteMessage();
+      if (owner !== MessagePort && causedByUser()) schedule.begin("work", EFFECT_WINDOW);
+      return call();
+    });
+  }
+  addEventListener("message", noteMessage, true);
+}

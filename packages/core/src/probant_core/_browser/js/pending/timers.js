@@ -1,76 +1,79 @@
-// Timers, animation frames and scheduled tasks.
+// Tracks timers, animation frames and idle callbacks.
+import { now } from "../natives.js";
+import { BRIEF, EFFECT_WINDOW, MAX_WAIT, SECOND } from "./schedule.js";
+import { callSite, drawUntilDone, schedule, wrap } from "./wrap.js";
 
-function noteDeadline(id, delay) {
-  if (delay > BRIEF && now() - Math.max(0, inputAt) < 2 * LONGEST) deadlines.set(id, { at: now() + delay, delay });
-  return id;
+/** @typedef {Map<number, import("./schedule.js").Job | null>} JobsById */
+
+/** @type {Map<number, { at: number, delay: number }>} The timers, brief ones aside, set by the last input or load. */
+export const deadlines = new Map();
+/** @type {Map<number, { at: number, delay: number, byUser: boolean }>} Too long to wait for, but may alter a picture. */
+const long = new Map();
+/** @type {JobsById} Timeouts and intervals share their ids. */
+const timeouts = new Map();
+
+const justFired = (/** @type {number} */ at) => at <= now() && at > now() - SECOND;
+
+export const isTimerDue = () => [...deadlines.values()].some(({ at }) => at > now() && at < now() + BRIEF);
+export const hasLongTimerFired = () => [...deadlines.values()].some(({ at, delay }) => delay > SECOND && justFired(at));
+export const longTimers = () => [...long.values()].map(({ at, byUser }) => ({ left: at - now(), byUser }));
+
+function noteDeadline(/** @type {number} */ id, /** @type {number} */ delay) {
+  const sinceInputOrLoad = now() - Math.max(0, schedule.inputAt);
+  if (delay > BRIEF && sinceInputOrLoad < 2 * MAX_WAIT) deadlines.set(id, { at: now() + delay, delay });
 }
 
-// Those that are too long to wait for, but may change the page between one run's picture and another's.
-const longTimers = new Map();
-function noteLong(id, delay) {
-  const polls = [...longTimers.values()].some((t) => t.delay === delay && t.at <= now() && t.at > now() - SECOND);
-  if (!polls && longTimers.size < 100) longTimers.set(id, { at: now() + delay, delay, byUser: sinceInput() < LONGEST });
-  return id;
+function noteLongTimer(/** @type {number} */ id, /** @type {number} */ delay) {
+  const isPoll = [...long.values()].some((timer) => timer.delay === delay && justFired(timer.at));
+  if (!isPoll && long.size < 100) long.set(id, { at: now() + delay, delay, byUser: schedule.inputIsRecent() });
 }
 
-function timers(set, clear, ids, { delayOf, repeats = false, lingers = true }) {
-  wrap(globalThis, set, (call, args) => {
+/**
+ * Wraps the functions that set and clear one kind of timer. A kind that takes no delay is given a `fixedDelay`.
+ * @type {(set: string, clear: string, jobs: JobsById, options?: { fixedDelay?: number, repeats?: boolean }) => void}
+ */
+function trackTimer(set, clear, jobs, { fixedDelay, repeats = false } = {}) {
+  wrap(globalThis, [set], (call, args) => {
     const callback = args[0];
-    const delay = delayOf(args);
+    const delay = fixedDelay ?? Math.max(0, Number(args[1]) || 0);
     if (typeof callback !== "function" || delay > SECOND) {
-      if (delay <= SECOND && !repeats) begin("pause", delay + AFTERMATH);
-      return noteDeadline(delay > SECOND && !repeats ? noteLong(call(), delay) : call(), delay);
+      if (delay <= SECOND && !repeats) schedule.begin("pause", delay + EFFECT_WINDOW);
+      const id = call();
+      if (delay > SECOND && !repeats) noteLongTimer(id, delay);
+      noteDeadline(id, delay);
+      return id;
     }
     const site = callSite();
-    args[0] = function (...given) {
-      fired(site, ids.get(id));
-      if (repeats) ids.set(id, schedule(site, delay));
-      else ids.delete(id);
+    args[0] = function (/** @type {unknown[]} */ ...given) {
+      schedule.fired(site, jobs.get(id));
+      if (repeats) jobs.set(id, schedule.add(site, delay));
+      else jobs.delete(id);
       return callback.apply(this, given);
     };
     const id = call();
-    ids.set(id, schedule(site, delay, { lingers }));
-    return site.background ? id : noteDeadline(id, delay);
+    jobs.set(id, schedule.add(site, delay, { userLoops: fixedDelay === undefined }));
+    if (!site.background) noteDeadline(id, delay);
+    return id;
   });
-  wrap(globalThis, clear, (call, args) => {
+  wrap(globalThis, [clear], (call, args) => {
     const id = typeof args[0] === "string" ? Number(args[0]) : args[0];
-    jobs.delete(ids.get(id));
-    ids.delete(id);
-    if (ids === timeouts) for (const noted of [deadlines, longTimers]) noted.delete(id);
+    const job = jobs.get(id);
+    if (job) schedule.jobs.delete(job);
+    jobs.delete(id);
+    if (jobs === timeouts) for (const noted of [deadlines, long]) noted.delete(id);
     return call();
   });
 }
 
-const { setTimeout: nativeTimeout, requestAnimationFrame: nativeFrame } = globalThis;
-const timeouts = new Map();
-const idlers = new Map();
-const asked = (args) => Math.max(0, Number(args[1]) || 0);
-timers("setTimeout", "clearTimeout", timeouts, { delayOf: asked });
-timers("setInterval", "clearInterval", timeouts, { delayOf: asked, repeats: true });
-timers("requestAnimationFrame", "cancelAnimationFrame", new Map(), { delayOf: () => 16, lingers: false });
-timers("requestIdleCallback", "cancelIdleCallback", idlers, { delayOf: () => 50, lingers: false });
-
-// After input, a headless Chromium may begin no idle period until it draws again, so it is made to draw.
-function drawUntilDone(job) {
-  const nudge = () => jobs.has(job) && job.until > now() && nativeFrame(() => nativeTimeout(nudge, AFTERMATH));
-  if (nativeFrame) nativeTimeout(nudge, AFTERMATH);
+export function trackTimers() {
+  const idleCallbacks = new Map();
+  trackTimer("setTimeout", "clearTimeout", timeouts);
+  trackTimer("setInterval", "clearInterval", timeouts, { repeats: true });
+  trackTimer("requestAnimationFrame", "cancelAnimationFrame", new Map(), { fixedDelay: 16 });
+  trackTimer("requestIdleCallback", "cancelIdleCallback", idleCallbacks, { fixedDelay: 50 });
+  wrap(globalThis, ["requestIdleCallback"], (call) => {
+    const id = call();
+    drawUntilDone(idleCallbacks.get(id));
+    return id;
+  });
 }
-
-wrap(globalThis, "requestIdleCallback", (call) => {
-  const id = call();
-  drawUntilDone(idlers.get(id));
-  return id;
-});
-
-// The app gets a derived promise, so that a rejection which it ignores is still an unhandled one.
-function promised(call, site, delay, kind, { whenIdle = false, lasts } = {}) {
-  const promise = call();
-  const job = schedule(site, delay, { kind, lasts });
-  if (whenIdle) drawUntilDone(job);
-  return promise.finally(() => fired(site, job));
-}
-
-wrap(globalThis.Scheduler?.prototype, "postTask", (call, args) => {
-  const delay = Number(args[1]?.delay) || 0;
-  return delay > SECOND ? call() : promised(call, callSite(), delay, "timer");
-});

@@ -1,0 +1,46 @@
+// Walks the page as it is rendered: through slots and shadow roots, closed ones included.
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const shadowRoots = new WeakMap();
+
+/** Remembers each shadow root as it is attached, which is the only way to reach a closed one. */
+export function trackClosedShadowRoots() {
+  Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+    apply(native, host, args) {
+      const root = Reflect.apply(native, host, args);
+      shadowRoots.set(host, root);
+      return root;
+    },
+  });
+}
+
+export const queryAll = (/** @type {string} */ selector, /** @type {ParentNode} */ root = document) =>
+  /** @type {PageElement[]} */ ([...root.querySelectorAll(selector)]);
+
+export const shadowOf = (/** @type {Element} */ element) => element.shadowRoot ?? shadowRoots.get(element);
+/** @param {Node} node @returns {node is PageElement} */
+export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+/** @param {Node} node @returns {node is Text} */
+export const isText = (node) => node.nodeType === Node.TEXT_NODE;
+
+export function childrenOf(/** @type {Element} */ element) {
+  const assigned = element.localName === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes?.() : null;
+  return assigned?.length ? assigned : (shadowOf(element) ?? element).childNodes;
+}
+
+function slotOf(/** @type {Element} */ element) {
+  const root = element.parentElement && shadowRoots.get(element.parentElement);
+  if (root?.mode !== "closed") return element.assignedSlot;
+  return [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(element));
+}
+
+export function parentOf(/** @type {Element} */ element) {
+  const root = /** @type {ShadowRoot | null} */ (element.parentNode);
+  return /** @type {PageElement | null} */ (slotOf(element) ?? element.parentElement ?? root?.host ?? null);
+}
+
+/** Whether the element is the ancestor, or inside it. */
+export function isWithin(/** @type {Element | null} */ element, /** @type {Element | null} */ ancestor) {
+  while (element && element !== ancestor) element = parentOf(element);
+  return Boolean(element);
+}

@@ -1,0 +1,115 @@
+// Describes the elements that a locator matched, so that Python can choose among them and judge them.
+// The keys of a description are the fields of `Element` in _verdict/elements.py.
+import { parentOf } from "../dom.js";
+import { collapseSpaces, containsAll, SEAM, shorten } from "../text.js";
+import { paintsText, Visibility } from "../visibility/visibility.js";
+import { textOf } from "../visibility/visible-text.js";
+import * as controls from "./controls.js";
+import { clickPoint, isInert, needsForce } from "./pointer.js";
+
+/**
+ * An element, and what is known of it whatever the step. It is `shown` itself, or `visible` at least by a proxy.
+ * @typedef {{ shown: boolean, visible: boolean, rendered: boolean, detailed: boolean }} Facts
+ * @typedef {Facts & { element: PageElement, attribute: string | null, visibility: Visibility }} Match
+ */
+
+const MAX_DETAILED = 30; // Later matches go without the facts that are slow to get.
+const NEEDS_CONTROL = ["fill", "check", "select", "upload", "value", "state"];
+const CHECKABLE_ROLES = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
+
+/** @type {PageElement[]} What was last described. Python refers to these by index in its next calls. */
+export let lastMatches = [];
+
+/** @type {Record<Exclude<Need, "see">, (match: Match) => object>} What each kind of step needs besides. */
+const DETAILS = {
+  any: ({ element, detailed }) => ({ elusive: detailed && needsForce(element) }),
+  point: ({ element, detailed }) => ({
+    elusive: detailed && needsForce(element),
+    point: detailed ? clickPoint(element) : null,
+    leaves: navigates(element),
+  }),
+  fill: ({ element, shown }) => ({ usable: controls.isTextField(element), relay: isEditorInput(element, shown) }),
+  check: ({ element }) => ({
+    usable: controls.isNativeBox(element) || CHECKABLE_ROLES.test(element.getAttribute("role") ?? ""),
+    states: controls.statesOf(element),
+  }),
+  select: ({ element }) => ({ usable: element.localName === "select" }),
+  upload: ({ element }) => ({ usable: controls.isFileInput(element) }),
+  state: ({ element, rendered }) => ({ usable: rendered, states: controls.statesOf(element) }),
+  value({ element }) {
+    const values = controls.valuesOf(element);
+    return { usable: values !== null, values: values ?? [], password: element.type === "password" };
+  },
+  read({ element, visible, attribute, visibility }) {
+    const values = controls.valuesOf(element);
+    if (attribute ? !element.hasAttribute(attribute) : !visible && !values) return { usable: false };
+    if (attribute) return { content: element.getAttribute(attribute) };
+    return { content: values?.[0] ?? collapseSpaces(textOf(element, visibility).written.replaceAll(SEAM, "")).trim() };
+  },
+};
+
+/** Whether a click on it loads another document. @param {PageElement} element */
+function navigates(element) {
+  const address = element.closest("a[href]")?.getAttribute("href");
+  if (address) return !/^(#$|javascript:)/.test(address);
+  return element.type === "submit" && Boolean(element.form?.hasAttribute("action"));
+}
+
+/** Whether it is the <textarea> that shows nothing and takes the keys for a code editor, which draws its own text. */
+function isEditorInput(/** @type {Element} */ element, /** @type {boolean} */ shown) {
+  if (element.localName !== "textarea") return false;
+  return !shown || Math.min(element.clientWidth, element.clientHeight) <= 2 || !paintsText(getComputedStyle(element));
+}
+
+/** Whether it can be used though it is not visible: it is only transparent, or lies within something visible. */
+function isReachable(/** @type {PageElement} */ element, /** @type {string[]} */ words) {
+  const { width, height } = element.getBoundingClientRect();
+  if (!element.checkVisibility({ visibilityProperty: true }) || width * height === 0) return false;
+  if (words.length && !containsAll(element.innerText ?? element.textContent, words)) return false;
+  const visibility = new Visibility({ includeTransparent: true });
+  return visibility.isVisible(element) || visibility.isVisible(controls.containerOf(element));
+}
+
+/** Its kind and name, such as `button "Save"`. */
+function summaryOf(/** @type {PageElement} */ element, /** @type {Visibility} */ visibility) {
+  const label = element.getAttribute("aria-label") ?? element.labels?.[0]?.textContent;
+  const text = label || textOf(element, visibility).written.trim() || element.textContent;
+  const name = shorten(text || element.getAttribute("placeholder"));
+  const kind = element.getAttribute("role") ?? (element.localName === "a" ? "link" : element.localName);
+  return name ? `${kind} "${name}"` : kind;
+}
+
+/** The nearest words around the element that are not its own. @param {PageElement} element */
+function contextOf(element) {
+  const own = shorten(element.labels?.[0]?.innerText || element.innerText);
+  let outer = /** @type {PageElement | null} */ (parentOf(element)?.closest("tr, li") ?? parentOf(element));
+  while (outer && ["", own].includes(shorten(outer.innerText))) outer = parentOf(outer);
+  return outer && !outer.matches("html, body") ? shorten(outer.innerText) : "";
+}
+
+export function describe(/** @type {PageElement[]} */ matches, /** @type {DescribeOptions} */ options) {
+  const { need, attribute } = options;
+  const visibility = new Visibility();
+  const isAmbiguous = matches.length > 1;
+  lastMatches = matches;
+  return matches.map((match, index) => {
+    const element = NEEDS_CONTROL.includes(need) ? controls.controlOf(match) : match;
+    // Playwright finds an element by hidden text too, such as a badge that is switched off.
+    const words = match.localName === "option" || element !== match ? [] : options.words;
+    const shown = visibility.isVisible(element);
+    const showsWords = () => !words.length || containsAll(textOf(element, visibility).written, words);
+    const visible = shown ? showsWords() : controls.proxyOf(element, visibility) !== null;
+    const rendered = visible || isReachable(element, words);
+    const detailed = index < MAX_DETAILED;
+    const summary = detailed ? summaryOf(element, visibility) : "";
+    const common = { index, visible, rendered, summary, proxied: visible && !shown };
+    if (need === "see") return { ...common, muted: Boolean(match.closest('[aria-hidden="true"]')) };
+    return {
+      ...common,
+      context: detailed && (isAmbiguous || need === "check") ? contextOf(element) : "",
+      enabled: controls.isEnabled(element),
+      inert: isAmbiguous && isInert(element),
+      ...DETAILS[need]({ element, shown, visible, rendered, detailed, attribute, visibility }),
+    };
+  });
+}

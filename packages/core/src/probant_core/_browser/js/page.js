@@ -1,0 +1,16 @@
+// Entry point: the script that runs before the app in every frame. Running it a second time does nothing.
+import { expose, probant } from "./api.js";
+import { limitConsole } from "./console.js";
+import { trackClosedShadowRoots } from "./dom.js";
+import { elementsApi } from "./elements/index.js";
+import { pendingApi, trackPendingWork } from "./pending/index.js";
+import { visibilityApi } from "./visibility/index.js";
+
+export const pageApi = { ...pendingApi, ...visibilityApi, ...elementsApi };
+
+if (!probant()) {
+  expose(pageApi);
+  trackPendingWork();
+  limitConsole();
+  trackClosedShadowRoots();
+}
