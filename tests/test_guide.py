@@ -11,25 +11,17 @@ import yaml
 from probant_cli.commands import probant
 from probant_core._steps import STEPS
 from probant_core.members import guide
-from support.site import Reply, data, page, redirect
+from support.plans import claim_with, load
+from support.site import data, page, redirect
 
 EXAMPLES = [yaml.safe_load(text) for text in re.findall(r"^```yaml\n(.*?)^```", guide(), re.MULTILINE | re.DOTALL)]
+STEP_LIST = [yaml.safe_load(step.example) for step in STEPS.values()]
 
 NOTES = """
 <label>Note <input id=note></label><button onclick="add()">Add</button><ul>%s</ul>
 <script>
 const add = async () => say((await post("/api/notes", JSON.stringify({text: note.value}))).ok ? "" : "Not saved")
 </script>"""
-SHOP = """
-<script>document.title = "Shop"</script><p>Menu</p><p>Rename</p>
-<label>City <input></label><label>Size <select><option>Small<option>Large</select></label>
-<label><input type=checkbox>Gift wrap</label><label><input type=checkbox checked>Newsletter</label>
-<label>Photo <input type=file></label><p draggable=true>Tea</p><p data-testid=basket>Basket</p>
-<table><tr><th>Item<th>Action<tr><td>Bread<td><button>Delete</button>
-<tr><td>Jam<td><button onclick="confirm('Sure?')">Delete</button></table><a href=/ target=_blank>Help</a>"""
-ORDER = """
-<h1>Order 7</h1><p role=status>Paid</p><ul><li>Tea<li>Jam</ul><label>Quantity <input value=2></label>
-<button disabled>Pay</button><a href=/order.csv download>Export</a>"""
 
 # What the guide's `start` runs: it leads the port that probant chose to the test's site.
 RELAY = """
@@ -64,21 +56,17 @@ def shop(site):
     site["/api/notes"] = add
     for number in range(1, 10):
         site[f"/api/notes/{number}"] = lambda request: data({"text": notes[int(request.path[-1]) - 1]})
-    site["/shop"] = SHOP
-    site["/orders/7"] = ORDER
-    site["/order.csv"] = Reply(200, "item\nTea\n", "text/csv")
     return site
 
 
 def test_every_example_passes(project, shop, monkeypatch):
-    """In one run: each list of steps becomes a further claim of the example plan."""
+    """In one run: each list of steps becomes a further claim of the example plan, but for the list of all steps."""
     [plan] = [example for example in EXAMPLES if isinstance(example, dict)]
-    lists = [example for example in EXAMPLES if example is not plan]
+    lists = [example for example in EXAMPLES if example not in (plan, STEP_LIST)]
     claims = plan["claims"] + [{"id": f"list-{n}", "says": "It works", "steps": steps} for n, steps in enumerate(lists)]
     start = plan["start"].replace("python3", f'"{sys.executable}"')
     project.plan(yaml.safe_dump(plan | {"claims": claims, "start": start}))
     project.write("app.py", RELAY.format(port=shop.url.rpartition(":")[2]))
-    project.write("cat.png", "a cat")
     monkeypatch.setenv("PASSWORD", "open-sesame")
 
     results = {check.id: check for check in project.run().manifest.checks}
@@ -92,14 +80,10 @@ def test_no_example_escapes_the_run():
     assert len(re.findall(r"^ *```", guide(), re.MULTILINE)) == 2 * len(EXAMPLES)
 
 
-def test_every_step_has_an_example():
-    def steps_in(node):
-        if isinstance(node, dict):
-            return {key for value in node.values() for key in steps_in(value)}
-        items = node if isinstance(node, list) else []
-        return {key for item in items if isinstance(item, dict) for key in (item if len(item) == 1 else steps_in(item))}
-
-    assert not STEPS.keys() - {key for example in EXAMPLES for key in steps_in(example)}
+def test_every_step_is_listed_with_an_example_that_loads():
+    assert STEP_LIST in EXAMPLES
+    [claim] = load(claim_with(*map(json.dumps, STEP_LIST))).claims
+    assert [placed.step.key for placed in claim.steps[:-1]] == list(STEPS)
 
 
 @pytest.mark.parametrize("line", sorted(set(re.findall(r"`probant ([^`]+)`", guide()))))

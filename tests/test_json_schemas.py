@@ -24,10 +24,10 @@ def validator(name):
     return Draft202012Validator(json.loads((ROOT / f"docs/schemas/{name}.schema.json").read_bytes()))
 
 
-def test_they_are_current():
-    wanted = runpy.run_path(str(ROOT / "scripts/schemas"))["FILES"]
+def test_the_schemas_and_the_step_reference_are_current():
+    wanted = runpy.run_path(str(ROOT / "scripts/generate"))["generated_files"]()
     stale = [path.name for path, text in wanted.items() if path.read_text(encoding="utf-8") != text]
-    assert not stale, "write them again: uv run scripts/schemas"
+    assert not stale, "write them again: uv run scripts/generate"
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -26,7 +26,9 @@ def server():
 def test_the_skill_is_the_current_guide():
     skill = runpy.run_path(str(PLUGIN / "skill.py"))
     text = skill["PATH"].read_text(encoding="utf-8")
-    assert text == skill["FRONT_MATTER"] + guide(), "refresh it: uv run apps/plugin/skill.py"
+    assert text == skill["TEXT"], "refresh it: uv run apps/plugin/skill.py"
+    [pointer] = [line for line in text.removeprefix(skill["FRONT_MATTER"]).splitlines() if line not in guide()]
+    assert "`get_guide`) lists every step" in pointer
     front = yaml.safe_load(text.split("---\n")[1])
     assert front["name"] == skill["PATH"].parent.name
     assert 0 < len(front["description"]) <= 1024

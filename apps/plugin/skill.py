@@ -1,8 +1,7 @@
 """Writes the plugin's skill from the guide: `uv run apps/plugin/skill.py`."""
 
+from importlib.resources import files
 from pathlib import Path
-
-from probant_core.members import guide
 
 PATH = Path(__file__).parent / "skills" / "probant" / "SKILL.md"
 FRONT_MATTER = """\
@@ -15,6 +14,8 @@ description: >-
 ---
 
 """
+# The guide without its list of steps, so that a new step changes nothing here. It points to `probant docs` for them.
+TEXT = FRONT_MATTER + files("probant_core._scaffold").joinpath("guide.md").read_text(encoding="utf-8")
 
 if __name__ == "__main__":
-    PATH.write_text(FRONT_MATTER + guide(), encoding="utf-8", newline="\n")
+    PATH.write_text(TEXT, encoding="utf-8", newline="\n")

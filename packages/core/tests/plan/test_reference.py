@@ -1,4 +1,4 @@
-"""docs/claims.md keeps up with the models."""
+"""The pages about plans keep up with the models, and their examples load."""
 
 import re
 from pathlib import Path
@@ -13,8 +13,10 @@ from probant_core._schema.locator import Locator
 from probant_core._steps import STEPS
 from support.plans import claim_with
 
-PAGE = (Path(__file__).parents[4] / "docs/claims.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
+DOCS = Path(__file__).parents[4] / "docs"
+PAGE = "\n".join((DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("claims", "steps", "signing-in"))
+IN_DOCSTRINGS = [f"- {text}" for kind in STEPS.values() for text in re.findall(r"`(\w+: [^`]+)`", kind.__doc__)]
+EXAMPLES = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL) + IN_DOCSTRINGS
 
 
 def section(title):
@@ -35,6 +37,7 @@ def test_every_step_is_described_with_its_fields_and_an_example(kind):
     text = section(f"`{kind.key}`")
     assert f"- {kind.key}:" in text
     assert [name for name in own if f"`{name}`" not in text] == []
+    assert [name for name, field in fields_of(kind).items() if not field.description] == []
 
 
 @pytest.mark.parametrize("text", EXAMPLES, ids=range(len(EXAMPLES)))

@@ -98,6 +98,7 @@ def _fill_optional_keys(schema: Schema, keys: type[Keys], nested: Schema) -> Non
 
 
 def _step(kind: type[Step], definition: Schema) -> Schema:
+    definition["description"] = definition["description"].partition("\n\n")[0]  # The rest is for docs/steps.md.
     forms = [_ref(kind.__name__)]
     if main := main_field(kind):
         forms.append(definition["properties"][main])

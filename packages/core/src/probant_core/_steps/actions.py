@@ -14,7 +14,11 @@ from probant_core._verdict.text import squeeze
 
 
 class Click(Action, Locator):
-    """Clicks an element."""
+    """Clicks an element.
+
+    A caption that lets the pointer through, such as a label in a diagram, stands for what lies beneath it, here and in
+    `hover` and `drag`.
+    """
 
     key = "click"
     example = "click: { role: button, name: Add }"
@@ -35,7 +39,7 @@ class DoubleClick(Click):
 
 
 class RightClick(Click):
-    """Clicks an element with the right button, to open the app's context menu."""
+    """Clicks an element with the right button, to open the app's context menu. The browser's cannot be reached."""
 
     key = "right_click"
     example = "right_click: { text: notes.txt }"
@@ -67,7 +71,7 @@ class Tick(Action, Locator):
 
 
 class Untick(Action, Locator):
-    """Clears a checkbox or switch."""
+    """Clears a checkbox or switch, also one that its label covers."""
 
     key = "uncheck"
     example = "uncheck: { label: Gift wrap }"
@@ -78,13 +82,16 @@ class Untick(Action, Locator):
 
 
 class Fill(Action, Locator):
-    """Replaces the text of a field."""
+    """Replaces the text of a field.
+
+    It works in code editors such as Monaco too; `expect_text` reads what those show.
+    """
 
     key = "fill"
     example = "fill: { label: Note, value: buy milk }"
     types = True
 
-    value: str = Field(description="What to type.")
+    value: str = Field(description="What to type. An empty value clears the field.")
 
     async def perform(self, context: StepContext, timeout: float) -> None:
         await context.session.actions.fill(self, self.value, timeout)
@@ -134,7 +141,10 @@ class Press(Action, Locator):
 
 
 class Upload(Action, Locator):
-    """Picks files in a file input, hidden or not, or through a button that opens the file chooser."""
+    """Picks files in a file input, hidden or not, or through a button that opens the file chooser.
+
+    The button may also have a transparent file input laid over it.
+    """
 
     key = "upload"
     example = "upload: { label: Photo, file: samples/cat.png }"
@@ -154,20 +164,23 @@ class Drag(Action, Locator):
     key = "drag"
     example = "drag: { text: Write tests, to: { testid: done } }"
 
-    to: Locator = Field(description="Where to drop it.")
+    to: Locator = Field(description="A locator for where to drop it.")
 
     async def perform(self, context: StepContext, timeout: float) -> None:
         await context.session.actions.drag(self, self.to, timeout)
 
 
 class Dialog(Operation):
-    """Says what to do with the next alert, confirm or prompt. Without it, dialogs are accepted."""
+    """Says what to do with the next alert, confirm or prompt. Without it, dialogs are accepted.
+
+    It goes before the step that opens the dialog: `dialog: { text: New name, answer: Groceries }`.
+    """
 
     key = "dialog"
     example = "dialog: dismiss"
     main = "action"
 
-    action: Literal["accept", "dismiss"] = Field("accept", description="Which button to press.")
+    action: Literal["accept", "dismiss"] = Field("accept", description="Which button to press; `accept` if left out.")
     answer: str | None = Field(None, description="What to type into a prompt.")
     text: Text | None = Field(None, description="The dialog's message must contain this.")
 

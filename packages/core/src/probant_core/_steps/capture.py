@@ -16,19 +16,34 @@ from probant_core._verdict.mismatch import StepFailedError, explained, quote
 
 
 class Capture(Operation, Locator):
-    """Names a value, so that later steps can say `${name}`. With a locator, it is a field's value or a text."""
+    """Names a value, so that later steps can say `${name}`. A locator gives a field's value, or an element's text.
+
+    It takes exactly one source: a locator, `cookie`, `json`, `header` or `from`. An empty value fails the step. With
+    `capture: { as: order, from: url, pattern: '/orders/([0-9]+)' }`, a later step can say
+    `http: "/api/orders/${order}"`.
+    """
 
     key = "capture"
     example = "capture: { as: order, testid: order-number }"
     must_locate = False
 
-    variable: str = Field(alias="as", pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description="The name to give it.")
+    variable: str = Field(
+        alias="as",
+        pattern=r"^[A-Za-z_][A-Za-z0-9_]*$",
+        description="The name: letters, digits and `_`, not starting with a digit or `PROBANT_`.",
+    )
     attribute: Text | None = Field(None, description="With a locator: take this attribute instead.")
     cookie: Text | None = Field(None, description="Take this cookie.")
-    json_: Text | None = Field(None, alias="json", description="A path such as `items.0.id` in the last output.")
+    json_: Text | None = Field(
+        None,
+        alias="json",
+        description="Take this path, such as `items.0.id`, from the output of the last `http` or `cmd`.",
+    )
     header: Text | None = Field(None, description="Take this header of the last `http` answer.")
     origin: Literal["url", "output"] | None = Field(
-        None, alias="from", description="Take the page's address, or the output of the last `cmd` or `http`."
+        None,
+        alias="from",
+        description="`url` for the page's address, or `output` for that of the last `cmd` or `http`.",
     )
     pattern: Text | None = Field(None, description="A regular expression: keep its first group, or all it matches.")
     secret: bool = Field(False, description="Hide the value in all evidence.")

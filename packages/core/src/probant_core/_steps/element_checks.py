@@ -71,7 +71,10 @@ class ExpectHidden(ElementCheck):
 
 
 class ExpectCount(ElementCheck):
-    """Exactly this many matches are visible, partial names included. A count of 0 waits for the page to settle."""
+    """Exactly this many matches are visible. A count of 0 waits for the page to settle.
+
+    Partial names count, unless the locator is `exact`.
+    """
 
     key = "expect_count"
     example = "expect_count: { role: listitem, count: 3 }"

@@ -59,7 +59,7 @@ class Reload(Navigation):
 
 
 class Back(Navigation):
-    """Goes back one page."""
+    """Goes back one page in the tab's history."""
 
     key = "back"
     example = "back: true"
@@ -72,7 +72,7 @@ class Back(Navigation):
 
 
 class CloseTab(Action):
-    """Closes the tab; the one that opened it is the page again."""
+    """Closes a tab that a step opened, which had become the page. Its opener is the page again."""
 
     key = "close_tab"
     example = "close_tab: true"
@@ -85,7 +85,10 @@ class CloseTab(Action):
 
 
 class As(BrowserlessStep):
-    """Switches to the browser context of one of the plan's `users`, where that user last was."""
+    """Switches to the browser context of one of the plan's `users`, where that user last was.
+
+    At first that is a blank page, so a `goto` follows.
+    """
 
     key = "as"
     example = "as: admin"

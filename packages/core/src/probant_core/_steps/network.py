@@ -23,7 +23,11 @@ def _fields_set(model: Written, *fields: str) -> list[str]:
 
 
 class Http(RetryableCheck):
-    """Calls the app with the claim's cookies, and checks the answer."""
+    """Calls the app with the claim's cookies, and checks the answer.
+
+    It needs no browser. Give at most one of `json`, `form` and `body`. In `expect_json`, a list may have more items, in
+    any order, but `[]` means empty. `retry` [waits for a background job](claims.md#retrying).
+    """
 
     key = "http"
     example = "http: { method: POST, path: /api/notes, json: { text: buy milk }, expect_status: 201 }"
@@ -102,7 +106,10 @@ class Http(RetryableCheck):
 
 
 class Mock(Operation):
-    """Answers, fails or delays the page's own requests, for the rest of the claim."""
+    """Answers, fails or delays the page's own requests, for the rest of the claim.
+
+    It does not touch `http` steps. Give at most one of `body` and `json`.
+    """
 
     key = "mock"
     example = "mock: { path: /api/notes, method: POST, status: 500 }"

@@ -14,7 +14,10 @@ from probant_core._verdict.urls import glob_matches, holds, path_of, url_mismatc
 
 
 class ExpectUrl(Check[tuple[str, str]]):
-    """The page's address contains this. A path never matches inside the query, and `/` alone is the app's root."""
+    """The page's address contains this. A path never matches inside the query, and `/` alone is the app's root.
+
+    A value that starts with `/` is a path. It may be any part of the page's path: `/orders` holds on `/shop/orders/5`.
+    """
 
     key = "expect_url"
     example = "expect_url: /dashboard"
@@ -31,7 +34,7 @@ class ExpectUrl(Check[tuple[str, str]]):
 
 
 class ExpectStatus(Check[int | None]):
-    """The page itself was answered with this status. Later checks may then look at it, even if it is an error page."""
+    """The page itself was answered with this status. Checks on an error page hold only after this one."""
 
     key = "expect_status"
     example = "expect_status: 404"
@@ -65,7 +68,7 @@ class ExpectDownload(Check[list[Download]]):
     main = "name"
     reads_page = False
 
-    name: Text = Field("*", description="A part of the file's name; `*` stands for anything.")
+    name: Text = Field("*", description="A part of the file's name; `*` stands for anything, and `true` is any name.")
     contains: Text | None = Field(None, description="Text that the file must hold.")
 
     @field_validator("name", mode="before")
@@ -99,11 +102,11 @@ class ExpectRequest(Check[tuple[str, list[Request]]]):
     main = "path"
     reads_page = False
 
-    path: Text = Field(description="As for `mock`, but without a `?` it matches whatever the query.")
+    path: Text = Field(description="A glob, as for `mock`, but without a `?` it matches whatever the query.")
     method: Method | None = Field(None, description="Any, if left out.")
     status: HttpStatus | None = Field(None, description="What it must have been answered with.")
     body: Text | None = Field(None, description="Text that the request's body must hold.")
-    json_: Json = Field(None, alias="json", description="A subset of the request's JSON body.")
+    json_: Json = Field(None, alias="json", description="Instead of `body`: a subset of the request's JSON.")
 
     @model_validator(mode="after")
     def _one_body(self) -> Self:
@@ -135,3 +138,13 @@ class ExpectRequest(Check[tuple[str, list[Request]]]):
         if self.body is not None and not body_contains(request.sent, self.body):
             return Mismatch(expected=f"a body with {quote(self.body)}", actual=quote(request.sent))
         return None if self.json_ is None else json_difference(self.json_, request.sent)
+
+
+class ExpectLang(Check[str]):
+    """The page declares this language."""
+
+    key = "expect_lang"
+    example = "expect_lang: en"
+    main = "lang"
+
+    lang: Text = Field(description="As in the `lang` of `<html>`.")

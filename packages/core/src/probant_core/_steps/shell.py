@@ -12,7 +12,10 @@ from probant_core._verdict.output import Output
 
 
 class Cmd(RetryableCheck):
-    """Runs a shell command from the project root, and checks how it ends."""
+    """Runs a shell command from the project root, and checks how it ends.
+
+    It needs no browser. `retry` [waits for a background job](claims.md#retrying).
+    """
 
     key = "cmd"
     example = "cmd: { run: notes add milk, expect_output: Added }"

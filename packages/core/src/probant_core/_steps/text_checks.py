@@ -29,7 +29,11 @@ class TextCheck(Check[PageText | None], Locator):
 
 
 class ExpectText(TextCheck):
-    """This text is visible on the page, or in what a locator finds."""
+    """This text is visible on the page, or in what a locator finds.
+
+    Any part of the text matches, so `Saved` is in "Not Saved", but [a part of a number](claims.md#how-text-is-matched)
+    does not. The locator cannot be by text: `expect_text: { role: alert, text: Name is required }`.
+    """
 
     key = "expect_text"
     example = "expect_text: Saved"
@@ -49,7 +53,11 @@ class ExpectText(TextCheck):
 
 
 class ExpectNoText(TextCheck):
-    """This text is not visible once the page has settled."""
+    """This text is not visible once the page has settled.
+
+    With a locator, only that part of the page is read, and the check also holds if there is no such part. [Numbers and
+    `exact`](claims.md#how-text-is-matched) count as for `expect_text`.
+    """
 
     key = "expect_no_text"
     example = "expect_no_text: Something went wrong"
@@ -65,7 +73,7 @@ class ExpectNoText(TextCheck):
 
 
 class ExpectTitle(Check[str]):
-    """The tab's title contains this text."""
+    """The tab's title contains this text. As for `expect_text`, a part of a number does not match."""
 
     key = "expect_title"
     example = "expect_title: Inbox"
