@@ -118,6 +118,13 @@ def test_a_blocked_run_is_an_answer_without_a_picture(server, notes, site):
     assert "has no frame" in server.call("get_frames").text
 
 
+def test_a_remedy_names_the_tools_own_arguments(server, app):
+    app.plan("claims: [{ id: works, says: A, steps: [cmd: echo] }, { id: later, says: B }]")
+    report = server.call("run_proof", cwd=app.cwd, strict=True).text
+    assert "to do: See why in the report, or drop strict." in report
+    assert "--strict" in report.partition("again: ")[2]
+
+
 def test_run_tests(server, app, site):
     spec = """
         const { expect, test } = require("@playwright/test");

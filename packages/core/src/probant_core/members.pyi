@@ -9,6 +9,7 @@ from ._github.comment import post_comment as post_comment
 from ._github.job import report_to_job as report_to_job
 from ._guard import check_plan as check_plan
 from ._guard import validate_plan as validate_plan
+from ._paths import display_path as display_path
 from ._plan import json_schema as json_schema
 from ._plugins import key_store as key_store
 from ._plugins import list_models as list_models
@@ -16,6 +17,7 @@ from ._plugins import mcp_server as mcp_server
 from ._plugins import preferences as preferences
 from ._process.model_keys import KEY_VARIABLES as KEY_VARIABLES
 from ._render.escape import plain as plain
+from ._render.short import short_report as short_report
 from ._run.engine import Engine as Engine
 from ._run.open_check import OpenCheck as OpenCheck
 from ._saved.read import check_frames as check_frames

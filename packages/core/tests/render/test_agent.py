@@ -86,7 +86,7 @@ def test_markdown_and_junit_give_the_grounds_of_a_pass():
         "pass condition: An error asks for some text",
         'cited: expect_text "Write something"',
         CAVEAT,
-        "Driven by local/small: 5,200 tokens in (3,100 cached), 140 out, 4 requests",
+        "Run by local/small: 5,200 tokens in (3,100 cached), 140 out, 4 requests",
     ]
 
 

@@ -192,7 +192,7 @@ def test_control_codes_are_spelt_out():
 def test_twelve_passes_are_small_and_carry_only_what_they_need():
     report = html_report(manifest(*(passed(f"claim-{n}") for n in range(12))))
     assert len(report.encode()) < 30_000
-    assert not [name for name in (".ledger", ".changes", ".wipe") if name in report]
+    assert not [name for name in (".assertions", ".changes", ".wipe") if name in report]
 
 
 @in_browser

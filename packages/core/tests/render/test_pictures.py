@@ -4,7 +4,7 @@ import random
 import pytest
 from PIL import Image, ImageChops, ImageFont
 
-from probant_core._render.canvas import Face, face
+from probant_core._render.canvas import Font, load_font
 from probant_core._render.contact import contact_sheet
 from probant_core._render.terminal import terminal_frame
 from probant_core._schema.manifest import Transcript
@@ -105,20 +105,20 @@ def test_every_status_and_a_full_palette_fit_in_256_colours(tmp_path):
 
 
 def test_text_wraps_between_words_and_marks_its_cut():
-    font = face("mono", 16)
+    font = load_font("mono", 16)
     ten = font.width("0" * 10)
     assert font.wrap("a saved note is listed", ten, 3) == ["a saved", "note is", "listed"]
     assert font.wrap("x" * 30, ten, 2) == ["x" * 10, "x" * 9 + "…"]
 
 
 def test_pillows_own_font_can_stand_in_for_a_monospace_one():
-    font = Face(ImageFont.load_default(17), fixed=True)
+    font = Font(ImageFont.load_default(17), fixed=True)
     assert font.width("iiii") == font.width("MMMM") > 30
     assert font.glyph("W")[0].width <= font.width("i")
 
 
-def terminal(output, result):
-    return terminal_frame(Transcript(command="make\x1b[0m all " * 50, output=output, result=result))
+def terminal(output, result, kind="cmd"):
+    return terminal_frame(Transcript(command="make\x1b[0m all " * 50, output=output, result=result), kind)
 
 
 def test_a_terminal_frame_is_small():
@@ -127,9 +127,9 @@ def test_a_terminal_frame_is_small():
     assert len(png) < 12_000
 
 
-@pytest.mark.parametrize(("result", "shows_end"), [("exit 1", True), ("404 Not Found", False)])
-def test_a_long_command_shows_its_end_and_a_long_response_its_start(result, shows_end):
+@pytest.mark.parametrize(("kind", "result", "shows_end"), [("cmd", "exit 1", True), ("http", "404 Not Found", False)])
+def test_a_long_command_shows_its_end_and_a_long_response_its_start(kind, result, shows_end):
     middle = "\n.\n" * 50
-    usual = terminal(f"a{middle}a", result)
-    assert (terminal(f"a{middle}b", result) != usual) is shows_end
-    assert (terminal(f"b{middle}a", result) != usual) is not shows_end
+    usual = terminal(f"a{middle}a", result, kind)
+    assert (terminal(f"a{middle}b", result, kind) != usual) is shows_end
+    assert (terminal(f"b{middle}a", result, kind) != usual) is not shows_end

@@ -10,7 +10,7 @@ from probant_core._render.contact import contact_sheet
 from probant_core._render.escape import manifest_json
 from probant_core._render.junit import junit_report
 from probant_core._render.markdown import markdown_report
-from probant_core._render.messages import parse
+from probant_core._render.runner_errors import parse
 from probant_core._render.short import LIMIT, short_report
 from probant_core._schema.base import Source
 from probant_core._schema.manifest import ClaimDetail, Manifest

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,50 +20,50 @@ _HOW_TO_ACT = (
 
 
 @dataclass(frozen=True)
-class Call:
-    """Where a call works, and whom it tells of its progress."""
+class ToolContext:
+    """What a handler needs besides its arguments: the server's state, and a listener for progress."""
 
     state: ServerState
-    tell: Callable[[probant_core.Progress], None]
+    on_progress: Callable[[probant_core.Progress], None]
 
 
-async def get_guide(_call: Call, _given: arguments.Arguments) -> list[Part]:
-    """The guide."""
+async def get_guide(_context: ToolContext, _given: arguments.Arguments) -> list[Part]:
+    """Gives the guide to writing and running claims."""
     return [members.guide()]
 
 
-async def check_plan(call: Call, given: arguments.CheckPlan) -> list[Part]:
-    """A plan's mistakes are the answer here, not an error."""
-    root = call.state.root
+async def check_plan(context: ToolContext, given: arguments.CheckPlan) -> list[Part]:
+    """Validates the plan. Its mistakes are the answer here, not an error."""
+    root = context.state.root
     cwd = root.project(given.cwd, given.plan_path)
     review = await members.check_plan(cwd, given.plan_path, given.base)
     return [root.shorten(review.report())]
 
 
-async def run(call: Call, given: arguments.RunArguments, **fixed: Any) -> list[Part]:
+async def run(context: ToolContext, given: arguments.RunArguments, **fixed: Any) -> list[Part]:
     """Makes a run. `fixed` are the options that set one run tool apart from another."""
-    state = call.state
+    state = context.state
 
-    async def job(session: members.Engine) -> list[Part]:
+    async def job(engine: members.Engine) -> list[Part]:
         options = given.options(state.root, **fixed)
-        notes = await _make_way(state)
-        done = state.note(await session.run(options, on_progress=call.tell))
-        return [*notes, _short_report(state, done, type(given)), *await _contact_sheet(state, done)]
+        notes = await _end_open_check(state)
+        done = state.remember(await engine.run(options, on_progress=context.on_progress))
+        return [*notes, _short_report(state, done, type(given), rerun=True), *await _contact_sheet(state, done)]
 
-    return await state.in_turn(job)
+    return await state.run_exclusive(job)
 
 
-async def get_report(call: Call, given: arguments.GetReport) -> list[Part]:
-    """The short report, or one check in full."""
-    saved = call.state.root.run(given.cwd or call.state.last_project, given.run)
+async def get_report(context: ToolContext, given: arguments.GetReport) -> list[Part]:
+    """Gives a saved run's short report, or one check in full."""
+    saved = context.state.root.run(given.cwd or context.state.last_project, given.run)
     if given.claim_id:
         return [members.check_report(saved, given.claim_id)]
-    return [saved.render(), *await _contact_sheet(call.state, saved)]
+    return [saved.render(), *await _contact_sheet(context.state, saved)]
 
 
-async def get_frames(call: Call, given: arguments.GetFrames) -> list[Part]:
-    """Each frame after its caption."""
-    saved = call.state.root.run(given.cwd or call.state.last_project, given.run)
+async def get_frames(context: ToolContext, given: arguments.GetFrames) -> list[Part]:
+    """Gives a check's frames, each after its caption."""
+    saved = context.state.root.run(given.cwd or context.state.last_project, given.run)
     parts: list[Part] = []
     for caption, file in members.check_frames(saved, given.claim_id, tuple(given.steps))[: arguments.MAX_FRAMES]:
         picture = await asyncio.to_thread(replies.image, file)
@@ -72,14 +71,14 @@ async def get_frames(call: Call, given: arguments.GetFrames) -> list[Part]:
     return parts or ["That check has no frame. If it ran and passed, run it again with keep_evidence."]
 
 
-async def open_check(call: Call, given: arguments.CheckArguments) -> list[Part]:
-    """The guide to the calls, the task and the start page; or the report, if it was blocked at once."""
-    state = call.state
+async def open_check(context: ToolContext, given: arguments.CheckArguments) -> list[Part]:
+    """Opens a check. Gives the guide to the calls, the task and the start page, or the report if it was blocked."""
+    state = context.state
 
-    async def job(session: members.Engine) -> list[Part]:
+    async def job(engine: members.Engine) -> list[Part]:
         options = given.options(state.root)
-        notes = await _make_way(state)
-        state.check = check = session.open_check(
+        notes = await _end_open_check(state)
+        state.check = check = engine.open_check(
             options,
             check_id=given.id,
             intent=given.intent,
@@ -92,18 +91,18 @@ async def open_check(call: Call, given: arguments.CheckArguments) -> list[Part]:
         head = "\n".join([*notes, _HOW_TO_ACT, check.guide, ""])
         return [f"{head}\n{replies.fit([briefing], replies.LIMIT - replies.size(head) - 1)}"]
 
-    return await state.in_turn(job)
+    return await state.run_exclusive(job)
 
 
-async def act(call: Call, given: arguments.Act) -> list[Part]:
-    """Stops at a call that does not work, since those after it were written for another page."""
-    state = call.state
+async def act(context: ToolContext, given: arguments.Act) -> list[Part]:
+    """Makes calls in the open check. It stops at one that fails, since the rest were written for another page."""
+    state = context.state
     if not all(isinstance(each.get("tool"), str) for each in given.calls):
         raise UsageError(
             'Nothing was run. Each call names its tool beside its arguments: {"tool":"press","key":"Tab"}.'
         )
 
-    async def job(_session: members.Engine) -> list[Part]:
+    async def job(_engine: members.Engine) -> list[Part]:
         if (check := state.check) is None:
             raise UsageError("No check is open. Call open_check first; get_report shows one that has ended.")
         answers: list[str] = []
@@ -115,36 +114,38 @@ async def act(call: Call, given: arguments.Act) -> list[Part]:
             if reply.is_error:
                 break
         end = [f"Not run: the calls from {len(answers) + 1} on."] if len(answers) < len(given.calls) else []
-        end += ["", await _verdict(state)] if check.over else []
+        if check.over:
+            end += ["", await _verdict(state)]
         room = replies.LIMIT - replies.size("\n".join(["", *end]))
         return ["\n".join([replies.fit(answers, room), *end]).strip()]
 
-    return await state.in_turn(job)
+    return await state.run_exclusive(job)
 
 
-async def _make_way(state: ServerState) -> list[str]:
-    """An open check holds the app, and its caller has moved on."""
+async def _end_open_check(state: ServerState) -> list[str]:
+    """Ends a check that its caller left open, since it holds the app, and says so."""
     ended = await state.end_check()
     return [f"The open check ended unfinished, as run {ended.manifest.run_id}."] if ended else []
 
 
 async def _verdict(state: ServerState) -> str:
+    """Ends the open check and gives its report. The check is in no file, so no command could repeat it."""
     ended = await state.end_check()
     assert ended is not None
-    # No command repeats a check that is in no file.
-    return re.sub(r"(?m)^again: .*\n", "", _short_report(state, ended, arguments.OpenCheck))
+    return _short_report(state, ended, arguments.OpenCheck, rerun=False)
 
 
-def _short_report(state: ServerState, done: probant_core.Run, takes: type[arguments.Arguments]) -> str:
-    report = re.sub(r"(?m)^  to do: .*", lambda remedy: takes.rename_flags(remedy[0]), done.render())
-    return f"{report}\n{state.root.shorten(done.error)}" if done.error else report
+def _short_report(state: ServerState, run: probant_core.Run, takes: type[arguments.Arguments], *, rerun: bool) -> str:
+    """The short report, whose remedies name the arguments that the tool `takes`."""
+    folder = members.display_path(run.folder) if run.folder else None
+    report = members.short_report(run.manifest, folder, rename_flags=takes.rename_flags, rerun=rerun)
+    return f"{report}\n{state.root.shorten(run.error)}" if run.error else report
 
 
-async def _contact_sheet(state: ServerState, done: probant_core.Run) -> list[Part]:
-    """With no frame on it, it would only repeat the report."""
-    if done.folder is None or not any(check.frame for check in done.manifest.checks):
+async def _contact_sheet(state: ServerState, run: probant_core.Run) -> list[Part]:
+    """The run's contact sheet, unless it has no frame and so would only repeat the report."""
+    if run.folder is None or not any(check.frame for check in run.manifest.checks):
         return []
-    sheet = await asyncio.to_thread(
-        replies.image, state.root.require_inside(done.folder / "contact.png", "The contact sheet")
-    )
+    file = state.root.require_inside(run.folder / "contact.png", "The contact sheet")
+    sheet = await asyncio.to_thread(replies.image, file)
     return [sheet] if sheet else []

@@ -1,4 +1,4 @@
-"""The two ways in: the `Server` port, which `probant mcp` starts, and the `probant-mcp` command."""
+"""The two entry points: the `Server` port, which `probant mcp` starts, and the `probant-mcp` command."""
 
 import argparse
 import os
@@ -8,12 +8,12 @@ from pathlib import Path
 
 from probant_core import UsageError
 
-_USAGE = 3
+_EXIT_USAGE = 3
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 
 
 class StdioServer:
-    """The `Server` port. Only `serve` loads the SDK."""
+    """Implements core's `Server`. Only `serve` loads the SDK."""
 
     def serve(self, root: Path) -> None:
         """Speaks MCP on stdio until the client has gone, and keeps every path within `root`."""
@@ -33,9 +33,9 @@ class StdioServer:
 
 
 def main() -> None:
-    """`probant-mcp [--root DIR]`."""
+    """Runs the command `probant-mcp [--root DIR]`."""
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
-        # Plans, pages and Node speak UTF-8, and Python cannot change its mind about file names once it has started.
+        # Plans, pages and Node serve_stdio UTF-8, and Python cannot change its mind about file names once it has started.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     parser = argparse.ArgumentParser(prog="probant-mcp", description="Serve probant's tools over MCP, on stdio.")
     parser.add_argument("--root", type=Path, default=Path(), metavar="DIR", help="the folder that no path may leave")
@@ -43,4 +43,4 @@ def main() -> None:
         StdioServer().serve(parser.parse_args().root)
     except UsageError as error:
         sys.stderr.write(f"{error}\n")
-        sys.exit(_USAGE)
+        sys.exit(_EXIT_USAGE)

@@ -17,26 +17,27 @@ LIMIT: Final = 7900
 LONGEST_SIDE: Final = 1568
 """Models scale a larger image down, so more would only cost time."""
 
-_MOST_IMAGE_BYTES: Final = 700_000
+_MAX_IMAGE_BYTES: Final = 700_000
 _QUOTED: Final = re.compile(r"(?:^ .*\n)+", re.MULTILINE)
 
 Part = str | types.ImageContent
 
 
 def size(text: str) -> int:
-    """In UTF-8 bytes."""
+    """The text's length in UTF-8 bytes."""
     return len(text.encode(errors="replace"))
 
 
 def result(parts: Sequence[Part]) -> types.CallToolResult:
-    """Its texts share the limit."""
+    """A tool's result, whose texts together stay within `LIMIT`."""
     content: list[types.ContentBlock] = []
     room = LIMIT
     for part in parts:
         if isinstance(part, str):
             text = _cut(members.plain(part), room)
             room -= size(text)
-            content += [types.TextContent(text=text)] if text else []
+            if text:
+                content.append(types.TextContent(text=text))
         else:
             content.append(part)
     return types.CallToolResult(content=content)
@@ -48,19 +49,21 @@ def error(text: str) -> types.CallToolResult:
 
 
 def _cut(text: str, room: int) -> str:
-    """Loses the middle, since the last line often sums up."""
+    """Cuts text to `room` bytes. It drops the middle, since the last line often sums up."""
     if size(text) <= room:
         return text
     if room < 200:
         return ""
     data, tail = text.encode(), room // 8
-    start, end = data[: room - tail - 50].decode(errors="ignore"), data[-tail:].decode(errors="ignore")
-    start, end = start.rpartition("\n")[0] or start, end.partition("\n")[2] or end
+    start = data[: room - tail - 50].decode(errors="ignore")
+    end = data[-tail:].decode(errors="ignore")
+    start = start.rpartition("\n")[0] or start  # Whole lines, where there are any.
+    end = end.partition("\n")[2] or end
     return f"{start}\n[{size(text) - size(start) - size(end):,} bytes left out]\n{end}"
 
 
 def fit(answers: Sequence[str], room: int) -> str:
-    """A trial's answers within `room` bytes. Each keeps its start, which has the id of an assertion.
+    """Joins an open check's answers within `room` bytes. Each keeps its start, which has the id of an assertion.
 
     Only text from the page is indented, and the longest stretches of that give way first.
     """
@@ -86,13 +89,13 @@ def _start_of(quoted: str, share: int) -> str:
 
 
 def image(file: Path) -> types.ImageContent | None:
-    """As PNG or JPEG, which every client takes. None if the file is missing or is no picture."""
+    """The file as PNG or JPEG, which every client takes. None if it is missing or is no picture."""
     from PIL import Image
 
     try:
         with Image.open(file, formats=("PNG", "JPEG", "WEBP")) as picture:
             kind = str(picture.format)
-            if kind != "WEBP" and max(picture.size) <= LONGEST_SIDE and file.stat().st_size <= _MOST_IMAGE_BYTES:
+            if kind != "WEBP" and max(picture.size) <= LONGEST_SIDE and file.stat().st_size <= _MAX_IMAGE_BYTES:
                 picture.load()
                 data = file.read_bytes()
             else:

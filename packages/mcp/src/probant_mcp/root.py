@@ -8,13 +8,13 @@ from probant_core import UsageError, members
 
 
 class Root:
-    """Links are followed before a path is judged."""
+    """The server's root folder, and the checks that keep paths inside it. Links are followed first."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def require_inside(self, path: Path, what: str) -> Path:
-        """The path from the root, or `UsageError`. `what` is its name to the caller."""
+        """Returns the path joined to the root, or raises `UsageError`, which calls it `what`."""
         try:
             real = Path(os.path.realpath(self.path / path))
             real.exists()

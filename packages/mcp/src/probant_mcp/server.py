@@ -1,4 +1,4 @@
-"""Joins the tools to the SDK. Its low-level server is used since the other one ignores unknown arguments."""
+"""Registers the tools with the SDK. Its low-level server is used, since the high-level one ignores unknown arguments."""
 
 import asyncio
 import logging
@@ -10,8 +10,8 @@ from mcp.server.lowlevel import Server
 
 from probant_core import PlanError, ProbantError
 from probant_mcp import __version__, replies
-from probant_mcp.handlers import Call
-from probant_mcp.progress import Reporter
+from probant_mcp.handlers import ToolContext
+from probant_mcp.progress import ProgressReporter
 from probant_mcp.state import ServerState
 from probant_mcp.tools import TOOLS
 
@@ -23,16 +23,16 @@ _Context = ServerRequestContext[Any, Any]
 
 
 def make_server(state: ServerState) -> Server[Any]:
-    """A server whose tools all work at this bench."""
+    """An MCP server whose tools share this state."""
 
     async def list_tools(_context: _Context, _params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.definition() for tool in TOOLS.values()])
 
     async def call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        reporter = Reporter(context.session.report_progress)
+        reporter = ProgressReporter(context.session.report_progress)
         reporting = asyncio.create_task(reporter.keep_reporting())
         try:
-            return await _answer(params.name, params.arguments or {}, Call(state, reporter.hear))
+            return await _answer(params.name, params.arguments or {}, ToolContext(state, reporter.on_progress))
         finally:
             reporting.cancel()
 
@@ -41,15 +41,14 @@ def make_server(state: ServerState) -> Server[Any]:
     )
 
 
-async def _answer(name: str, given: dict[str, Any], call: Call) -> types.CallToolResult:
-    """Only misuse is a tool error, and nothing ends the server."""
+async def _answer(name: str, given: dict[str, Any], context: ToolContext) -> types.CallToolResult:
+    """Runs one tool call. Only misuse is a tool error, and no exception ends the server."""
     if (tool := TOOLS.get(name)) is None:
         return replies.error(f"There is no tool {name[:80]!r}. The tools are {', '.join(TOOLS)}.")
     try:
-        return replies.result(await tool.handle(call, tool.arguments.read(given)))
+        return replies.result(await tool.handle(context, tool.arguments.read(given)))
     except ProbantError as error:
-        text = call.state.root.shorten(str(error))
-
+        text = context.state.root.shorten(str(error))
         return replies.error(text if isinstance(error, PlanError) else tool.arguments.rename_flags(text))
     except Exception as error:
         logging.getLogger(__name__).exception("%s failed", name)

@@ -1,4 +1,4 @@
-"""What the tools share: the root, one warm session, and the check that is open."""
+"""What the tools share: the root, one warm engine, and the check that is open."""
 
 from __future__ import annotations
 
@@ -16,24 +16,24 @@ T = TypeVar("T")
 
 
 class ServerState:
-    """One job has the app at a time, since two might want the same port, database or plan file."""
+    """The server's state. Jobs run one at a time, since two might want the same port, database or plan file."""
 
     def __init__(self, root: Root) -> None:
         self.root = root
         self.check: members.OpenCheck | None = None
         self.last_project: Path | None = None
-        """That of the latest run, where the tools that read runs look unless told otherwise."""
-        self._session: members.Engine | None = None
+        """The project of the latest run, where the tools that read runs look unless told otherwise."""
+        self._engine: members.Engine | None = None
         self._stack = AsyncExitStack()
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._jobs: set[asyncio.Task[Any]] = set()
 
-    async def in_turn(self, job: Callable[[members.Engine], Awaitable[T]]) -> T:
-        """Does the job after those before it. If cancelled, it keeps its turn until it has cleaned up.
+    async def run_exclusive(self, job: Callable[[members.Engine], Awaitable[T]]) -> T:
+        """Runs the job once earlier ones have ended. If cancelled, it holds the lock until it has cleaned up.
 
         The job is a task of its own, and so is cancelled once. The SDK cancels its own tasks again at every await.
         """
-        task = asyncio.create_task(self._do(job))
+        task = asyncio.create_task(self._run_locked(job))
         self._jobs.add(task)
         task.add_done_callback(self._jobs.discard)
         try:
@@ -42,25 +42,25 @@ class ServerState:
             _cancel_once(task)
             raise
 
-    async def _do(self, job: Callable[[members.Engine], Awaitable[T]]) -> T:
-        async with self._turn:
-            self._session = self._session or await self._stack.enter_async_context(members.Engine())
+    async def _run_locked(self, job: Callable[[members.Engine], Awaitable[T]]) -> T:
+        async with self._lock:
+            self._engine = self._engine or await self._stack.enter_async_context(members.Engine())
             try:
-                return await job(self._session)
+                return await job(self._engine)
             except asyncio.CancelledError:
                 await self._abandon_check()
                 raise
 
-    def note(self, run: probant_core.Run) -> probant_core.Run:
-        """Remembers whose run it is."""
+    def remember(self, run: probant_core.Run) -> probant_core.Run:
+        """Notes the run's project as the one that was used last."""
         if run.folder is not None:
             self.last_project = run.folder.parents[2]  # Above .probant/runs/.
         return run
 
     async def end_check(self) -> probant_core.Run | None:
-        """The run of the open check, if there is one, which is cancelled unless it is over."""
+        """Ends the open check, if there is one, and returns its run. An unfinished check is cancelled."""
         check, self.check = self.check, None
-        return self.note(await check.close()) if check else None
+        return self.remember(await check.close()) if check else None
 
     async def _abandon_check(self) -> None:
         with suppress(ProbantError):

@@ -1,4 +1,4 @@
-"""The nine tools, as a client is told of them."""
+"""The nine tools, with the descriptions that a client gets."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -10,23 +10,23 @@ from mcp import types
 from probant_mcp import arguments, handlers
 from probant_mcp.replies import Part
 
-_READS: Final = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_RUNS: Final = types.ToolAnnotations(destructive_hint=True, open_world_hint=True)
+_READ_ONLY: Final = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_RUNS_THE_APP: Final = types.ToolAnnotations(destructive_hint=True, open_world_hint=True)
 """These run the plan's shell commands, and act on a real app."""
 
 
 @dataclass(frozen=True)
 class Tool:
-    """What a tool is called, says of itself, takes and does."""
+    """A tool's name, description, arguments and handler."""
 
     name: str
     description: str
     annotations: types.ToolAnnotations
     arguments: type[arguments.Arguments]
-    handle: Callable[[handlers.Call, Any], Awaitable[list[Part]]]
+    handle: Callable[[handlers.ToolContext, Any], Awaitable[list[Part]]]
 
     def definition(self) -> types.Tool:
-        """It has no output schema: given structured content, some clients drop the images."""
+        """The tool as it is listed. It has no output schema: given structured content, some clients drop the images."""
         schema = self.arguments.input_schema()
         return types.Tool(
             name=self.name, description=self.description, input_schema=schema, annotations=self.annotations
@@ -34,56 +34,56 @@ class Tool:
 
 
 _TOOLS = (
-    Tool("get_guide", "How to write and run claims. Read it first.", _READS, arguments.Arguments, handlers.get_guide),
+    Tool("get_guide", "How to write and run claims. Read it first.", _READ_ONLY, arguments.Arguments, handlers.get_guide),
     Tool(
-        "check_plan", "List the plan's mistakes without running it.", _READS, arguments.CheckPlan, handlers.check_plan
+        "check_plan", "List the plan's mistakes without running it.", _READ_ONLY, arguments.CheckPlan, handlers.check_plan
     ),
     Tool(
         "run_proof",
         "Run the plan's claims against the real app, with the plan's shell commands. Returns the verdict and why.",
-        _RUNS,
+        _RUNS_THE_APP,
         arguments.RunProof,
         handlers.run,
     ),
     Tool(
         "run_tests",
         "Run the project's Playwright suite against the app.",
-        _RUNS,
+        _RUNS_THE_APP,
         arguments.RunTests,
         partial(handlers.run, suite=True),
     ),
     Tool(
         "run_checks",
         "Run agent checks with the configured model, at its price. open_check needs no key.",
-        _RUNS,
+        _RUNS_THE_APP,
         arguments.RunChecks,
         partial(handlers.run, verify=True),
     ),
     Tool(
         "get_report",
         "A run's short report, or with claim_id one check in full.",
-        _READS,
+        _READ_ONLY,
         arguments.GetReport,
         handlers.get_report,
     ),
     Tool(
         "get_frames",
         "Screenshots of a check; by default the first failure's step and the one before.",
-        _READS,
+        _READ_ONLY,
         arguments.GetFrames,
         handlers.get_frames,
     ),
     Tool(
         "open_check",
-        "Start the app and open a check that you drive with act. Code judges it. Any later run ends it.",
-        _RUNS,
+        "Start the app and open a check that you carry out with act. Code judges it. Any later run ends it.",
+        _RUNS_THE_APP,
         arguments.OpenCheck,
         handlers.open_check,
     ),
     Tool(
         "act",
         "Make calls in order in the open check: navigate, snapshot, click, fill, press, assert, finish.",
-        _RUNS,
+        _RUNS_THE_APP,
         arguments.Act,
         handlers.act,
     ),

@@ -138,7 +138,7 @@ def _with_evidence(check: CheckResult, base_spool: Spool, spool: Spool, redactor
     if step and step.transcript:
         from probant_core._render.terminal import terminal_frame
 
-        frame = spool.put(check.id, "base.png", "frame", terminal_frame(redactor.record(step.transcript)))
+        frame = spool.put(check.id, "base.png", "frame", terminal_frame(redactor.record(step.transcript), step.kind))
     elif entry := base_spool.find(check.frame):
         frame = spool.adopt(check.id, f"base{entry.file.suffix}", entry)
     if check.status != "passed" and isinstance(check.detail, ClaimDetail) and check.detail.app_log:

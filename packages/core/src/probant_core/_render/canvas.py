@@ -34,7 +34,7 @@ _FONT_FILES: Final[dict[Style, tuple[str, ...]]] = {
 _SHADES: Final = 4
 
 
-class Face:
+class Font:
     """A font at one size. Each glyph is rendered once, which is many times quicker than rendering each line."""
 
     def __init__(self, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, *, fixed: bool) -> None:
@@ -56,15 +56,15 @@ class Face:
         return self._glyphs[char]
 
     def width(self, text: str) -> int:
-        """In pixels."""
+        """The text's width in pixels."""
         return round(sum(self.glyph(char)[3] for char in text))
 
-    def wrap(self, text: str, width: int, most: int) -> list[str]:
-        """At most `most` lines that fit in `width`, broken between words where possible, with any cut marked."""
+    def wrap(self, text: str, width: int, max_lines: int) -> list[str]:
+        """At most `max_lines` lines that fit in `width`, broken between words if possible, with any cut marked."""
         lines: list[str] = []
         while text:
             end = self._fitting(text, width)
-            if end < len(text) and len(lines) == most - 1:
+            if end < len(text) and len(lines) == max_lines - 1:
                 return [*lines, text[: self._fitting(text, width - self.width(CUT))].rstrip() + CUT]
             if end < len(text) and (space := text.rfind(" ", 0, end + 1)) > 0:
                 end = space
@@ -81,29 +81,31 @@ class Face:
 
 
 @cache
-def face(style: Style, size: int) -> Face:
+def load_font(style: Style, size: int) -> Font:
     """A common system font, or else the one inside Pillow."""
     for path in (Path(folder, name) for name in _FONT_FILES[style] for folder in _FONT_FOLDERS):
         if path.is_file():
-            return Face(ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC), fixed=style == "mono")
-    return Face(ImageFont.load_default(size), fixed=style == "mono")
+            return Font(ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC), fixed=style == "mono")
+    return Font(ImageFont.load_default(size), fixed=style == "mono")
 
 
 class Canvas:
-    """An image of at most 256 colours. Text is blended with the paper, so it is drawn on bare paper only."""
+    """An image of at most 256 colours. Text is blended with the background colour, so draw it on nothing else."""
 
-    def __init__(self, width: int, height: int, paper: Colour) -> None:
+    def __init__(self, width: int, height: int, background: Colour) -> None:
         self._indexes = Image.new("L", (width, height))
-        self._paper = paper
-        self._palette = {paper: 0}
+        self._background = background
+        self._palette = {background: 0}
         self._ramps: dict[Colour, bytes] = {}
 
     def fill(self, box: Box, colour: Colour) -> None:
         """Paints a rectangle."""
         self._indexes.paste(self._index(colour), box)
 
-    def text(self, x: int, y: int, text: str, font: Face, colour: Colour) -> int:
-        """Draws one line from its top left corner, and returns where it ends."""
+    def text(self, x: int, y: int, text: str, font: Font, colour: Colour, width: int | None = None) -> int:
+        """Draws one line from its top left corner, cut to `width` if that is given, and returns where it ends."""
+        if width is not None:
+            text = "".join(font.wrap(text, width, 1))
         glyphs = [font.glyph(char) for char in text]
         height = max((top + mask.height for mask, _, top, _ in glyphs), default=1)
         line = Image.new("L", (font.width(text) + 2, max(height, 1)))
@@ -138,13 +140,13 @@ class Canvas:
         return self._palette.setdefault(colour, len(self._palette))
 
     def _ramp(self, ink: Colour) -> bytes:
-        """For each coverage from 0 to 255, the index of the nearest blend of paper and ink."""
+        """For each coverage from 0 to 255, the index of the nearest blend of background and ink."""
         if ink not in self._ramps:
-            shades = [self._index(_blend(self._paper, ink, step / _SHADES)) for step in range(_SHADES + 1)]
+            shades = [self._index(_blend(self._background, ink, step / _SHADES)) for step in range(_SHADES + 1)]
             self._ramps[ink] = bytes(shades[round(coverage * _SHADES / 255)] for coverage in range(256))
         return self._ramps[ink]
 
 
-def _blend(paper: Colour, ink: Colour, share: float) -> Colour:
-    red, green, blue = (round(under + (over - under) * share) for under, over in zip(paper, ink, strict=True))
+def _blend(background: Colour, ink: Colour, share: float) -> Colour:
+    red, green, blue = (round(under + (over - under) * share) for under, over in zip(background, ink, strict=True))
     return red, green, blue

@@ -21,111 +21,105 @@ _TONES: Final[dict[Label, Status]] = {
 }
 """The status whose colour each label takes, in the order in which reports show them."""
 
-_PLAIN_HOLDS: Final = 3
+_VERBS: Final = {
+    "proves": ("proves the change", "prove the change"),
+    "no proof": ("is no proof", "are no proof"),
+    "holds": ("holds", "hold"),
+}
 
 
 @dataclass(frozen=True)
-class Reading:
-    """One row of the table of labels. `why` is the reason for it, in the app's own words."""
+class Comparison:
+    """A check's result set against the base's: one row of the table of labels."""
 
     check: CheckResult
     label: Label
-    says: str
-    why: str = ""
+    meaning: str
+    reason: str | None = None
 
     @property
-    def is_plain(self) -> bool:
+    def is_routine(self) -> bool:
         """Whether it is an old check that still holds, which is no news."""
         return self.label == "holds" and not (self.check.base and self.check.base.new)
 
     @property
     def tone(self) -> Status:
         """The status whose colour it takes."""
-        return "blocked" if self.label == "holds" and not self.is_plain else _TONES[self.label]
+        return "blocked" if self.label == "holds" and not self.is_routine else _TONES[self.label]
 
     @property
     def sentence(self) -> str:
-        """What it says, and why."""
-        return f"{self.says}: {self.why}" if self.why else f"{self.says}."
+        """The meaning and the reason, as one sentence."""
+        return f"{self.meaning}: {self.reason}" if self.reason else f"{self.meaning}."
 
-    def output(self, limit: int) -> list[str]:
+    def output(self, limit: int) -> tuple[str, ...]:
         """The last lines that the base's command printed."""
-        return logs.ending(self.check.base.output, limit).lines if self.check.base else []
+        return logs.ending(self.check.base.output, limit).lines if self.check.base else ()
 
 
-def reading(check: CheckResult) -> Reading | None:
-    """How to read a check's label, if it has one."""
+def comparison(check: CheckResult) -> Comparison | None:
+    """A check's row, or None if it was not compared with a base."""
     base = check.base or BaseResult(status="not_tested")
     match check.change:
         case "regressed":
-            return Reading(check, "regressed", "The change broke it", check.reason or "")
+            return Comparison(check, "regressed", "The change broke it", check.reason)
         case "proves" if base.only_missing:
-            return Reading(check, "no proof", "It failed before only because a file or command was missing")
+            return Comparison(check, "no proof", "It failed before only because a file or command was missing")
         case "proves":
-            return Reading(check, "proves", "It failed before the change", base.reason or "")
+            return Comparison(check, "proves", "It failed before the change", base.reason)
         case "still_failing":
-            return Reading(check, "still failing", "It was broken already", base.reason or "")
+            return Comparison(check, "still failing", "It was broken already", base.reason)
         case "holds" if base.new:
-            return Reading(check, "holds", "New, but it passes on the base too, so it does not exercise the change")
+            return Comparison(check, "holds", "New, but it passes on the base too, so it does not exercise the change")
         case "holds":
-            return Reading(check, "holds", "Still true")
+            return Comparison(check, "holds", "Still true")
+        case "unknown" if check.status in ("blocked", "not_tested"):
+            return Comparison(check, "unknown", f"It was {STATUS_WORDS[check.status]} with the change", check.reason)
+        case "unknown" if base.status in ("blocked", "not_tested"):
+            return Comparison(check, "unknown", f"It was {STATUS_WORDS[base.status]} on the base", base.reason)
         case "unknown":
-            return _unknown(check, base)
+            return Comparison(check, "unknown", "The two runs cannot be compared", base.reason)
     return None
 
 
-def _unknown(check: CheckResult, base: BaseResult) -> Reading:
-    if check.status in ("blocked", "not_tested"):
-        return Reading(check, "unknown", f"It was {STATUS_WORDS[check.status]} with the change", check.reason or "")
-    if base.status in ("blocked", "not_tested"):
-        return Reading(check, "unknown", f"It was {STATUS_WORDS[base.status]} on the base", base.reason or "")
-    return Reading(check, "unknown", "The two runs cannot be compared", base.reason or "")
+def comparisons(manifest: Manifest) -> list[Comparison]:
+    """The row of every check that has one, the most important first."""
+    rows = filter(None, map(comparison, worst_first(manifest)))
+    return sorted(rows, key=lambda row: (list(_TONES).index(row.label), row.is_routine))
 
 
-def readings(manifest: Manifest) -> list[Reading]:
-    """Of every check that has a label, what matters most first."""
-    found = filter(None, map(reading, worst_first(manifest)))
-    return sorted(found, key=lambda each: (list(_TONES).index(each.label), each.is_plain))
-
-
-def table(manifest: Manifest, plain_holds: int = _PLAIN_HOLDS) -> tuple[list[Reading], list[Reading]]:
-    """The rows to show, and those to fold: plain `holds` if they are many, and `unknown` for want of a base."""
-    rows = readings(manifest)
+def table(manifest: Manifest, max_routine: int = 3) -> tuple[list[Comparison], list[Comparison]]:
+    """The rows to show, and those to fold: routine ones if they are many, or `unknown` ones if the base is blocked."""
+    rows = comparisons(manifest)
     if manifest.against and manifest.against.blocker:
-        dull = [row for row in rows if row.label == "unknown"]
-    else:
-        dull = [row for row in rows if row.is_plain]
-        dull = dull if len(dull) > plain_holds else []
-    ids = {row.check.id for row in dull}
-    return [row for row in rows if row.check.id not in ids], dull
+        return [row for row in rows if row.label != "unknown"], [row for row in rows if row.label == "unknown"]
+    routine = [row for row in rows if row.is_routine]
+    if len(routine) <= max_routine:
+        return rows, []
+    return [row for row in rows if not row.is_routine], routine
 
 
-def folded(rows: list[Reading]) -> str:
-    """What stands for the rows that a table folds."""
-    checks = plural(len(rows), "check")
-    if rows[0].label == "holds":
-        return f"{checks} passed before the change and after it"
-    return f"{checks} could not be compared"
+def folded_summary(rows: list[Comparison]) -> str:
+    """The line that stands for the rows that a table folds."""
+    outcome = "passed before the change and after it" if rows[0].label == "holds" else "could not be compared"
+    return f"{plural(len(rows), 'check')} {outcome}"
 
 
 def tally(manifest: Manifest) -> str:
-    """Such as `1 regressed, 2 prove the change, 9 hold`. It says so when nothing proves the change."""
-    counts = Counter(row.label for row in readings(manifest))
-    return ", ".join(_counted(label, counts[label]) for label in _TONES if counts[label] or label == "proves")
-
-
-def _counted(label: Label, count: int) -> str:
-    one = count == 1
-    words = {
-        "proves": "proves the change" if one else "prove the change",
-        "no proof": "is no proof" if one else "are no proof",
-        "holds": "holds" if one else "hold",
-    }
-    return f"{count:,} {words.get(label, label)}" if count else "nothing proves the change"
+    """The number of checks with each label, such as `1 regressed, 2 prove the change, 9 hold`."""
+    counts = Counter(row.label for row in comparisons(manifest))
+    parts = []
+    for label in _TONES:
+        one, many = _VERBS.get(label, (label, label))
+        if count := counts[label]:
+            parts.append(f"{count:,} {one if count == 1 else many}")
+        elif label == "proves":
+            parts.append("nothing proves the change")
+    return ", ".join(parts)
 
 
 def base_name(against: Against) -> str:
-    """Such as `main (9d8c7b6)`, or a URL."""
+    """The base in words: its ref and commit, such as `main (9d8c7b6)`, or its URL."""
     commit = (against.commit or "")[:7]
     name = against.ref or against.url or commit or "the base"
     return name if name.startswith(commit) else f"{name} ({commit})"
@@ -145,13 +139,13 @@ def looks_different(manifest: Manifest) -> list[CheckResult]:
 
 
 def _percent(share: float) -> str:
-    """With at least two digits that count."""
+    """A share as a percentage with at least two significant digits."""
     decimals = next((places for places in range(1, 6) if share * 10 ** (places + 1) >= 1), 1)
     return f"{share:.{decimals}%}"
 
 
 def difference(check: CheckResult, *, with_text: bool = True) -> str:
-    """Such as `4.2% of pixels at step 3, click {text: Add}`, or nothing if it looks the same."""
+    """A check's visual change, such as `4.2% of pixels at step 3, click {text: Add}`. Empty if it has none."""
     if not (visual := check.visual):
         return ""
     steps = check.detail.steps if isinstance(check.detail, ClaimDetail) else ()
@@ -159,4 +153,4 @@ def difference(check: CheckResult, *, with_text: bool = True) -> str:
     if not 0 <= visual.step < len(steps):
         return share
     step = steps[visual.step]
-    return f"{share} at {step_name(step)}{f', {step.text}' if with_text else ''}"
+    return f"{share} at {step_name(step)}, {step.text}" if with_text else f"{share} at {step_name(step)}"

@@ -1,4 +1,4 @@
-"""Keeps other people's text as text: on a terminal, in a CI log, and in XML, Markdown and JSON."""
+"""Escapes text from pages, plans and logs for a terminal, a CI log, XML, Markdown and JSON."""
 
 import json
 import re

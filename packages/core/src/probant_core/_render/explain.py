@@ -1,97 +1,98 @@
-"""Where the text reports meet the kinds of check: they ask here, and never look into a check's detail.
+"""Explains and names a check of any kind, so that the text reports need not look into its detail.
 
-A new kind gets a case in `explain` and `remarks`, and a template in the table at the top of `page/check.html`.
+A new kind gets a case in `explain` and `notes`, and a template in the table at the top of `page/check.html`.
+`scale`, here and in the modules of the kinds, multiplies how many lines and items are shown.
 """
 
-from dataclasses import replace
+from typing import NamedTuple
 
-from probant_core._render import logs
-from probant_core._render.agent import agent_remarks, cited, explain_agent
-from probant_core._render.claim import claim_remarks, explain_claim
+from probant_core._render import agent, claim, logs, suite
 from probant_core._render.escape import clip
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.suite import explain_test, flakiness, last_failed_attempt
-from probant_core._render.summary import BlockedGroup, attempt_of, plural
+from probant_core._render.summary import BlockedGroup
 from probant_core._schema.agent import AgentDetail
-from probant_core._schema.manifest import Blocker, CheckResult, ClaimDetail
+from probant_core._schema.manifest import CheckResult, ClaimDetail
 from probant_core._schema.suite import SuiteDetail
 
-_LOG_LINES = 8
+_MAX_LOG_LINES = 8
 
 
-def explain(check: CheckResult, room: int = 1) -> Explanation:
-    """Why a check failed. `room` multiplies how much is shown."""
+def explain(check: CheckResult, scale: int = 1) -> Explanation:
+    """Why a check failed."""
     match check.detail:
         case ClaimDetail() as detail:
-            explanation = explain_claim(detail, room)
+            explanation = claim.explain_claim(detail, scale)
         case SuiteDetail() as detail:
-            explanation = explain_test(detail, room)
+            explanation = suite.explain_test(detail, scale)
         case AgentDetail() as detail:
-            explanation = explain_agent(detail, room)
+            explanation = agent.explain_agent(detail, scale)
         case _:
             explanation = Explanation()
     if check.reason and not any(finding.role in ("fault", "step", "assertion") for finding in explanation.findings):
-        return replace(explanation, findings=(Finding("fault", check.reason), *explanation.findings))
+        explanation.findings.insert(0, Finding("fault", check.reason))
     return explanation
 
 
-def explain_blocker(blocker: Blocker, room: int = 1) -> Explanation:
-    """The end of the log that comes with a blocker."""
-    log = logs.ending(blocker.log, _LOG_LINES * room)
-    findings = (Finding("log", "the log ends", quote=tuple(log.lines)),) if log.lines else ()
-    return Explanation(findings, (plural(log.left_out, "log line"),) if log.left_out else ())
+def explain_blocked(group: BlockedGroup, scale: int = 1) -> Explanation:
+    """The end of the blocker's log, and what a model had done by then."""
+    log, explanation = logs.ending(group.blocker.log, _MAX_LOG_LINES * scale), Explanation()
+    explanation.add_log("the log ends", log.lines)
+    explanation.left_out["log line"] = log.left_out
+    if group.agent:
+        done = agent.explain_agent(group.agent, scale)
+        explanation.findings += done.findings
+        explanation.left_out += done.left_out
+    return explanation
 
 
-def explain_blocked_group(group: BlockedGroup, room: int = 1) -> Explanation:
-    """The blocker's log, and what a model had done by then."""
-    logged = explain_blocker(group.blocker, room)
-    attempt = next(map(attempt_of, group.checks), None)
-    tried = explain_agent(attempt, room) if attempt else Explanation()
-    return Explanation((*logged.findings, *tried.findings), (*logged.left_out, *tried.left_out))
+class Citations(NamedTuple):
+    """What an agent check's pass rests on. `more` counts the assertions left out, as in ` and 2 more`."""
+
+    pass_condition: str
+    assertions: list[str]
+    more: str
 
 
-def grounds(check: CheckResult, most: int) -> tuple[str, list[str], str] | None:
-    """Of an agent check that passed: its pass condition, `most` of the assertions it cited, and a count of the rest."""
+def citations(check: CheckResult, limit: int) -> Citations | None:
+    """The first cited assertions of an agent check that passed, starting with those that show a change."""
     if check.status != "passed" or not isinstance(check.detail, AgentDetail):
         return None
-    texts = [each.text for each in cited(check.detail)]
-    return check.detail.pass_condition, texts[:most], f" and {len(texts) - most:,} more" if texts[most:] else ""
+    texts = [each.text for each in sorted(check.detail.assertions, key=lambda each: not each.changed) if each.cited]
+    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
+    return Citations(check.detail.pass_condition, texts[:limit], more)
 
 
-def is_driven(check: CheckResult) -> bool:
-    """Whether it is an agent check that ran, or was blocked."""
-    return isinstance(check.detail, AgentDetail)
-
-
-def remarks(check: CheckResult) -> list[str]:
+def notes(check: CheckResult) -> list[str]:
     """What a reviewer should know about a check, though it decides nothing."""
-    how, found = None, []
-    match check.detail:
-        case ClaimDetail() as detail if check.status == "passed":
-            found = claim_remarks(detail)
-        case AgentDetail() as detail if check.status == "passed":
-            found = agent_remarks(detail)
-        case SuiteDetail() as detail:
-            how = flakiness(detail)
-            found = ["it failed, as it is marked to"] if detail.expected_to_fail and check.status == "passed" else []
-    flaky = [f"flaky: {how or 'it did not give the same result every time'}"] if check.flaky else []
-    return [*flaky, *found, *check.notes]
+    found = []
+    if check.flaky:
+        how = suite.flakiness(check.detail) if isinstance(check.detail, SuiteDetail) else None
+        found.append(f"flaky: {how or 'it did not give the same result every time'}")
+    if check.status == "passed":
+        match check.detail:
+            case ClaimDetail() as detail:
+                found += claim.claim_notes(detail)
+            case AgentDetail() as detail:
+                found += claim.claim_notes(agent.app_activity(detail), "check")
+            case SuiteDetail(expected_to_fail=True):
+                found.append("it failed, as it is marked to")
+    return [*found, *check.notes]
 
 
 def video_of(check: CheckResult) -> str | None:
-    """The video to show: of a test that was tried several times, that of the attempt which is explained."""
-    if isinstance(check.detail, SuiteDetail) and (attempt := last_failed_attempt(check.detail)) and attempt.video:
+    """The video to show. Of a test that was tried several times, it is that of the last attempt that failed."""
+    if isinstance(check.detail, SuiteDetail) and (attempt := suite.last_failed_attempt(check.detail)) and attempt.video:
         return attempt.video
     return next((artifact.path for artifact in check.evidence if artifact.kind == "video"), None)
 
 
 def has_own_id(check: CheckResult) -> bool:
-    """Whether a person chose its id. A test's is made up, so reports show its name and place instead."""
+    """Whether a person chose its id. A test's is generated, so reports show its name and place instead."""
     return check.kind != "test"
 
 
-def is_bare(check: CheckResult) -> bool:
-    """Whether a line says all there is: a test that gave no trouble has no picture."""
+def fits_one_line(check: CheckResult) -> bool:
+    """Whether it is a test that gave no trouble and has no picture, so that one line says all there is."""
     return not has_own_id(check) and not check.frame and check.status in ("passed", "not_tested")
 
 
@@ -110,7 +111,7 @@ def label(check: CheckResult, limit: int = 80, *, with_project: bool = True) -> 
 
 
 def title(check: CheckResult) -> str:
-    """Its label and its name, each once."""
+    """A heading for a check: its id and its name, or a test's name and project."""
     return f"{label(check)}: {clip(check.name, 200)}" if has_own_id(check) else label(check, 280)
 
 

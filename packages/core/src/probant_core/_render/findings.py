@@ -1,20 +1,25 @@
-"""The shape in which any kind of check explains itself, and that shape as indented text."""
+"""The form in which every kind of check explains a failure, and that form as indented text."""
 
 import textwrap
-from dataclasses import dataclass
-from typing import Literal
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
 from probant_core._render.escape import clip, plain
+from probant_core._render.summary import plural
 
-_LINE = 220
-_VALUE = 420
+_LINE_BYTES = 220
+_VALUE_BYTES = 420
+
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that was seen: a headline, where it happened, labelled values, lines quoted as they came, and source.
+    """One thing that was seen: a headline, where it happened, labelled values, quoted lines and source code.
 
-    The HTML report has its own way to show an `assertion` that failed, and a `pointer`, which is there to guide.
+    The HTML report leaves out a `pointer`, which only guides the reader, and has its own way to show an `assertion`.
     """
 
     role: Literal["fault", "log", "step", "assertion", "clue", "pointer"]
@@ -25,34 +30,44 @@ class Finding:
     code: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Explanation:
-    """Why a check did not pass, cause first, and what was too much to show, such as `9 log lines`."""
+    """Why a check did not pass, cause first. `left_out` counts what was too much to show, by a noun like `log line`."""
 
-    findings: tuple[Finding, ...] = ()
-    left_out: tuple[str, ...] = ()
+    findings: list[Finding] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def first(self, limit: int, items: Sequence[_Item], noun: str) -> tuple[_Item, ...]:
+        """The first `limit` items. The others are counted as left out."""
+        self.left_out[noun] += len(items[limit:])
+        return tuple(items[:limit])
+
+    def add_log(self, headline: str, lines: Sequence[str]) -> None:
+        """Quotes lines of a log, if there are any."""
+        if lines:
+            self.findings.append(Finding("log", headline, quote=tuple(lines)))
 
 
-def as_lines(explanation: Explanation, room: int = 1) -> list[str]:
-    """Plain lines, each cut to a length that `room` multiplies."""
+def as_lines(explanation: Explanation, scale: int = 1) -> list[str]:
+    """The explanation as plain lines, each cut to a length that `scale` multiplies."""
     lines: list[str] = []
     for finding in explanation.findings:
-        headline = f"{clip(finding.headline, _LINE * room)} {clip(finding.where, 2 * _LINE * room)}".rstrip()
-        lines.append(f"{headline}:" if finding.role == "log" and finding.quote else headline)
-        lines += [f"  {line}" for line in listed(finding.code, room)]
-        lines += [f"  {label}: {clip(value, _VALUE * room)}" for label, value in finding.values]
-        lines += [f"  {line}" for line in quoted(finding.quote, room)]
-    if explanation.left_out:
-        lines.append(f"left out: {', '.join(explanation.left_out)}")
+        headline = f"{clip(finding.headline, _LINE_BYTES * scale)} {clip(finding.where, 2 * _LINE_BYTES * scale)}"
+        lines.append(f"{headline.rstrip()}:" if finding.role == "log" and finding.quote else headline.rstrip())
+        lines += [f"  {line}" for line in code_lines(finding.code, scale)]
+        lines += [f"  {label}: {clip(value, _VALUE_BYTES * scale)}" for label, value in finding.values]
+        lines += [f"  {line}" for line in log_lines(finding.quote, scale)]
+    if left_out := [plural(count, noun) for noun, count in explanation.left_out.items() if count]:
+        lines.append(f"left out: {', '.join(left_out)}")
     return [plain(line) for line in lines]
 
 
-def listed(code: tuple[str, ...], room: int = 1) -> list[str]:
-    """Lines of source, cut to length, with their columns kept."""
-    return [line[: len(line) - len(line.lstrip(" "))][:12] + clip(line, _LINE * room) for line in code]
+def code_lines(code: Sequence[str], scale: int = 1) -> list[str]:
+    """Lines of source, cut to length, with their indents kept."""
+    return [" " * min(len(line) - len(line.lstrip(" ")), 12) + clip(line, _LINE_BYTES * scale) for line in code]
 
 
-def quoted(lines: tuple[str, ...] | list[str], room: int = 1) -> list[str]:
-    """Lines of a log, cut to length, with only the indent that sets them apart from each other."""
+def log_lines(lines: Sequence[str], scale: int = 1) -> list[str]:
+    """Lines of a log, cut to length, without the indent that they all share."""
     dedented = textwrap.dedent("\n".join(lines).expandtabs(2)).splitlines()
-    return [" " * min(len(line) - len(line.lstrip()), 8) + clip(line, _LINE * room) for line in dedented]
+    return [" " * min(len(line) - len(line.lstrip()), 8) + clip(line, _LINE_BYTES * scale) for line in dedented]

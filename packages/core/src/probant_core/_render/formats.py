@@ -11,7 +11,7 @@ Format = Literal["text", "markdown", "html", "junit", "json"]
 
 
 def render(manifest: Manifest, name: Format, folder: str | None) -> str:
-    """`folder` is where the short report says that the evidence is."""
+    """The report in this format. `folder` is where the short report says that the evidence is."""
     match name:
         case "text":
             return short_report(manifest, folder)

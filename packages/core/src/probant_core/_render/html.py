@@ -11,10 +11,9 @@ from urllib.parse import quote
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from probant_core._render import agent, change, claim, suite, summary
+from probant_core._render import agent, change, claim, explain, findings, suite, summary
 from probant_core._render.escape import visible
-from probant_core._render.explain import explain, has_own_id, is_bare, is_driven, project_of, remarks, video_of
-from probant_core._render.findings import listed, quoted
+from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import CheckResult, Manifest
 
 _PAGE: Final = Path(__file__).with_name("page")
@@ -26,7 +25,7 @@ def html_report(manifest: Manifest) -> str:
     shown = summary.worst_first(manifest)
     needs = {
         "report": True,
-        "agent": any(map(is_driven, shown)),
+        "agent": any(map(_is_agent_check, shown)),
         "change": manifest.against is not None,
         "visual": any(check.visual for check in shown),
     }
@@ -49,48 +48,42 @@ def _assets(*names: str) -> dict[str, Markup]:
 
 @cache
 def template() -> Template:
-    """The page, with all that it imports compiled."""
+    """The page's template, with all that it imports compiled."""
     environment = Environment(
         loader=FileSystemLoader(_PAGE),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=_shown,
+        finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(
-        href=_href, duration=summary.duration, plural=summary.plural, quoted=quoted, listed=listed
-    )
-    environment.tests.update(driven=is_driven, paired=change.is_paired)
-    environment.globals.update(
-        agent=agent,
-        change=change,
-        layouts=_layouts,
-        summary=summary,
-        claim=claim,
-        suite=suite,
-        explain=explain,
-        has_own_id=has_own_id,
-        project_of=project_of,
-        video_of=video_of,
-        remarks=remarks,
-    )
+    environment.filters.update(href=_href, duration=summary.duration, plural=summary.plural)
+    environment.filters.update(log_lines=findings.log_lines, code_lines=findings.code_lines)
+    environment.tests.update(agent_check=_is_agent_check, paired=change.is_paired)
+    environment.globals.update(agent=agent, change=change, claim=claim, explain=explain, suite=suite, summary=summary)
+    environment.globals.update(layouts=_layouts)
     compiled = {path.name: environment.get_template(path.name) for path in _PAGE.glob("*.html")}
     return compiled["report.html"]
+
+
+def _is_agent_check(check: CheckResult) -> bool:
+    return isinstance(check.detail, AgentDetail)
 
 
 def _layouts(checks: list[CheckResult]) -> dict[str, list[CheckResult]]:
     """Sorts checks that gave no trouble: what must be looked at takes the full width, and the rest a tile or a row."""
     layouts: dict[str, list[CheckResult]] = {"wide": [], "grid": [], "rows": []}
     for check in sorted(checks, key=lambda check: check.change != "proves"):
-        is_wide = is_driven(check) or change.is_paired(check) or check.visual
-        layouts["wide" if is_wide else "rows" if is_bare(check) else "grid"].append(check)
+        if _is_agent_check(check) or change.is_paired(check) or check.visual:
+            layouts["wide"].append(check)
+        else:
+            layouts["rows" if explain.fits_one_line(check) else "grid"].append(check)
     return layouts
 
 
-def _shown(value: object) -> object:
-    """Every value passes here on its way to being escaped."""
+def _printable(value: object) -> object:
+    """Spells out control codes in a value of the template, before Jinja escapes it."""
     return value if isinstance(value, Markup | int | float) else visible(str(value))
 
 

@@ -5,13 +5,13 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from probant_core._render import agent, change, summary
 from probant_core._render.escape import one_line, plain
-from probant_core._render.explain import explain, explain_blocked_group, grounds, has_own_id, label, remarks
+from probant_core._render.explain import citations, explain, explain_blocked, has_own_id, label, notes
 from probant_core._render.findings import as_lines
 from probant_core._render.summary import BlockedGroup
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest
 
-_ROOM = 8
+_SCALE = 8
 
 
 def junit_report(manifest: Manifest) -> str:
@@ -19,7 +19,7 @@ def junit_report(manifest: Manifest) -> str:
     cases = [_case(check, manifest) for check in manifest.checks]
     if blocker := _unaccounted_blocker(manifest):
         cases.append(Element("testcase", name="_run", classname="probant", time="0.000"))
-        _error(cases[-1], BlockedGroup(blocker, []))
+        _error(cases[-1], BlockedGroup(blocker))
     totals = {
         "tests": str(len(cases)),
         "failures": _count(cases, "failure"),
@@ -37,7 +37,7 @@ def junit_report(manifest: Manifest) -> str:
 
 
 def _unaccounted_blocker(manifest: Manifest) -> Blocker | None:
-    """Dashboards add up test cases, so a blocked run with no blocked check would look green."""
+    """The blocker of a blocked run with no blocked check. Dashboards add up test cases, so it would look green."""
     if manifest.outcome != "blocked" or summary.selected(manifest, "blocked"):
         return None
     reason = f"The run is blocked: {summary.counts(manifest.checks)}."
@@ -70,34 +70,35 @@ def _case(check: CheckResult, manifest: Manifest) -> Element:
     message = one_line(check.reason or summary.STATUS_WORDS[check.status])
     if check.status == "failed":
         failure = SubElement(case, "failure", message=message, type=check.kind)
-        failure.text = "\n".join(as_lines(explain(check, _ROOM), _ROOM))
+        failure.text = "\n".join(as_lines(explain(check, _SCALE), _SCALE))
     elif check.status == "blocked":
-        _error(case, BlockedGroup(summary.blocker_of(check), [check]))
+        _error(case, summary.blocked_group(check))
     elif check.status == "not_tested":
         SubElement(case, "skipped", message=message)
-    if said := list(_said(check)):
-        SubElement(case, "system-out").text = plain("\n".join(said))
+    if output := list(_output_lines(check)):
+        SubElement(case, "system-out").text = plain("\n".join(output))
     return case
 
 
-def _said(check: CheckResult) -> Iterator[str]:
-    if found := grounds(check, 3 * _ROOM):
-        condition, assertions, more = found
-        yield from (f"pass condition: {condition}", f"cited: {'; '.join(assertions)}{more}", agent.CAVEAT)
+def _output_lines(check: CheckResult) -> Iterator[str]:
+    if cited := citations(check, 3 * _SCALE):
+        yield f"pass condition: {cited.pass_condition}"
+        yield f"cited: {'; '.join(cited.assertions)}{cited.more}"
+        yield agent.CAVEAT
     if isinstance(check.detail, AgentDetail):
         yield agent.cost(check.detail)
-    if read := change.reading(check):
-        yield f"{read.label}: {read.sentence}"
+    if row := change.comparison(check):
+        yield f"{row.label}: {row.sentence}"
     if check.visual:
         yield f"looks different: {change.difference(check)}"
-    yield from remarks(check)
+    yield from notes(check)
     yield from (f"{artifact.kind}: {artifact.path}" for artifact in check.evidence)
 
 
 def _error(case: Element, group: BlockedGroup) -> None:
     blocker = group.blocker
     error = SubElement(case, "error", message=one_line(blocker.reason), type=one_line(blocker.cause))
-    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blocked_group(group, _ROOM), _ROOM)]
+    lines = [blocker.reason, blocker.remedy, *as_lines(explain_blocked(group, _SCALE), _SCALE)]
     error.text = plain("\n".join(filter(None, lines)))
 
 

@@ -20,11 +20,11 @@ _LIBRARY: Final = re.compile(
     r"|\bat (?:javax?|jakarta|jdk|sun|kotlinx?|scala|reactor|System|Microsoft|io\.(?:netty|undertow|vertx)"
     r"|org\.(?:springframework|apache|eclipse|hibernate|postgresql|h2)|com\.(?:sun|fasterxml|zaxxer|mysql))\."
 )
-_TROUBLE: Final = re.compile(r"error|exception|panic|fatal|critical|fail|warn|refused|denied|cannot", re.IGNORECASE)
+_PROBLEM: Final = re.compile(r"error|exception|panic|fatal|critical|fail|warn|refused|denied|cannot", re.IGNORECASE)
 _EXCEPTION: Final = re.compile(r"Error\b|Exception\b|\bpanic\b|\berror:")
 _ACCESS: Final = re.compile(r"\b(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS)\b\W+/\S*(?: HTTP/[\d.]+)?\W+[1-5]\d\d\b")
 _UNDERLINE: Final = re.compile(r"[\s|~^]+")
-_LONGEST_LINE: Final = 1000
+_MAX_LINE_LENGTH: Final = 1000
 _FRAMES_SHOWN: Final = 2
 _MESSAGE_LINES: Final = 4
 
@@ -33,8 +33,8 @@ _MESSAGE_LINES: Final = 4
 class Excerpt:
     """Some lines of a log, in their order, and how many others it has."""
 
-    lines: list[str]
-    left_out: int
+    lines: tuple[str, ...] = ()
+    left_out: int = 0
 
 
 @dataclass
@@ -46,30 +46,34 @@ class _Trace:
 
 
 def lines_of(log: str) -> list[str]:
-    """The log's lines that say something."""
-    return [line[:_LONGEST_LINE].rstrip() for line in visible(log).split("\n") if line.strip()]
+    """The log's lines that are not blank, made printable and cut to length."""
+    return [line[:_MAX_LINE_LENGTH].rstrip() for line in visible(log).split("\n") if line.strip()]
 
 
 def excerpt(log: str, limit: int) -> Excerpt:
-    """The heart of the last stack trace; failing that, at most `limit` of the last lines that are not noise."""
+    """A summary of the last stack trace, or else at most `limit` of the last lines that are not noise."""
     lines = lines_of(log)
-    picked = _heart_of_last_trace(lines) or _last_telling(lines, limit)
-    return Excerpt([lines[index] for index in picked], len(lines) - len(picked))
+    return _pick(lines, _last_trace_summary(lines) or _last_relevant(lines, limit))
+
+
+def beginning(log: str, limit: int) -> Excerpt:
+    """The first `limit` lines."""
+    lines = lines_of(log)
+    return Excerpt(tuple(lines[:limit]), len(lines[limit:]))
 
 
 def ending(log: str, limit: int) -> Excerpt:
-    """The last `limit` lines, after the heart of the last stack trace if that came earlier."""
+    """The last `limit` lines, after a summary of the last stack trace if that came earlier."""
     lines = lines_of(log)
-    heart = _heart_of_last_trace(lines)
+    trace = _last_trace_summary(lines)
     start = max(len(lines) - limit, 0)
-    if heart and start:
-        start = max(heart[-1] + 1, len(lines) - 2)
-    picked = sorted({*heart, *range(start, len(lines))})
-    return Excerpt([lines[index] for index in picked], len(lines) - len(picked))
+    if trace and start:
+        start = max(trace[-1] + 1, len(lines) - 2)
+    return _pick(lines, sorted({*trace, *range(start, len(lines))}))
 
 
 def says_more_than_requests(log: str) -> bool:
-    """Whether it has any line but those of an access log for requests that the app could answer."""
+    """Whether the log has any line other than an access log's, or an access line with a 4xx or 5xx status."""
     accesses = map(_ACCESS.search, lines_of(log))
     return any(access is None or access[0][-3] in "45" for access in accesses)
 
@@ -79,26 +83,30 @@ def last_error(log: str) -> str:
     lines = lines_of(log)
     traces = _traces(lines)
     message = _message(traces[-1], lines) if traces else []
-    picked = message or _last_telling(lines, 1)
+    picked = message or _last_relevant(lines, 1)
     return lines[picked[0]].strip() if picked else ""
 
 
-def only_requests(lines: list[str]) -> bool:
-    """Whether these are no more than an access log."""
+def only_requests(lines: tuple[str, ...]) -> bool:
+    """Whether all of these are lines of an access log."""
     return all(map(_ACCESS.search, lines))
 
 
-def _last_telling(lines: list[str], limit: int) -> list[int]:
-    said = [index for index, line in enumerate(lines) if not _ACCESS.search(line)]
-    if not said:
+def _pick(lines: list[str], indexes: list[int]) -> Excerpt:
+    return Excerpt(tuple(lines[index] for index in indexes), len(lines) - len(indexes))
+
+
+def _last_relevant(lines: list[str], limit: int) -> list[int]:
+    others = [index for index, line in enumerate(lines) if not _ACCESS.search(line)]
+    if not others:
         return list(range(len(lines)))[-min(limit, 3) :]
-    trouble = [index for index in said if _TROUBLE.search(lines[index])][-limit:]
-    rest = [index for index in said if index not in trouble]
-    return sorted([*trouble, *rest[::-1][: limit - len(trouble)]])
+    problems = [index for index in others if _PROBLEM.search(lines[index])][-limit:]
+    rest = [index for index in others if index not in problems]
+    return sorted([*problems, *rest[::-1][: limit - len(problems)]])
 
 
-def _heart_of_last_trace(lines: list[str]) -> list[int]:
-    """The exception and the innermost frames in the app's own code."""
+def _last_trace_summary(lines: list[str]) -> list[int]:
+    """The indexes of the exception and of the innermost frames in the app's own code."""
     traces = _traces(lines)
     if not traces:
         return []

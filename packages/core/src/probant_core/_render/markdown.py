@@ -5,52 +5,42 @@ from typing import Final
 
 from probant_core._render import agent, change, summary
 from probant_core._render.escape import clip, markdown_block, markdown_code, markdown_text
-from probant_core._render.explain import (
-    explain,
-    explain_blocked_group,
-    explain_blocker,
-    grounds,
-    has_own_id,
-    label,
-    names,
-    remarks,
-)
-from probant_core._render.findings import as_lines, quoted
+from probant_core._render.explain import citations, explain, explain_blocked, has_own_id, label, names, notes
+from probant_core._render.findings import as_lines, log_lines
 from probant_core._render.summary import BlockedGroup, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest, Outcome
 
 _MARKS: Final[dict[Outcome, str]] = {"passed": "✅", "failed": "❌", "blocked": "⚠️"}
-_ROOM: Final = 2
+_SCALE: Final = 2
 _LIMIT: Final = 64_000
 
 
 def markdown_report(manifest: Manifest, extra_warnings: Iterable[str] = ()) -> str:
     """The run as GitHub's Markdown. It fits in a comment, which holds 65,536 characters."""
-    noted = ((check, remark) for check in summary.worst_first(manifest) for remark in remarks(check))
-    notes = [f"- {_id(check)}: {_text(remark)}" for check, remark in noted]
+    passed, failed = selected(manifest, "passed"), selected(manifest, "failed")
+    groups = summary.blocked_groups(manifest)
     warnings = [f"> **Warning:** {_text(warning)}" for warning in (*extra_warnings, *manifest.warnings)]
-    failed = selected(manifest, "failed")
-    blocked_groups = summary.blocked_groups(manifest)
-    driven = list(filter(None, map(_agent_pass, selected(manifest, "passed"))))
-    looks = [f"- {_id(check)}: {_text(change.difference(check))}" for check in change.looks_different(manifest)]
     waivers = [f"- {markdown_code(clip(waiver.id, 80))}: {_text(waiver.reason)}" for waiver in manifest.waivers]
-    again = summary.again(manifest)
+    visual = [f"- {_id(check)}: {_text(change.difference(check))}" for check in change.looks_different(manifest)]
+    noted = [f"- {_id(check)}: {_text(note)}" for check in summary.worst_first(manifest) for note in notes(check)]
+    agent_passes = list(filter(None, map(_agent_pass, passed)))
     opening = [
         f"## {_MARKS[manifest.outcome]} probant {manifest.outcome}: {summary.counts(manifest.checks)}",
         " · ".join(_facts(manifest)),
-        *_changes(manifest),
+        *_comparisons(manifest),
         *_within(3000, warnings, len(warnings), "warning"),
     ]
     closing = [
-        *_within(9000, map(_blocked_group, blocked_groups), len(blocked_groups), "blocker"),
-        *(["### Waivers", _list(5000, waivers, "waiver")] if waivers else []),
-        *(["### Looks different", _list(2000, looks, "check")] if looks else []),
-        *(["### Notes", _list(3000, notes, "note")] if notes else []),
-        *(["### Passed, as driven by a model", agent.CAVEAT, _list(5000, driven, "check")] if driven else []),
+        *_within(9000, map(_blocked_group, groups), len(groups), "blocker"),
+        *_list("### Waivers", waivers, 5000, "waiver"),
+        *_list("### Looks different", visual, 2000, "check"),
+        *_list("### Notes", noted, 3000, "note"),
+        *_list(f"### Agent checks that passed\n\n{agent.CAVEAT}", agent_passes, 5000, "check"),
         *_folded(selected(manifest, "not_tested"), "not tested", 3000),
-        *_folded(selected(manifest, "passed"), "passed", 9000),
-        *([f"Run again: {markdown_code(clip(again, 900))}"] if again else []),
+        *_folded(passed, "passed", 9000),
     ]
+    if command := summary.rerun_command(manifest):
+        closing.append(f"Run again: {markdown_code(clip(command, 900))}")
     room = _LIMIT - len("\n\n".join([*opening, *closing]).encode())
     failures = _within(min(room, 32_000), map(_failure, failed), len(failed), "failure")
     return "\n\n".join([*opening, *failures, *closing]) + "\n"
@@ -79,40 +69,40 @@ def _facts(manifest: Manifest) -> Iterator[str]:
     yield f"run {markdown_code(clip(manifest.run_id, 80))}"
 
 
-def _changes(manifest: Manifest) -> Iterator[str]:
+def _comparisons(manifest: Manifest) -> Iterator[str]:
     """The table of labels, then what the base's commands printed."""
     if not (against := manifest.against):
         return
     yield f"### Against {markdown_code(clip(change.base_name(against), 200))}: {change.tally(manifest)}"
     if blocker := against.blocker:
         yield f"**The base could not be checked:** {_text(blocker.reason)} {_text(blocker.remedy)}".rstrip()
-        if lines := as_lines(explain_blocker(blocker)):
+        if lines := as_lines(explain_blocked(BlockedGroup(blocker))):
             yield markdown_block("\n".join(lines))
     rows, folded = change.table(manifest)
     if rows:
         cells = _within(7000, map(_row, rows), len(rows), "check", bullet="| | ")
-        yield "\n".join(["| Label | Check | Reading |", "|---|---|---|", *cells])
+        yield "\n".join(["| Label | Check | Meaning |", "|---|---|---|", *cells])
     if folded:
-        yield f"{change.folded(folded)}."
+        yield f"{change.folded_summary(folded)}."
     printed = [row for row in rows if row.output(1)]
     yield from _within(3000, map(_base_output, printed), len(printed), "output")
 
 
-def _row(row: change.Reading) -> str:
+def _row(row: change.Comparison) -> str:
     word = row.label if row.label == "holds" else f"**{row.label}**"
     mark = "" if row.tone == "not_tested" else f"{_MARKS[row.tone]}&nbsp;"
     return f"| {mark}{word} | {_text(row.check.name)} | {_text(clip(row.sentence, 200))} |"
 
 
-def _base_output(row: change.Reading) -> str:
-    output = markdown_block("\n".join(quoted(row.output(6))))
+def _base_output(row: change.Comparison) -> str:
+    output = markdown_block("\n".join(log_lines(row.output(6))))
     return f"On the base, {_id(row.check)} printed:\n\n{output}"
 
 
 def _failure(check: CheckResult) -> str:
     heading, subject = (_text(check.name), _id(check)) if has_own_id(check) else (_id(check), "A test")
     blocks = [f"### Failed: {heading}", f"{subject} {_place(check)}".rstrip()]
-    if lines := as_lines(explain(check, _ROOM), _ROOM):
+    if lines := as_lines(explain(check, _SCALE), _SCALE):
         blocks.append(markdown_block("\n".join(lines)))
     return "\n\n".join(blocks)
 
@@ -123,33 +113,32 @@ def _blocked_group(group: BlockedGroup) -> str:
     blocks = [f"### Blocked: {_text(blocker.reason)}", stopped]
     if blocker.remedy:
         blocks.append(f"**To do:** {_text(blocker.remedy)}")
-    if lines := as_lines(explain_blocked_group(group, _ROOM)):
+    if lines := as_lines(explain_blocked(group, _SCALE)):
         blocks.append(markdown_block("\n".join(lines)))
     return "\n\n".join(blocks)
 
 
 def _agent_pass(check: CheckResult) -> str | None:
-    if not (found := grounds(check, 3)):
+    if not (cited := citations(check, 3)):
         return None
-    condition, assertions, more = found
-    cited = ", ".join(markdown_code(clip(text, 200)) for text in assertions)
-    return f"- {_id(check)} {_text(condition)}\n  - cited: {cited}{more}"
+    assertions = ", ".join(markdown_code(clip(text, 200)) for text in cited.assertions)
+    return f"- {_id(check)} {_text(cited.pass_condition)}\n  - cited: {assertions}{cited.more}"
 
 
 def _folded(checks: list[CheckResult], word: str, limit: int) -> list[str]:
-    if not checks:
-        return []
-    items = list(map(_item, checks))
-    return [f"<details><summary>{len(checks):,} {word}</summary>", _list(limit, items, "check"), "</details>"]
+    blocks = _list(f"<details><summary>{len(checks):,} {word}</summary>", list(map(_item, checks)), limit, "check")
+    return [*blocks, "</details>"] if blocks else []
 
 
 def _item(check: CheckResult) -> str:
-    parts = [_id(check), _text(check.name) if has_own_id(check) else _place(check)]
-    return " ".join(filter(None, ["-", *parts, check.reason and f"({_text(check.reason)})"]))
+    description = _text(check.name) if has_own_id(check) else _place(check)
+    reason = f"({_text(check.reason)})" if check.reason else ""
+    return " ".join(filter(None, ["-", _id(check), description, reason]))
 
 
-def _list(limit: int, items: list[str], noun: str) -> str:
-    return "\n".join(_within(limit, items, len(items), noun, bullet="- "))
+def _list(heading: str, items: list[str], limit: int, noun: str) -> list[str]:
+    """A heading and as many items as fit in `limit` bytes, or nothing if there are no items."""
+    return [heading, "\n".join(_within(limit, items, len(items), noun, bullet="- "))] if items else []
 
 
 def _within(limit: int, blocks: Iterable[str], total: int, noun: str, bullet: str = "") -> Iterator[str]:

@@ -1,59 +1,63 @@
 """Explains a test of the project's suite from its attempts."""
 
 import shlex
-from collections import Counter
-from collections.abc import Iterator
 from posixpath import basename, dirname
 from typing import Final
 
-from probant_core._render import logs, messages
+from probant_core._render import logs, runner_errors
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.summary import plural
 from probant_core._schema.suite import AttemptResult, Failure, SuiteDetail
 
 _VIEWERS: Final = {"playwright": "npx playwright show-trace", "pytest": "playwright show-trace"}
-_ERRORS: Final = 2
-_VALUES: Final = 4
-_MESSAGE_LINES: Final = 8
-_CALLS: Final = 3
-_LOG_LINES: Final = 5
-_OUTPUT_LINES: Final = 3
+_MAX_ERRORS: Final = 2
+_MAX_VALUES: Final = 4
+_MAX_MESSAGE_LINES: Final = 8
+_MAX_CALLS: Final = 3
+_MAX_LOG_LINES: Final = 5
+_MAX_OUTPUT_LINES: Final = 3
 
 
 def attempt_status(attempt: AttemptResult) -> str:
-    """Such as `timed out`."""
+    """An attempt's status in words, such as `timed out`."""
     return attempt.status.replace("_", " ")
 
 
 def trace_command(detail: SuiteDetail | None, trace: str) -> str:
-    """Opens a trace, from the run folder. One that no suite made is from Playwright for Python."""
+    """The command that opens a trace, in the run folder. With no suite, Playwright for Python made the trace."""
     return f"{_VIEWERS[detail.runner if detail else 'pytest']} {shlex.quote(trace)}"
 
 
 def last_failed_attempt(detail: SuiteDetail) -> AttemptResult | None:
-    """The last attempt that went wrong."""
+    """The last attempt that failed or timed out."""
     return next((each for each in reversed(detail.attempts) if each.status in ("failed", "timed_out")), None)
 
 
-def explain_test(detail: SuiteDetail, room: int) -> Explanation:
-    """The errors, the app's log, the test's output, and the files. `room` multiplies how much of each is shown."""
+def explain_test(detail: SuiteDetail, scale: int) -> Explanation:
+    """Lists the last failed attempt's errors, the app's log, the test's output, and the files that were kept."""
+    explanation = Explanation()
     if not (attempt := last_failed_attempt(detail)):
-        return Explanation()
-    left_out: Counter[str] = Counter()
-    errors = _distinct(attempt.errors)
-    findings = [finding for error in errors[: _ERRORS * room] for finding in _error(error, room, left_out)]
-    left_out["more error"] = len(errors[_ERRORS * room :])
+        return explanation
+    for error in explanation.first(_MAX_ERRORS * scale, _distinct(attempt.errors), "more error"):
+        _add_error(explanation, error, scale)
 
-    doubt = " (perhaps for another test)" if detail.app_log_shared else ""
-    for headline, noun, excerpt in (
-        (f"app.log at that moment{doubt}", "log line", _trouble(attempt.app_log, _LOG_LINES * room)),
-        ("the test printed", "output line", logs.ending(attempt.output, _OUTPUT_LINES * room)),
-    ):
-        if excerpt.lines:
-            findings.append(Finding("log", headline, quote=tuple(excerpt.lines)))
-        left_out[noun] += excerpt.left_out
-    findings += [Finding("pointer", line) for line in _pointers(detail, attempt, room)]
-    return Explanation(tuple(findings), tuple(plural(count, noun) for noun, count in left_out.items() if count))
+    if logs.says_more_than_requests(attempt.app_log):  # It spans the whole test, so plain requests say nothing.
+        log = logs.excerpt(attempt.app_log, _MAX_LOG_LINES * scale)
+        warning = " (perhaps for another test)" if detail.app_log_shared else ""
+        explanation.add_log(f"app.log at that moment{warning}", log.lines)
+        explanation.left_out["log line"] = log.left_out
+    output = logs.ending(attempt.output, _MAX_OUTPUT_LINES * scale)
+    explanation.add_log("the test printed", output.lines)
+    explanation.left_out["output line"] = output.left_out
+
+    pointers = []
+    if len(detail.attempts) > 1:
+        pointers.append(f"attempts: {', '.join(map(attempt_status, detail.attempts))}")
+    if files := [path for path in (attempt.screenshot, attempt.outline, attempt.video, attempt.trace) if path]:
+        pointers.append(f"in {dirname(files[0])}/: {', '.join(map(basename, files))}")
+    if attempt.trace and scale > 1:
+        pointers.append(f"to open the trace, in the run folder: {trace_command(detail, attempt.trace)}")
+    explanation.findings += [Finding("pointer", line) for line in pointers]
+    return explanation
 
 
 def flakiness(detail: SuiteDetail) -> str | None:
@@ -61,12 +65,12 @@ def flakiness(detail: SuiteDetail) -> str | None:
     attempt = last_failed_attempt(detail)
     if not (attempt and attempt.errors and detail.attempts[-1].status == "passed"):
         return None
-    headline = messages.parse(_distinct(attempt.errors)[0].message).headline
+    headline = runner_errors.parse(_distinct(attempt.errors)[0].message).headline
     return f"it passed on attempt {len(detail.attempts)}, after: {headline}"
 
 
 def _distinct(errors: tuple[Failure, ...]) -> list[Failure]:
-    """A time-out is told twice: alone, and again within the error of the call that it cut short."""
+    """The errors without repeats: a timeout is reported alone, and again in the error of the call that it cut short."""
     texts = [error.message.strip() for error in errors]
     return [
         error
@@ -75,45 +79,26 @@ def _distinct(errors: tuple[Failure, ...]) -> list[Failure]:
     ]
 
 
-def _error(error: Failure, room: int, left_out: Counter[str]) -> Iterator[Finding]:
-    message = messages.parse(error.message)
-    values, rest = message.values[: _VALUES * room], message.rest[: _MESSAGE_LINES * room]
-    left_out["message line"] += len(message.values) + len(message.rest) - len(values) - len(rest)
-    code = _code(error.snippet, room)
-    if room == 1:
-        values = [(label, value) for label, value in values if label != "locator" or not _spells(code, value)]
+def _add_error(explanation: Explanation, error: Failure, scale: int) -> None:
+    message = runner_errors.parse(error.message)
+    values = explanation.first(_MAX_VALUES * scale, message.values, "message line")
+    rest = explanation.first(_MAX_MESSAGE_LINES * scale, message.rest, "message line")
+    code = _code(error.snippet, scale)
+    if scale == 1:  # Drops a locator that the source shows. Playwright writes it with single quotes.
+        source = "".join(code).replace('"', "'")
+        values = tuple((label, value) for label, value in values if label != "locator" or value not in source)
     where = f"({error.source})" if error.source else ""
-    yield Finding("fault", message.headline, where, tuple(values), tuple(rest), code)
+    explanation.findings.append(Finding("fault", message.headline, where, values, rest, code))
 
     # The first line says what the call wanted, and the last what stood in its way.
-    calls = message.calls[:1] + message.calls[1:][1 - _CALLS * room :]
-    left_out["call log line"] += len(message.calls) - len(calls)
-    if calls:
-        yield Finding("log", "call log", quote=tuple(calls))
+    calls = message.calls[:1] + message.calls[1:][1 - _MAX_CALLS * scale :]
+    explanation.add_log("call log", calls)
+    explanation.left_out["call log line"] += len(message.calls) - len(calls)
 
 
-def _code(snippet: str, room: int) -> tuple[str, ...]:
-    """Where room is short, the failing line alone."""
+def _code(snippet: str, scale: int) -> tuple[str, ...]:
+    """The lines of source to show: at the smallest scale, only the one that failed."""
     lines = logs.lines_of(snippet)
-    if room > 1:
-        return tuple(lines[: 6 * room])
+    if scale > 1:
+        return tuple(lines[: 6 * scale])
     return tuple(f"> {line.partition('|')[2].strip() or line[1:]}" for line in lines if line.startswith(">"))[:1]
-
-
-def _spells(code: tuple[str, ...], locator: str) -> bool:
-    """Whether the source already shows the locator, which Playwright writes with single quotes."""
-    return any(locator in line.replace('"', "'") for line in code)
-
-
-def _trouble(app_log: str, limit: int) -> logs.Excerpt:
-    """A test's log spans all its steps, so lines that only list its requests say nothing about the failure."""
-    return logs.excerpt(app_log, limit) if logs.says_more_than_requests(app_log) else logs.Excerpt([], 0)
-
-
-def _pointers(detail: SuiteDetail, attempt: AttemptResult, room: int) -> Iterator[str]:
-    if len(detail.attempts) > 1:
-        yield f"attempts: {', '.join(map(attempt_status, detail.attempts))}"
-    if files := [path for path in (attempt.screenshot, attempt.outline, attempt.video, attempt.trace) if path]:
-        yield f"in {dirname(files[0])}/: {', '.join(map(basename, files))}"
-    if attempt.trace and room > 1:
-        yield f"to open the trace, in the run folder: {trace_command(detail, attempt.trace)}"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Final
 
 from probant_core._schema.agent import AgentDetail
@@ -16,24 +16,25 @@ STATUS_WORDS: Final[dict[Status, str]] = {
 }
 """In the order in which reports show them."""
 
-_LONGEST_ONLY: Final = 500
+_MAX_ONLY_LENGTH: Final = 500
 
 
 @dataclass(frozen=True)
 class BlockedGroup:
-    """A blocker and the checks that it stopped. It stopped none if it only blocks the run."""
+    """A blocker and the checks that it stopped, if any. `agent` is what a model had done in its one agent check."""
 
     blocker: Blocker
-    checks: list[CheckResult]
+    checks: list[CheckResult] = field(default_factory=list)
+    agent: AgentDetail | None = None
 
 
 def plural(count: int, noun: str) -> str:
-    """Such as `1 step` or `1,200 steps`."""
+    """A count with its noun, such as `1 step` or `1,200 steps`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def duration(ms: int) -> str:
-    """Such as `40 ms`, `2.1 s` or `3 min 5 s`."""
+    """A time in words, such as `40 ms`, `2.1 s` or `3 min 5 s`."""
     if ms < 1000:
         return f"{ms} ms"
     if ms < 60_000:
@@ -53,14 +54,14 @@ def worst_first(manifest: Manifest) -> list[CheckResult]:
 
 
 def counts(checks: Iterable[CheckResult]) -> str:
-    """Such as `1 failed, 2 passed, 4 not selected`."""
+    """The number of checks with each status, such as `1 failed, 2 passed, 4 not selected`."""
     tally = Counter(STATUS_WORDS[check.status] if check.selected else "not selected" for check in checks)
     words = [*STATUS_WORDS.values(), "not selected"]
     return ", ".join(f"{tally[word]:,} {word}" for word in words if tally[word]) or "no checks"
 
 
 def commit(manifest: Manifest) -> str | None:
-    """Such as `commit 4f2a9c1 with uncommitted changes`."""
+    """The checkout in words, such as `commit 4f2a9c1 with uncommitted changes`."""
     if not (checkout := manifest.checkout):
         return None
     return f"commit {checkout.commit[:7]}{' with uncommitted changes' if checkout.dirty else ''}"
@@ -78,42 +79,35 @@ def build(manifest: Manifest) -> str | None:
     return runs
 
 
-def blocker_of(check: CheckResult) -> Blocker:
-    """Why a blocked check is blocked, even if it has only a reason."""
-    return check.blocker or Blocker(cause="blocked", reason=check.reason or "No reason was recorded.", remedy="")
+def blocked_group(check: CheckResult) -> BlockedGroup:
+    """A blocked check as a group of one. Its blocker is made from its reason, if it has no other."""
+    blocker = check.blocker or Blocker(cause="blocked", reason=check.reason or "No reason was recorded.", remedy="")
+    agent = check.detail if isinstance(check.detail, AgentDetail) and check.detail.calls else None
+    return BlockedGroup(blocker, [check], agent)
 
 
 def blocked_groups(manifest: Manifest) -> list[BlockedGroup]:
-    """Each distinct blocker once, the run's own first. A check that a model worked on has a story of its own."""
-    groups: dict[tuple[Blocker, str], list[CheckResult]] = {(manifest.blocker, ""): []} if manifest.blocker else {}
+    """The blocked checks by blocker, the run's own first. A check in which a model made calls stands alone."""
+    groups = {(manifest.blocker, ""): BlockedGroup(manifest.blocker)} if manifest.blocker else {}
     for check in selected(manifest, "blocked"):
-        groups.setdefault((blocker_of(check), check.id if attempt_of(check) else ""), []).append(check)
-    return [BlockedGroup(blocker, checks) for (blocker, _), checks in groups.items()]
+        own = blocked_group(check)
+        group = groups.setdefault((own.blocker, check.id if own.agent else ""), own)
+        if group is not own:
+            group.checks.append(check)
+    return list(groups.values())
 
 
-def attempt_of(check: CheckResult) -> AgentDetail | None:
-    """What a model did in an agent check, if it got as far as a call."""
-    return check.detail if isinstance(check.detail, AgentDetail) and check.detail.calls else None
-
-
-def again(manifest: Manifest) -> str | None:
-    """The command that repeats what failed or was blocked. It repeats everything if the list would be long."""
-    if manifest.outcome == "passed" or any(map(_driven_by_caller, manifest.checks)):
+def rerun_command(manifest: Manifest) -> str | None:
+    """The command that repeats what failed or was blocked, or everything if that list would be long."""
+    if manifest.outcome == "passed":
         return None
-    ids = [c.id for c in worst_first(manifest) if c.status in ("failed", "blocked") and _selectable(c)]
+    if any(isinstance(check.detail, AgentDetail) and check.detail.model is None for check in manifest.checks):
+        return None  # No command can repeat what the caller's own model did.
+    # `--only` does not take the id of a failed setup or sign-in.
+    ids = [check.id for check in worst_first(manifest) if check.status in ("failed", "blocked") and not check.setup]
     only = ",".join(ids)
-    is_everything = len(ids) > 1 and len(ids) == sum(map(_selectable, manifest.checks))
-    if not ids or is_everything or len(only) > _LONGEST_ONLY:
+    is_everything = len(ids) > 1 and len(ids) == sum(not check.setup for check in manifest.checks)
+    if not ids or is_everything or len(only) > _MAX_ONLY_LENGTH:
         return manifest.command
     # The checks that went wrong need not be those that prove the change.
     return f"{manifest.command.replace(' --require-proof', '')} --only {only}"
-
-
-def _driven_by_caller(check: CheckResult) -> bool:
-    """No command can repeat what the caller's own model did."""
-    return isinstance(check.detail, AgentDetail) and check.detail.model is None
-
-
-def _selectable(check: CheckResult) -> bool:
-    """A failed set-up or sign-in has an id that no claim can have, and that `--only` does not take."""
-    return not check.id.startswith("_")

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from probant_core._render.canvas import Canvas, face
+from probant_core._render.canvas import Canvas, load_font
 from probant_core._render.escape import one_line, visible
 from probant_core._render.summary import plural
 from probant_core._schema.base import CUT, shorten
@@ -10,25 +10,24 @@ from probant_core._schema.manifest import Transcript
 
 _WIDTH, _HEIGHT, _MARGIN, _LEADING, _BAR = 960, 540, 28, 24, 48
 _COMMAND_ROWS: Final = 3
-_PAPER, _RULE, _DIM, _INK, _PROMPT = (24, 27, 33), (56, 61, 71), (146, 154, 168), (226, 229, 235), (138, 180, 248)
+_BACKGROUND, _RULE, _DIM, _INK, _PROMPT = (24, 27, 33), (56, 61, 71), (146, 154, 168), (226, 229, 235), (138, 180, 248)
 
 
-def terminal_frame(transcript: Transcript) -> bytes:
-    """A PNG of the command, its output and its result. It has no colour for success: a 404 may be what was wanted."""
-    font = face("mono", 17)
+def terminal_frame(transcript: Transcript, kind: str) -> bytes:
+    """A PNG of a step's command, output and result. It has no colour for success: a 404 may be what was wanted.
+
+    Of long output it shows the start if the step's `kind` is `http`, and otherwise the end.
+    """
+    font = load_font("mono", 17)
     columns = (_WIDTH - 2 * _MARGIN) // font.width("0")
-    command = _rows(
-        shorten(one_line(transcript.command).removeprefix("$ "), (columns - 2) * _COMMAND_ROWS), columns - 2
-    )
+    command = _rows(shorten(one_line(transcript.command), (columns - 2) * _COMMAND_ROWS), columns - 2)
     room = (_HEIGHT - _BAR - _MARGIN - 8) // _LEADING - len(command)
-    output = _rows(visible(transcript.output).rstrip(), columns)
-    rows = [(row, _INK) for row in output]
+    rows = [(row, _INK) for row in _rows(visible(transcript.output).rstrip(), columns)]
     if len(rows) > room:
         cut = (f"{CUT} {plural(len(rows) - room + 1, 'more line')}", _DIM)
-        is_response = transcript.result[:3].isdigit()
-        rows = [*rows[: room - 1], cut] if is_response else [cut, *rows[1 - room :]]
+        rows = [*rows[: room - 1], cut] if kind == "http" else [cut, *rows[1 - room :]]
 
-    canvas = Canvas(_WIDTH, _HEIGHT, _PAPER)
+    canvas = Canvas(_WIDTH, _HEIGHT, _BACKGROUND)
     indent = canvas.text(_MARGIN, _MARGIN, "$ ", font, _PROMPT)
     for index, row in enumerate(command):
         canvas.text(indent, _MARGIN + index * _LEADING, row, font, _PROMPT)

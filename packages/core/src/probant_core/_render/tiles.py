@@ -10,7 +10,7 @@ from typing import Final
 from PIL import Image
 
 _COLOURS: Final = 224
-"""What text and rules leave of a PNG's 256 colours."""
+"""How many of a PNG's 256 colours are for pictures. Text and borders take the rest."""
 _STEPS_DOWN: Final = ((0, 1), (30, 1), (50, 1), (80, 1), (50, 2), (70, 2), (55, 3), (60, 4), (70, 6), (90, 10))
 """Ever cheaper ways to store a picture: how far apart its colours are, and how many pixels wide each dot is."""
 
@@ -48,7 +48,8 @@ def within(picture: Image.Image, budget: int) -> Image.Image:
     @cache
     def version(step: int) -> Image.Image:
         distance, dot = _STEPS_DOWN[step]
-        dots = picture.resize((-(-picture.width // dot), -(-picture.height // dot)), Image.Resampling.NEAREST)
+        size_in_dots = math.ceil(picture.width / dot), math.ceil(picture.height / dot)
+        dots = picture.resize(size_in_dots, Image.Resampling.NEAREST)
         return _fewer_colours(dots, distance).resize(picture.size, Image.Resampling.NEAREST)
 
     def size(step: int) -> int:

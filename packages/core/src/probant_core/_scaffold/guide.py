@@ -1,8 +1,4 @@
-<<<<<<< HEAD
-"""Reads the guide. It ships inside the package, so it always describes the installed version."""
-=======
 """The guide for coding agents. It ships inside the package, so it always describes the installed version."""
->>>>>>> 0392b71 (Generate the step reference from the step classes)
 
 from importlib.resources import files
 

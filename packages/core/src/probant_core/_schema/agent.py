@@ -1,6 +1,7 @@
 """Agent checks: what one asks for, and what is kept of it."""
 
 from collections.abc import Mapping
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -28,12 +29,23 @@ class AgentCheck:
     """The `${NAME}`s that its own text names, and so the only ones that the model may use."""
 
 
+def _assertion_in_old_run(call: dict[str, Any]) -> str | None:
+    """`Call.assertion` in a run that was saved before that field was: the id that the call's text starts with."""
+    found = re.match(r"(a[0-9]+):", call.get("text", ""))
+    return found[1] if found and call.get("tool") == "assert" else None
+
+
 class Call(Record):
     """One line of the action log."""
 
     tool: Prose
     text: Prose = Field(description="The call on one line, such as `click {role: button, name: Add}`.")
     problem: Prose | None = Field(None, description="Why it was refused or did not work.")
+    assertion: str | None = Field(
+        default_factory=_assertion_in_old_run,
+        exclude_if=lambda assertion: assertion is None,
+        description="The id of the assertion that it made.",
+    )
     at_ms: int = 0
 
 

@@ -117,7 +117,7 @@ class FrameCollector(Collector):
         def draw() -> bytes:
             from probant_core._render.terminal import terminal_frame
 
-            return terminal_frame(redactor.record(transcript))
+            return terminal_frame(redactor.record(transcript), step.kind)
 
         return self._run.spool.put_later(self._id, f"{_file_name(step)}.png", "frame", draw)
 

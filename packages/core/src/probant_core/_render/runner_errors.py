@@ -1,4 +1,4 @@
-"""Takes apart an error as Playwright or pytest words it, and folds its call log to the lines that say something."""
+"""Parses an error message of Playwright or pytest, and reduces its call log to the informative lines."""
 
 import re
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ _ROUTINE: Final = re.compile(
 
 
 @dataclass(frozen=True)
-class Message:
-    """The first line, the values that it compares, its other lines, and the heart of its call log."""
+class RunnerError:
+    """An error's first line, the values that it compares, its other lines, and its reduced call log."""
 
     headline: str
     values: list[tuple[str, str]]
@@ -31,8 +31,8 @@ class Message:
     calls: list[str]
 
 
-def parse(text: str) -> Message:
-    """A message in any other form comes out as a headline and the rest."""
+def parse(text: str) -> RunnerError:
+    """Splits a message into its parts. One in an unknown form has only a headline and the rest."""
     headline, *lines = lines_of(text) or ["It failed with no message."]
     values: list[tuple[str, str]] = []
     rest: list[str] = []
@@ -41,13 +41,13 @@ def parse(text: str) -> Message:
     for line in lines:
         if in_log and (line[0].isspace() or not calls):  # Older releases do not indent the first line.
             calls.append(_BULLET.sub("", line, count=1))
-        elif in_log := line == "Call log:":
             continue
-        elif found := _VALUE.fullmatch(line):
+        in_log = line == "Call log:"
+        if found := _VALUE.fullmatch(line):
             values.append(_labelled(found))
-        elif not _TIMEOUT.fullmatch(line):
+        elif not (in_log or _TIMEOUT.fullmatch(line)):
             rest.append(line)
-    return Message(headline.strip().removeprefix("Error: "), values, rest, _folded(calls, values))
+    return RunnerError(headline.strip().removeprefix("Error: "), values, rest, _reduced(calls, values))
 
 
 def _labelled(found: re.Match[str]) -> tuple[str, str]:
@@ -56,10 +56,10 @@ def _labelled(found: re.Match[str]) -> tuple[str, str]:
     return label, found["value"] if about in _PLAIN_ABOUT else f"{about} {found['value']}"
 
 
-def _folded(calls: list[str], values: list[tuple[str, str]]) -> list[str]:
+def _reduced(calls: list[str], values: list[tuple[str, str]]) -> list[str]:
     """Each line once, at its last place, without Playwright's routine and what the values already say."""
-    said = [f"waiting for {value}" for label, value in values if label == "locator"]
+    known = [f"waiting for {value}" for label, value in values if label == "locator"]
     if any(label == "actual" for label, _ in values):
-        said += filter(_SEEN.match, calls)
-    telling = [call for call in calls if not (_ROUTINE.match(call) or call in said)]
-    return list(dict.fromkeys(reversed(telling)))[::-1]
+        known += filter(_SEEN.match, calls)
+    informative = [call for call in calls if not (_ROUTINE.match(call) or call in known)]
+    return list(dict.fromkeys(reversed(informative)))[::-1]
