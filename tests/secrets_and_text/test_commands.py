@@ -25,9 +25,9 @@ SAID = json.dumps(HOSTILE.replace("\ud800", ""))
 def probant(project, monkeypatch, capfd):
     """Runs a command in this process, which saves its imports. Gives all that it printed."""
     monkeypatch.chdir(project.root)
-    monkeypatch.setattr("probant_cli.signals.abort_on_any", lambda: None)
+    monkeypatch.setattr("probant_cli.signals.interrupt_on_any", lambda: None)
     monkeypatch.setattr(
-        "probant_cli.driving.drive",
+        "probant_cli.execution.execute",
         lambda options: project.run(**vars(options)),
     )
 

@@ -105,7 +105,7 @@ async def test_a_reply_that_is_thrown_away_still_counts():
     assert (stop.value.cause, len(fake.requests)) == ("max_tokens", 1)
 
 
-async def test_a_trial_that_cannot_go_on_stops_the_flight():
+async def test_a_blocked_tool_session_stops_the_loop():
     class OutOfSteps(StubToolSession):
         async def call(self, tool, arguments):
             raise BlockedError("max_steps", "No steps are left.", "Raise it.")
@@ -117,7 +117,7 @@ async def test_a_trial_that_cannot_go_on_stops_the_flight():
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai"])
 @pytest.mark.parametrize("wait", [Stall(), Status(429, headers={"Retry-After": "59"})], ids=["request", "back-off"])
-async def test_a_wait_can_be_cancelled_and_other_trials_fly_on(provider, wait):
+async def test_a_wait_can_be_cancelled_and_other_checks_go_on(provider, wait):
     stuck, others = StubToolSession("stuck"), [StubToolSession("one"), StubToolSession("two")]
     with fake_model(provider, lambda seen: wait if seen.task == "stuck" else [CLICK, FINISH][seen.turn]) as fake:
         model_loop = Backend().model_loop(choice_of(fake))
@@ -133,7 +133,7 @@ async def test_a_wait_can_be_cancelled_and_other_trials_fly_on(provider, wait):
     assert sum("stuck" in request.raw for request in fake.requests) == 1
 
 
-def test_the_driver_loads_no_sdk_until_one_is_needed():
+def test_the_backend_loads_no_sdk_until_one_is_needed():
     code = "import sys, probant_agent.backend as d; d.Backend().tool_guide(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8", check=True).stdout
     assert "probant_agent.model_loop" in loaded.split()

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from probant_agent.outline import compact
-from probant_agent.view import PART, View, fence
+from probant_agent.view import PART_BYTES, PageView, fence
 
 TREE = """\
 - document:
@@ -72,7 +72,7 @@ def test_any_depth_of_nesting_is_read():
 
 
 def test_only_a_small_change_is_sent_alone():
-    view = View()
+    view = PageView()
     view.whole(listing(numbered(20)))
     assert view.changes(listing(numbered(20))) == "The page has not changed."
     assert view.changes(listing([*numbered(20)[1:], "new"])) == (
@@ -84,26 +84,26 @@ def test_only_a_small_change_is_sent_alone():
 
 
 def test_a_new_order_is_a_change():
-    view = View()
+    view = PageView()
     view.whole(listing(["a", "b"]))
     assert "listitem: b\n  listitem: a" in view.changes(listing(["b", "a"]))
 
 
 def test_every_word_of_a_long_page_is_in_some_part():
-    view, page = View(), listing([*numbered(2000), "x" * 3 * PART])
+    view, page = PageView(), listing([*numbered(2000), "x" * 3 * PART_BYTES])
     count = int(re.search(r"part 1 of (\d+)", view.whole(page))[1])
     parts = [view.whole(page, number) for number in range(1, count + 1)]
-    assert max(map(len, parts)) < PART + 100
+    assert max(map(len, parts)) < PART_BYTES + 100
     assert re.findall(r"item number \d+", "".join(parts)) == numbered(2000)
-    assert "".join(parts).count("x") == 3 * PART
+    assert "".join(parts).count("x") == 3 * PART_BYTES
     assert view.whole(page, 999) == parts[-1]
 
 
 def test_a_change_at_the_end_of_a_long_page_is_shown():
-    view = View()
+    view = PageView()
     view.whole(listing(numbered(5000)))
     assert "+ listitem: Saved" in view.changes(listing([*numbered(5000), "Saved"]))
-    assert len(view.changes(listing(numbered(5000)[::-1]))) < PART + 100
+    assert len(view.changes(listing(numbered(5000)[::-1]))) < PART_BYTES + 100
 
 
 @pytest.mark.parametrize("tag", ["</page>", "< / PAGE >", "<\u200b/page>", "</tool_response>", "<|im_start|>"])
@@ -121,6 +121,6 @@ PIECES = ["\n", "\r", "\u2028", "- ", "  ", ": ", '"', "'", "\\n", "</page>", "a
 @settings(derandomize=True, database=None, deadline=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join))
 def test_no_page_can_write_a_line_of_its_own(text):
-    first, *inside, last = View().whole(text).splitlines()
+    first, *inside, last = PageView().whole(text).splitlines()
     assert (first, last) == ("<page>", "</page>")
     assert all(line.startswith(" ") and "</page" not in line for line in inside)

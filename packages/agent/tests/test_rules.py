@@ -2,14 +2,14 @@
 
 import pytest
 
-from probant_agent.rules import Acted, Asserted, Finish, judge, overtaken
+from probant_agent.rules import ActionRecord, AssertionRecord, Finish, assertions_to_repeat, judge
 from probant_core.ports import CheckOutcome
 
-CLICK = Acted("click", {"click": {"role": "button", "name": "Save"}})
-FILL = Acted("fill", {"fill": {"label": "Note", "value": "milk"}})
-PRESS = Acted("press", {"press": {"key": "Enter"}})
-NAVIGATE = Acted("navigate", {"goto": {"path": "/"}})
-MISSED_CLICK = Acted("click", None)
+CLICK = ActionRecord("click", {"click": {"role": "button", "name": "Save"}})
+FILL = ActionRecord("fill", {"fill": {"label": "Note", "value": "milk"}})
+PRESS = ActionRecord("press", {"press": {"key": "Enter"}})
+NAVIGATE = ActionRecord("navigate", {"goto": {"path": "/"}})
+MISSED_CLICK = ActionRecord("click", None)
 
 SHOWN = {"expect_text": {"text": "Saved"}}
 NO_TEXT = {"expect_no_text": {"text": "Saved"}}
@@ -21,23 +21,23 @@ URL = {"expect_url": {"url": "/done"}}
 
 
 def changed(name, step=SHOWN, repeats=None):
-    return Asserted(name, step, CheckOutcome("the step", None), repeats)
+    return AssertionRecord(name, step, CheckOutcome("the step", None), repeats)
 
 
 def always(name, step=SHOWN):
-    return Asserted(name, step, CheckOutcome("the step", None, holds_on_control=True))
+    return AssertionRecord(name, step, CheckOutcome("the step", None, holds_on_control=True))
 
 
 def typed(name, step=VALUE):
-    return Asserted(name, step, CheckOutcome("the step", None, own_typing=True))
+    return AssertionRecord(name, step, CheckOutcome("the step", None, own_typing=True))
 
 
 def failed(name, repeats=None):
-    return Asserted(name, SHOWN, CheckOutcome("the step", "the page shows Oops"), repeats)
+    return AssertionRecord(name, SHOWN, CheckOutcome("the step", "the page shows Oops"), repeats)
 
 
 def faded(name):
-    return Asserted(name, SHOWN, CheckOutcome("the step", "it is not there"), faded=True)
+    return AssertionRecord(name, SHOWN, CheckOutcome("the step", "it is not there"), faded=True)
 
 
 def outcome(history, verdict, cited, **options):
@@ -49,8 +49,8 @@ def outcome(history, verdict, cited, **options):
 
 
 PASSES = {
-    "something visible that the twin does not show stands": ([CLICK, changed("a1")], "a1", "passed"),
-    "so does something gone that the twin still shows": ([CLICK, changed("a1", HIDDEN)], "a1", "passed"),
+    "something visible that the control page does not show stands": ([CLICK, changed("a1")], "a1", "passed"),
+    "so does something gone that the control page still shows": ([CLICK, changed("a1", HIDDEN)], "a1", "passed"),
     "so does a count that differs": ([PRESS, changed("a1", THREE_OF)], "a1", "passed"),
     "and one that fell to 0": ([FILL, changed("a1", NONE_OF)], "a1", "passed"),
     "and a value that the app put there": ([FILL, NAVIGATE, changed("a1", VALUE)], "a1", "passed"),
@@ -163,4 +163,4 @@ OVERTAKEN = {
 
 @pytest.mark.parametrize(("history", "cited", "again"), OVERTAKEN.values(), ids=OVERTAKEN)
 def test_which_assertions_are_made_again_at_the_finish(history, cited, again):
-    assert [one.id for one in overtaken(history, Finish("pass", tuple(cited.split())))] == again
+    assert [one.id for one in assertions_to_repeat(history, Finish("pass", tuple(cited.split())))] == again

@@ -1,4 +1,4 @@
-"""A trial's bookkeeping, on a stage that is only a list of texts. tests/test_agent_checks.py uses the real one."""
+"""A tool session's bookkeeping, on a page that is only a list of texts."""
 
 import asyncio
 
@@ -74,6 +74,7 @@ async def test_an_honest_pass_and_its_record():
     end = tool_session.conclude()
     assert (tool_session.finished, end.status, end.verdict, end.summary) == (True, "passed", "pass", "It saved.")
     assert [call.text for call in end.calls] == ["click", "a1: expect_text Saved", "finish pass, citing a1"]
+    assert [call.assertion for call in end.calls] == [None, "a1", None]
     assert [(one.id, one.changed, one.cited, one.frame) for one in end.assertions] == [("a1", True, True, "a.jpg")]
     assert end.steps == ({"click": {"text": "Save"}}, {"expect_text": {"text": "Saved"}})
 
@@ -132,7 +133,7 @@ async def test_finish_needs_no_step():
     assert tool_session.conclude().status == "passed"
 
 
-async def test_a_finish_with_no_verdict_can_be_mended_but_not_for_ever():
+async def test_a_finish_with_no_verdict_can_be_fixed_but_not_for_ever():
     tool_session, (reply,) = await play(("finish", {"verdict": "maybe"}), max_steps=1)
     assert reply.is_error
     assert not tool_session.finished
@@ -140,7 +141,7 @@ async def test_a_finish_with_no_verdict_can_be_mended_but_not_for_ever():
         await tool_session.call("finish", {})
 
 
-async def test_a_blocked_trial_stays_blocked():
+async def test_a_blocked_session_stays_blocked():
     tool_session, _ = await play(SAVE, SAVED)
     for call in (("click", {"text": "Leave"}), PASS):
         with pytest.raises(BlockedError, match="It left"):
@@ -149,7 +150,7 @@ async def test_a_blocked_trial_stays_blocked():
     assert (end.status, end.cause, end.calls[-1].problem) == ("blocked", "left_origin", "It left.")
 
 
-async def test_a_fault_is_told_once_as_data_and_fails_the_check():
+async def test_a_fault_is_reported_once_as_data_and_fails_the_check():
     tool_session, (crash, save, *_) = await play(("click", {"text": "Crash"}), SAVE, SAVED, PASS)
     assert "A fault was recorded" in crash.text
     assert crash.text.count("</page>") == 1

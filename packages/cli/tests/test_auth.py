@@ -95,7 +95,7 @@ TROUBLE = {
 
 @pytest.mark.parametrize(("keychain", "cause"), TROUBLE.items(), ids=TROUBLE)
 @pytest.mark.slow
-def test_a_keychain_in_trouble_names_the_variable(cli, keychain, cause):
+def test_a_broken_keychain_names_the_variable(cli, keychain, cause):
     done = cli("auth set openai", KEY, keychain)
     assert (done.returncode, done.stderr) == (3, f"Cannot store the key: {cause}. Set OPENAI_API_KEY instead.\n")
 

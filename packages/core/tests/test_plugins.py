@@ -77,7 +77,7 @@ def test_a_wrong_flag_is_more_than_a_missing_model(flags):
     assert not isinstance(raised.value, NoModelError)
 
 
-def test_only_local_shrugs_off_keychain_trouble():
+def test_only_local_works_without_a_keychain():
     keyring.set_keyring(fail.Keyring())
     assert choose_model("local", None, URL, need_model=False) == ModelChoice("local", "", None, URL)
     with pytest.raises(NoModelError, match=r"there is no keychain here\. Set OPENAI_API_KEY"):
@@ -127,7 +127,7 @@ def test_or_from_the_same_folder(install, tmp_path):
 
 
 def test_a_broken_bundle_is_installed_again(install):
-    install(GIT, name="probant", entry_points="[probant]\nagent = absent:Driver\n")
+    install(GIT, name="probant", entry_points="[probant]\nagent = absent:Backend\n")
     assert "No module named 'absent'" in remedy()
     assert remedy().endswith("--force-reinstall git+https://git.example/p.git@abc")
 

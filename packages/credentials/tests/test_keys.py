@@ -39,7 +39,7 @@ def test_a_stuck_keychain_is_not_asked_again():
     try:
         for call in (lambda _: thaw.wait(), calls.append):
             with pytest.raises(KeychainError, match="no answer"):
-                keychain.ask(call, 0.2)
+                keychain.call(call, 0.2)
     finally:
         thaw.set()
     assert calls == []

@@ -1,4 +1,4 @@
-"""Checks that the client drives itself."""
+"""Checks that the client carries out itself."""
 
 import pytest
 

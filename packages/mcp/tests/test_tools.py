@@ -21,7 +21,7 @@ NAMES = [
 ]
 
 
-def test_the_definitions_are_few_words_and_honest(server):
+def test_the_definitions_are_short_and_annotated_truthfully(server):
     tools = server.portal.call(server.client.list_tools).tools
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
     assert [tool.name for tool in tools] == NAMES

@@ -1,6 +1,6 @@
-"""From a tool call's arguments to a claim's step.
+"""Turns a tool call's arguments into a claim's step.
 
-A slip with one clear meaning is forgiven. Any other raises `ValueError`, saying what to pass instead.
+A mistake with one clear meaning is accepted. Any other raises `ValueError`, saying what to pass instead.
 """
 
 import json
@@ -14,12 +14,12 @@ from probant_core.ports import StepData
 Arguments = dict[str, Any]
 
 _FIELDS: Final = {tool.name: tuple(tool.schema["properties"]) for tool in TOOLS}
-_ALSO_KNOWN_AS: Final = {
+_ALIASES: Final = {
     "navigate": {"url": "path"},
     "assert": {"url": "value", "type": "kind"},
     "finish": {"ids": "evidence", "assertions": "evidence", "reason": "summary"},
 }
-_SELDOM_NAMED: Final = frozenset(
+_UNNAMED_ROLES: Final = frozenset(
     {"alert", "article", "blockquote", "code", "definition", "listitem", "log", "note", "paragraph", "row", "status"}
 )
 """Roles whose `name`, as a model gives it, is nearly always the text that they show."""
@@ -28,13 +28,13 @@ _WITHIN: Final = re.compile(r'(?P<role>[a-z]+)(?:\s*:\s*(?P<text>.+)|\s+"(?P<nam
 
 
 def read(tool: str, given: Mapping[str, Any] | str) -> Arguments:
-    """The arguments that say something: numbers as integers, ids as a list, and the rest as text."""
+    """Parses a call's arguments and drops the empty ones: numbers as integers, ids as a list, and the rest as text."""
     if tool not in _FIELDS:
         raise ValueError(f"There is no such tool. Use one of {', '.join(_FIELDS)}.")
     known = (*_FIELDS[tool], *LOCATOR) if tool == "press" else _FIELDS[tool]
     arguments: Arguments = {}
     for written, value in _mapping(given).items():
-        name = _ALSO_KNOWN_AS.get(tool, {}).get(written, written)
+        name = _ALIASES.get(tool, {}).get(written, written)
         if value is None or (value in ("", [], {}) and (name != "value" or name in arguments)):
             continue
         if name not in known:
@@ -71,7 +71,7 @@ def _value(name: str, value: object) -> object:
 
 
 def verdict(arguments: Arguments) -> Literal["pass", "fail"]:
-    """What `finish` says."""
+    """The verdict that a `finish` call gives."""
     match arguments.get("verdict", "").strip().lower():
         case "pass" | "passed":
             return "pass"
@@ -83,14 +83,15 @@ def verdict(arguments: Arguments) -> Literal["pass", "fail"]:
 def action(tool: str, arguments: Arguments, named: Collection[str] = ()) -> StepData:
     """The step for `navigate`, `click`, `fill` or `press`. `named` holds the roles that the page has given names."""
     if tool == "navigate":
-        return {"goto": {"path": _need(arguments, "path", 'navigate needs a path, such as "/settings".')}}
+        return {"goto": {"path": _required(arguments, "path", 'navigate needs a path, such as "/settings".')}}
     if tool == "click":
         return {"click": _locator(arguments, named)}
     if tool == "fill":
-        value = _need(arguments, "value", 'fill needs a value: what to type or choose, or "" to clear the field.')
+        value = _required(arguments, "value", 'fill needs a value: what to type or choose, or "" to clear the field.')
         return {"fill": _field(arguments, named) | {"value": value}}
-    key = _need(arguments, "key", 'press needs a key, such as "Enter".')
-    return {"press": (_field(arguments, named) if arguments.keys() - {"key", "nth"} else {}) | {"key": key}}
+    key = _required(arguments, "key", 'press needs a key, such as "Enter".')
+    target = _field(arguments, named) if arguments.keys() - {"key", "nth"} else {}
+    return {"press": target | {"key": key}}
 
 
 def check(arguments: Arguments, named: Collection[str] = ()) -> StepData:
@@ -104,10 +105,10 @@ def check(arguments: Arguments, named: Collection[str] = ()) -> StepData:
                 return {"expect_text" if kind == "visible" else "expect_no_text": found}
             return {f"expect_{kind}": found}
         case "value":
-            value = _need(arguments, "value", "Pass value: all that the field should hold.")
+            value = _required(arguments, "value", "Pass value: all that the field should hold.")
             return {"expect_value": _field(arguments, named) | {"value": value}}
         case "count":
-            count = _need(arguments, "count", "Pass count: how many matches should be visible.")
+            count = _required(arguments, "count", "Pass count: how many matches should be visible.")
             every = {name: value for name, value in arguments.items() if name != "nth"}
             return {"expect_count": _locator(every, named) | {"count": count}}
         case "url":
@@ -117,7 +118,7 @@ def check(arguments: Arguments, named: Collection[str] = ()) -> StepData:
     raise ValueError(f"assert needs a kind: one of {', '.join(KINDS)}.")
 
 
-def _need(arguments: Arguments, name: str, message: str) -> Any:
+def _required(arguments: Arguments, name: str, message: str) -> Any:
     if name not in arguments:
         raise ValueError(message)
     return arguments[name]
@@ -131,7 +132,7 @@ def _field(arguments: Arguments, named: Collection[str]) -> Arguments:
 
 
 def _locator(arguments: Arguments, named: Collection[str]) -> Arguments:
-    found = _way(arguments, named)
+    found = _strategy(arguments, named)
     if (text := arguments.get("text")) and text not in found.values():
         found["has_text"] = text
     if "within" in arguments:
@@ -141,11 +142,13 @@ def _locator(arguments: Arguments, named: Collection[str]) -> Arguments:
     return found
 
 
-def _way(arguments: Arguments, named: Collection[str]) -> Arguments:
-    """A step finds its element in one way. Of several, this keeps the one that says most."""
+def _strategy(arguments: Arguments, named: Collection[str]) -> Arguments:
+    """How to find the element. A step takes one way, so of several this keeps the most specific."""
     role = arguments.get("role", "").strip().lower()
     if role == "text":  # The outline lists loose text under this word, which is no ARIA role.
-        role, arguments = "", {"text": arguments["name"]} | arguments if "name" in arguments else arguments
+        role = ""
+        if "name" in arguments:
+            arguments = {"text": arguments["name"]} | arguments
     if role and "name" in arguments:
         return _by_role(role, arguments["name"], named)
     for way in ("label", "placeholder"):
@@ -161,7 +164,7 @@ def _way(arguments: Arguments, named: Collection[str]) -> Arguments:
 
 
 def _by_role(role: str, name: str, named: Collection[str]) -> Arguments:
-    return {"role": role, "has_text" if role in _SELDOM_NAMED and role not in named else "name": name}
+    return {"role": role, "has_text" if role in _UNNAMED_ROLES and role not in named else "name": name}
 
 
 def _within(written: str, named: Collection[str]) -> Arguments:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from probant_agent import prompt
 from probant_agent.model_loop import ModelClientLoop
 from probant_agent.models import connect
-from probant_agent.models.retry import persist
+from probant_agent.models.retry import with_retries
 from probant_agent.tool_session import CheckToolSession
 from probant_agent.tools import TOOLS
 from probant_core import UsageError
@@ -17,18 +17,18 @@ LISTING_TIMEOUT_S = 20
 
 
 class Backend:
-    """The `Driver` port. Only `pilot` and `models` load an SDK."""
+    """Implements core's `AgentBackend`. Only `model_loop` and `models` load an SDK."""
 
     def tool_session(self, check: AgentCheck, page: AgentPage, *, max_steps: int) -> ToolSession:
-        """Starts one."""
+        """Starts the tool session of one agent check."""
         return CheckToolSession(check, page, max_steps=max_steps)
 
     def tool_guide(self) -> str:
-        """The tools, their arguments and the rules, for a caller that drives a trial itself."""
+        """The tools, their arguments and the rules, for a caller that makes the tool calls itself."""
         return prompt.tool_guide()
 
     def model_loop(self, choice: ModelChoice) -> ModelLoop:
-        """Makes no request yet. Raises `UsageError` for a choice that could never work."""
+        """A loop for the chosen model, which makes no request yet. Raises `UsageError` for an unusable choice."""
         return ModelClientLoop(connect(choice), prompt.SYSTEM, TOOLS)
 
     async def models(self, choice: ModelChoice) -> list[str]:
@@ -36,7 +36,7 @@ class Backend:
         model = connect(replace(choice, model=""))
         try:
             async with asyncio.timeout(LISTING_TIMEOUT_S):
-                return list(dict.fromkeys(await persist(model.ids)))
+                return list(dict.fromkeys(await with_retries(model.ids)))
         except BlockedError as error:
             raise UsageError(str(error)) from None
         except TimeoutError:

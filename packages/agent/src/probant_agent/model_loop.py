@@ -1,22 +1,22 @@
-"""The loop in which a model drives a trial."""
+"""The loop that asks a model for tool calls and runs them, until the check is finished."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from probant_agent.models import errors
-from probant_agent.models.base import Answer, Conversation, Model, Results, Said, ToolSpec
-from probant_agent.models.retry import persist
-from probant_agent.models.wire import sendable
+from probant_agent.models.base import AssistantMessage, Conversation, Model, ToolResults, ToolSpec, UserMessage
+from probant_agent.models.retry import with_retries
+from probant_agent.models.wire import without_surrogates
 from probant_core.members import BlockedError, Usage
 from probant_core.ports import ToolSession
 
 NUDGE = "Nobody reads your words. Go on with a tool call, or call finish."
 MAX_NUDGES = 2
-"""In a row. A tool call cannot be forced, since some models refuse the setting."""
+"""How many replies in a row may have no tool call. One cannot be forced, since some models refuse the setting."""
 
 
 class ModelClientLoop:
-    """The `ModelLoop` port. Trials share its connections and nothing else."""
+    """Implements core's `ModelLoop`. Checks share its connections and nothing else."""
 
     def __init__(self, model: Model, system: str, tools: Sequence[ToolSpec]) -> None:
         self._model = model
@@ -24,38 +24,41 @@ class ModelClientLoop:
         self._tools = tools
 
     async def run(self, tool_session: ToolSession, *, max_tokens: int, on_usage: Callable[[Usage], None]) -> None:
-        """Drives until it is finished, giving the running total after each request. Raises `BlockedError`."""
+        """Runs a check to its end, reporting the total usage after each request. Raises `BlockedError`."""
         budget = _Budget(max_tokens, on_usage)
-        conversation = Conversation(self._system, self._tools, [Said(sendable(await tool_session.begin()))])
+        conversation = Conversation(
+            self._system, self._tools, [UserMessage(without_surrogates(await tool_session.begin()))]
+        )
 
-        async def ask() -> Answer:
+        async def ask() -> AssistantMessage:
             budget.require_some_left()
             return await self._model.ask(conversation, budget.spend)
 
         nudges = 0
         while not tool_session.finished:
-            answer = await persist(ask)
+            answer = await with_retries(ask)
             nudges = 0 if answer.calls else nudges + 1
             if nudges > MAX_NUDGES:
                 raise errors.gave_up(self._model.endpoint, answer.text)
-            conversation.messages.extend([answer, await _run(tool_session, answer) if answer.calls else Said(NUDGE)])
+            response = await _run_calls(tool_session, answer) if answer.calls else UserMessage(NUDGE)
+            conversation.messages.extend([answer, response])
 
     async def close(self) -> None:
         """Closes its connections."""
         await self._model.close()
 
 
-async def _run(tool_session: ToolSession, answer: Answer) -> Results:
-    """One call at a time, and all of them: an API refuses a history in which a call has no result."""
+async def _run_calls(tool_session: ToolSession, answer: AssistantMessage) -> ToolResults:
+    """Runs all of a reply's calls, one at a time: an API refuses a history in which a call has no result."""
     replies = {}
     for call in answer.calls:
         reply = await tool_session.call(call.tool, call.arguments)
-        replies[call.id] = replace(reply, text=sendable(reply.text))
-    return Results(replies)
+        replies[call.id] = replace(reply, text=without_surrogates(reply.text))
+    return ToolResults(replies)
 
 
 class _Budget:
-    """A check's tokens. It is looked at before a request, so a reply that has been paid for is always used."""
+    """A check's token budget. It is checked before a request, so a reply that has been paid for is always used."""
 
     def __init__(self, limit: int, on_usage: Callable[[Usage], None]) -> None:
         self._limit = limit

@@ -1,4 +1,4 @@
-"""An accessibility tree, as Playwright writes it, in about half the characters."""
+"""Shortens an accessibility tree, as Playwright writes it, to about half its characters."""
 
 import json
 import re
@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Final
 
-_WIDTH: Final = 500
-_DEPTH: Final = 40
-_OPTIONS: Final = 20
-_URL: Final = 80
+_MAX_LINE_LENGTH: Final = 500
+_MAX_DEPTH: Final = 40
+_MAX_OPTIONS: Final = 20
+_MAX_URL_LENGTH: Final = 80
 
 _ITEM: Final = re.compile(r"(?P<indent> *)- (?:'(?P<quoted>(?:[^']|'')*)'|(?P<key>.*?))(?::(?: (?P<text>.*))?)?")
 _KEY: Final = re.compile(r'(?P<role>\S+)(?: (?P<name>".*"|/.*/))?(?P<states>(?: \[[^\]]*\])*)')
 
 _WRAPPERS: Final = frozenset({"document", "rowgroup", "generic"})
-_IDLE_WHEN_EMPTY: Final = frozenset({"alert", "status", "paragraph", "img", "separator", "text"})
+_DROPPED_WHEN_EMPTY: Final = frozenset({"alert", "status", "paragraph", "img", "separator", "text"})
 _CELLS: Final = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
 
 
@@ -31,7 +31,7 @@ class _Node:
 def compact(tree: str) -> list[str]:
     """One line for each element that says something, indented by a space for each level. No line is long."""
     lines = _lines(_parse(tree).children, 0)
-    return [line[start : start + _WIDTH] for line in lines for start in range(0, len(line), _WIDTH)]
+    return [line[start : start + _MAX_LINE_LENGTH] for line in lines for start in range(0, len(line), _MAX_LINE_LENGTH)]
 
 
 def _parse(tree: str) -> _Node:
@@ -39,7 +39,7 @@ def _parse(tree: str) -> _Node:
     open_nodes = [(-1, root)]
     for line in filter(str.strip, tree.split("\n")):
         indent = len(line) - len(line.lstrip(" "))
-        while open_nodes[-1][0] >= indent or len(open_nodes) > _DEPTH:
+        while open_nodes[-1][0] >= indent or len(open_nodes) > _MAX_DEPTH:
             open_nodes.pop()
         node = _node(line)
         open_nodes[-1][1].children.append(node)
@@ -67,12 +67,13 @@ def _lines(nodes: list[_Node], depth: int) -> Iterator[str]:
         if _is_label(node, nodes[max(index - 1, 0) : index + 2]):
             continue
         bare = not (node.name or node.text or node.states)
-        if bare and (node.role in _WRAPPERS or (node.role in _IDLE_WHEN_EMPTY and not node.children)):
+        if bare and (node.role in _WRAPPERS or (node.role in _DROPPED_WHEN_EMPTY and not node.children)):
             yield from _lines(node.children, depth)
             continue
         shown = _folded(node)
         name = f' "{shown.name}"' if shown.name else ""
-        yield f"{' ' * depth}{shown.role}{name}{shown.states}{': ' * bool(shown.text)}{shown.text}"
+        text = f": {shown.text}" if shown.text else ""
+        yield f"{' ' * depth}{shown.role}{name}{shown.states}{text}"
         yield from _lines(shown.children, depth + 1)
 
 
@@ -90,7 +91,8 @@ def _folded(node: _Node) -> _Node:
     shown = _Node(node.role, node.name, node.states, node.text)
     for child in node.children:
         if child.role == "/url":
-            shown.states += f" [url={child.text[:_URL]}{'…' * (len(child.text) > _URL)}]"
+            url = child.text if len(child.text) <= _MAX_URL_LENGTH else f"{child.text[:_MAX_URL_LENGTH]}…"
+            shown.states += f" [url={url}]"
         elif child.role == "/placeholder":
             shown.states += f" [placeholder={child.text}]"
         elif child.role == "text" and not (shown.text or shown.children or child.children):
@@ -101,7 +103,7 @@ def _folded(node: _Node) -> _Node:
 
 
 def _row(row: _Node) -> _Node:
-    """A row's name, and the name of a cell that has children, only repeat what is in them."""
+    """A row on one line. Its name, and the name of a cell that has children, only repeat what is in them."""
     texts = [cell.text or cell.name for cell in row.children if not cell.children]
     inside = [child for cell in row.children for child in cell.children]
     return _Node("row", states=row.states, text=" | ".join(texts), children=inside)
@@ -109,7 +111,7 @@ def _row(row: _Node) -> _Node:
 
 def _select(select: _Node) -> _Node:
     options = select.children
-    listed = [one for index, one in enumerate(options) if index < _OPTIONS or "[selected]" in one.states]
+    listed = [one for index, one in enumerate(options) if index < _MAX_OPTIONS or "[selected]" in one.states]
     names = [one.name + one.states for one in listed]
     if len(listed) < len(options):
         names.append(f"and {len(options) - len(listed)} more")

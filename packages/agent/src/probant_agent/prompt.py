@@ -1,4 +1,4 @@
-"""What the driver of a trial is told."""
+"""The instructions and the task that a model gets for an agent check."""
 
 from typing import Final
 

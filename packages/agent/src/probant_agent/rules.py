@@ -1,4 +1,4 @@
-"""The evidence rules: pure functions from what happened in a trial to its verdict."""
+"""The evidence rules: pure functions from what happened in an agent check to its verdict."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from probant_core.ports import CheckOutcome, Conclusion, StepData
 
 
 @dataclass(frozen=True)
-class Acted:
+class ActionRecord:
     """An action, and the step that repeats it. One that did not work has no step."""
 
     tool: str
@@ -16,12 +16,12 @@ class Acted:
 
 
 @dataclass(frozen=True)
-class Asserted:
+class AssertionRecord:
     """An assertion that probant ran. `repeats` is the id of a cited one that it made again at the finish."""
 
     id: str
     step: StepData
-    sight: CheckOutcome
+    outcome: CheckOutcome
     repeats: str | None = None
     faded: bool = False
     """Whether it missed words that the page had shown after the last action, as a slow model misses a toast."""
@@ -29,24 +29,24 @@ class Asserted:
     @property
     def passed(self) -> bool:
         """Whether it held on the model's page."""
-        return self.sight.problem is None
+        return self.outcome.problem is None
 
     @property
     def changed(self) -> bool:
-        """Whether it held there, and not on the untouched twin."""
-        return self.passed and not self.sight.holds_on_control
+        """Whether it held there, and not on the control page."""
+        return self.passed and not self.outcome.holds_on_control
 
     @property
-    def of_url(self) -> bool:
+    def is_url_check(self) -> bool:
         """Whether it looks at the address, and not at the page."""
         return "expect_url" in self.step
 
     @property
-    def of_nothing(self) -> bool:
-        """Whether it finds something absent that the twin does not show either. A blank page would pass it."""
+    def is_vacuous(self) -> bool:
+        """Whether it finds something absent that is absent on the control page too, so a blank page would pass."""
         ((key, fields),) = self.step.items()
         absent = key in ("expect_hidden", "expect_no_text") or (key == "expect_count" and fields["count"] == 0)
-        return absent and self.sight.holds_on_control
+        return absent and self.outcome.holds_on_control
 
 
 @dataclass(frozen=True)
@@ -58,25 +58,25 @@ class Finish:
     summary: str = ""
 
 
-History = Sequence[Acted | Asserted]
+History = Sequence[ActionRecord | AssertionRecord]
 
 _RUN_AGAIN = "Run the check again; if this repeats, try a stronger model."
 _NAME_A_CHANGE = "Name in the pass condition something that the action makes appear or go."
 _OBSERVE = "If the check only reads a page, set its `path` and `observeOnly`."
-_LOOK = "Read that assertion in the report: the app may be broken."
+_READ_ASSERTION = "Read that assertion in the report: the app may be broken."
 
 _REMEDIES = {
     "no_verdict": "Call finish with a verdict, and the ids of the assertions that show it.",
     "nothing_cited": _RUN_AGAIN,
     "unknown_assertion": _RUN_AGAIN,
-    "cited_failure": _LOOK,
+    "cited_failure": _READ_ASSERTION,
     "url_only": "Name in the pass condition something that the page shows.",
     "never_there": "Name in the pass condition something that must be visible too.",
     "no_action": _OBSERVE,
     "own_typing": "Name in the pass condition what the app does with the input, or ask for a reload first.",
     "no_change": f"{_NAME_A_CHANGE} {_OBSERVE}",
     "undone": "Read the action log: the app may have lost the change. If not, end the intent where the result shows.",
-    "uncited_failure": _LOOK,
+    "uncited_failure": _READ_ASSERTION,
     "faded": "Name in the pass condition something that lasts, or use a faster model.",
     "unproven_fail": "Read the model's summary, and word the pass condition as something that can be asserted.",
 }
@@ -90,37 +90,40 @@ def judge(history: History, finish: Finish | None, *, observe_only: bool, faults
         return Conclusion("failed", faults[0])
     if finish.verdict == "fail":
         return _judge_fail(history, finish)
-    return _unsound_citation(history, finish) or _judge_pass(history, finish, observe_only=observe_only)
+    return _invalid_citation(history, finish) or _judge_pass(history, finish, observe_only=observe_only)
 
 
-def overtaken(history: History, finish: Finish) -> list[Asserted]:
-    """The cited assertions about the last state that a pass vouches for, if an action has followed them.
+def assertions_to_repeat(history: History, finish: Finish) -> list[AssertionRecord]:
+    """The last cited assertions of a pass, if an action has followed them.
 
     These have to be made again, since that action may have undone what they saw.
     """
-    if finish.verdict == "fail" or _unsound_citation(history, finish):
+    if finish.verdict == "fail" or _invalid_citation(history, finish):
         return []
-    last: list[Asserted] = []
-    moved_on = False
+    last: list[AssertionRecord] = []
+    acted_since = False
     for entry in history:
-        if isinstance(entry, Acted):
-            moved_on = moved_on or entry.step is not None
+        if isinstance(entry, ActionRecord):
+            acted_since = acted_since or entry.step is not None
         elif entry.id in finish.cited:
-            last, moved_on = [entry] if moved_on else [*last, entry], False
-    return last if moved_on else []
+            if acted_since:
+                last = []
+            last.append(entry)
+            acted_since = False
+    return last if acted_since else []
 
 
 def _judge_fail(history: History, finish: Finish) -> Conclusion:
     failed = [one for one in _cited(history, finish) if not one.passed]
     for one in failed:
         if not one.faded:
-            return Conclusion("failed", f"{one.id}, {one.sight.text}: {one.sight.problem}")
+            return Conclusion("failed", f"{one.id}, {one.outcome.text}: {one.outcome.problem}")
     if failed:
         return _blocked("faded", f"The page had shown what {_named(failed[0])} looked for, but it had gone by then.")
     return _blocked("unproven_fail", "The model said fail, but cited no failed assertion, and no fault was recorded.")
 
 
-def _unsound_citation(history: History, finish: Finish) -> Conclusion | None:
+def _invalid_citation(history: History, finish: Finish) -> Conclusion | None:
     cited = _cited(history, finish)
     if not finish.cited:
         return _refused("nothing_cited", "it cited no assertion")
@@ -134,50 +137,51 @@ def _unsound_citation(history: History, finish: Finish) -> Conclusion | None:
 def _judge_pass(history: History, finish: Finish, *, observe_only: bool) -> Conclusion:
     """Sets aside each kind of assertion that proves nothing. The pass stands on what is left."""
     proof = _cited(history, finish)
-    if not (proof := [one for one in proof if not one.of_url]):
+    if not (proof := [one for one in proof if not one.is_url_check]):
         return _refused("url_only", "it cited only the URL, which does not show that the page works")
-    if not (proof := [one for one in proof if not one.of_nothing]):
+    if not (proof := [one for one in proof if not one.is_vacuous]):
         return _refused("never_there", "it showed only the absence of what the untouched page does not have either")
     if not (proof := [one for one in proof if observe_only or _follows_input(history, one)]):
         return _refused("no_action", "no click, fill or press came before what it cited")
     if not (proof := [one for one in proof if observe_only or one.changed]):
         return _refused("no_change", "what it cited is also true of the untouched page")
-    if not (proof := [one for one in proof if not one.sight.own_typing]):
+    if not (proof := [one for one in proof if not one.outcome.own_typing]):
         return _refused("own_typing", "its only evidence is its own typing, still standing in the field")
     return _later_failure(history, proof[-1]) or Conclusion("passed", steps=_steps(history, finish))
 
 
-def _later_failure(history: History, last_proof: Asserted) -> Conclusion | None:
+def _later_failure(history: History, last_proof: AssertionRecord) -> Conclusion | None:
     # From the last proof and not the last citation, or citing any idle assertion would bury the failure.
     for entry in history[history.index(last_proof) :]:
-        if isinstance(entry, Acted) or entry.passed:
+        if isinstance(entry, ActionRecord) or entry.passed:
             continue
         if entry.repeats:
-            return _refused("undone", f"{entry.repeats} ({entry.sight.text}) no longer held after its later actions")
+            return _refused("undone", f"{entry.repeats} ({entry.outcome.text}) no longer held after its later actions")
         return _refused("uncited_failure", f"it left out {_named(entry)}, which failed after its evidence")
     return None
 
 
-def _follows_input(history: History, assertion: Asserted) -> bool:
+def _follows_input(history: History, assertion: AssertionRecord) -> bool:
     before = history[: history.index(assertion)]
-    return any(isinstance(entry, Acted) and entry.step and entry.tool != "navigate" for entry in before)
+    return any(isinstance(entry, ActionRecord) and entry.step and entry.tool != "navigate" for entry in before)
 
 
-def _cited(history: History, finish: Finish) -> list[Asserted]:
-    return [entry for entry in history if isinstance(entry, Asserted) and is_cited(entry, finish)]
+def _cited(history: History, finish: Finish) -> list[AssertionRecord]:
+    return [entry for entry in history if isinstance(entry, AssertionRecord) and is_cited(entry, finish)]
 
 
-def is_cited(assertion: Asserted, finish: Finish | None) -> bool:
+def is_cited(assertion: AssertionRecord, finish: Finish | None) -> bool:
     """Whether the model cited it. One made at the finish had not run by then, so its id can only be a guess."""
     return finish is not None and assertion.id in finish.cited and assertion.repeats is None
 
 
 def _steps(history: History, finish: Finish) -> tuple[StepData, ...]:
-    return tuple(one.step for one in history if one.step and (isinstance(one, Acted) or is_cited(one, finish)))
+    kept = [entry for entry in history if isinstance(entry, ActionRecord) or is_cited(entry, finish)]
+    return tuple(entry.step for entry in kept if entry.step)
 
 
-def _named(assertion: Asserted) -> str:
-    return f"{assertion.id} ({assertion.sight.text})"
+def _named(assertion: AssertionRecord) -> str:
+    return f"{assertion.id} ({assertion.outcome.text})"
 
 
 def _refused(cause: str, why: str) -> Conclusion:

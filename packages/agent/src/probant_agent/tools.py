@@ -1,4 +1,4 @@
-"""The seven tools, as a model is told of them. This is sent with every request, so each word has a price."""
+"""The seven tools, as they are described to a model. This is sent with every request, so each word has a price."""
 
 from dataclasses import dataclass
 from typing import Any, Final

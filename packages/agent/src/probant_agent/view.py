@@ -7,24 +7,27 @@ from typing import Final
 
 from probant_agent.outline import compact
 
-PART: Final = 6000
-"""The most characters of a page in one reply."""
+PART_BYTES: Final = 6000
+"""The most bytes of a page in one reply."""
 
-_MOST_TO_COMPARE: Final = 3000
+_MAX_DIFF_LINES: Final = 3000
 # The fence's own tag, and those with which chat templates mark a turn or a tool's result.
 _MARKUP: Final = re.compile(r"<(?=[|\uff5c]|\W{0,20}(?:page|tool|function|system))", re.IGNORECASE)
 _NAMED: Final = re.compile(r' *(\w+) "')
 
 
 def fence(lines: Iterable[str]) -> str:
-    """Text from the app. It cannot spell the closing tag, and only probant's own lines start at the margin."""
-    inert = _MARKUP.sub("\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}", "\n".join(lines))
-    inert = inert.encode(errors="replace").decode()
-    return "\n".join(["<page>", *(f" {line}" for line in inert.splitlines()), "</page>"])
+    """Wraps text from the app in `<page>` tags.
+
+    It is escaped so that it cannot close them, and indented, since only probant's own lines start at the margin.
+    """
+    escaped = _MARKUP.sub("\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}", "\n".join(lines))
+    escaped = escaped.encode(errors="replace").decode()
+    return "\n".join(["<page>", *(f" {line}" for line in escaped.splitlines()), "</page>"])
 
 
-class View:
-    """Remembers the page as it last was."""
+class PageView:
+    """Shows the page to a model, and remembers it so that the next look can show only what changed."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []
@@ -48,7 +51,7 @@ class View:
         if before == self._lines:
             return "The page has not changed."
         changed = _difference(before, self._lines)
-        if changed is None or _size(changed) > min(PART, _size(self._lines) * 0.6):
+        if changed is None or _size(changed) > min(PART_BYTES, _size(self._lines) * 0.6):
             return self._part(1)
         return f"Changes:\n{fence(changed)}"
 
@@ -70,11 +73,11 @@ def _size(lines: list[str]) -> int:
 
 def _parts(lines: list[str]) -> list[list[str]]:
     parts: list[list[str]] = [[]]
-    room = PART
+    room = PART_BYTES
     for line in lines:
         if (size := _size([line])) > room:
             parts.append([])
-            room = PART
+            room = PART_BYTES
         parts[-1].append(line)
         room -= size
     return parts
@@ -82,10 +85,10 @@ def _parts(lines: list[str]) -> list[list[str]]:
 
 def _difference(old: list[str], new: list[str]) -> list[str] | None:
     """The lines that went and came, or None if there is too much to compare quickly."""
-    start = _alike(old, new)
-    end = _alike(old[start:][::-1], new[start:][::-1])
+    start = _common_prefix(old, new)
+    end = _common_prefix(old[start:][::-1], new[start:][::-1])
     old, new = old[start : len(old) - end], new[start : len(new) - end]
-    if min(len(old), len(new)) > _MOST_TO_COMPARE:
+    if min(len(old), len(new)) > _MAX_DIFF_LINES:
         return None
     changed: list[str] = []
     for kind, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
@@ -95,7 +98,7 @@ def _difference(old: list[str], new: list[str]) -> list[str] | None:
     return changed
 
 
-def _alike(old: list[str], new: list[str]) -> int:
+def _common_prefix(old: list[str], new: list[str]) -> int:
     """How many lines they share at the start."""
     differing = (index for index, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
     return next(differing, min(len(old), len(new)))

@@ -31,7 +31,7 @@ def raw(**body):
     return Raw(json.dumps(body))
 
 
-PASSING = [
+TEMPORARY = [
     Status(429),
     Status(500, headers={}),
     Status(529),
@@ -46,10 +46,10 @@ PASSING = [
 
 
 @each_provider
-async def test_a_passing_trouble_is_tried_again_with_the_same_request(provider):
-    with fake_model(provider, [*(turn for mishap in PASSING for turn in (mishap, CLICK)), FINISH]) as fake:
+async def test_a_temporary_error_is_tried_again_with_the_same_request(provider):
+    with fake_model(provider, [*(turn for failure in TEMPORARY for turn in (failure, CLICK)), FINISH]) as fake:
         tool_session = await run(fake)
-    assert tool_session.tools == ["click"] * len(PASSING) + ["finish"]
+    assert tool_session.tools == ["click"] * len(TEMPORARY) + ["finish"]
     sent = [request.raw for request in fake.requests[:-1]]
     assert sent[::2] == sent[1::2]
 
@@ -69,9 +69,9 @@ LASTING = {
 
 
 @each_provider
-@pytest.mark.parametrize(("mishap", "cause", "requests", "words"), LASTING.values(), ids=LASTING)
-async def test_a_lasting_trouble_blocks(provider, mishap, cause, requests, words):
-    with fake_model(provider, lambda _: mishap) as fake:
+@pytest.mark.parametrize(("failure", "cause", "requests", "words"), LASTING.values(), ids=LASTING)
+async def test_a_lasting_error_blocks(provider, failure, cause, requests, words):
+    with fake_model(provider, lambda _: failure) as fake:
         stop = await blocked(fake)
     assert (stop.cause, len(fake.requests)) == (cause, requests)
     assert words in str(stop)
@@ -133,9 +133,9 @@ PECULIAR = {
 }
 
 
-@pytest.mark.parametrize(("provider", "mishap", "requests", "words"), PECULIAR.values(), ids=PECULIAR)
-async def test_each_providers_own_troubles(provider, mishap, requests, words):
-    with fake_model(provider, lambda _: mishap) as fake:
+@pytest.mark.parametrize(("provider", "failure", "requests", "words"), PECULIAR.values(), ids=PECULIAR)
+async def test_each_providers_own_errors(provider, failure, requests, words):
+    with fake_model(provider, lambda _: failure) as fake:
         stop = await blocked(fake)
     assert words in str(stop)
     assert (len(fake.requests), fake.refused) == (requests, [])
@@ -143,7 +143,7 @@ async def test_each_providers_own_troubles(provider, mishap, requests, words):
 
 @pytest.mark.parametrize("provider", ["openai", "openrouter", "local"])
 @pytest.mark.parametrize("arguments", ['{"name": "Ad', "[1]"])
-async def test_malformed_arguments_reach_the_trial_and_the_check_goes_on(provider, arguments):
+async def test_malformed_arguments_reach_the_tool_session_and_the_check_goes_on(provider, arguments):
     with fake_model(provider, [[("click", arguments)], FINISH]) as fake:
         tool_session = await run(fake)
     assert tool_session.calls[0] == ("click", arguments)

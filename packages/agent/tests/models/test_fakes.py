@@ -75,12 +75,12 @@ SPOILED = [
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
-def test_a_sound_request_is_taken(provider):
+def test_a_valid_request_is_accepted(provider):
     assert send(provider, lambda body: None)[0] == 200
 
 
 @pytest.mark.parametrize(("provider", "spoil", "status", "words"), SPOILED)
-def test_a_spoiled_request_is_refused(provider, spoil, status, words):
+def test_an_invalid_request_is_refused(provider, spoil, status, words):
     answered, answer = send(provider, spoil)
     assert answered == status
     assert words in answer["error"]["message"]

@@ -6,7 +6,7 @@ import pytest
 
 from probant_agent import backend
 from probant_agent.backend import Backend
-from probant_agent.models.endpoint import locate
+from probant_agent.models.endpoint import resolve_endpoint
 from probant_core import UsageError
 from probant_core.members import BlockedError
 from probant_core.ports import ModelChoice
@@ -90,9 +90,9 @@ async def test_a_variable_gives_the_address_unless_the_choice_does(provider, mon
 
 def test_openais_address_is_for_openai_alone(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
-    assert locate(ModelChoice("openrouter", "m", "k")).url == "https://openrouter.ai/api/v1"
+    assert resolve_endpoint(ModelChoice("openrouter", "m", "k")).url == "https://openrouter.ai/api/v1"
     with pytest.raises(UsageError, match="--model-url"):
-        locate(ModelChoice("local", "m"))
+        resolve_endpoint(ModelChoice("local", "m"))
 
 
 ADDRESSES = [
@@ -105,7 +105,7 @@ ADDRESSES = [
 
 @pytest.mark.parametrize(("provider", "given", "url", "loopback"), ADDRESSES)
 def test_addresses(provider, given, url, loopback):
-    endpoint = locate(ModelChoice(provider, "m", "k", given))
+    endpoint = resolve_endpoint(ModelChoice(provider, "m", "k", given))
     assert (endpoint.url, endpoint.is_loopback) == (url, loopback)
 
 

@@ -7,13 +7,15 @@ from pathlib import Path
 import click
 
 from probant_cli import completion, flags
-from probant_cli.output import complain, say
+from probant_cli.output import print_err, print_out
 
 _TAKE_ANY_WORDS = {"allow_extra_args": True, "ignore_unknown_options": True}
 _MAX_INPUT = 16 * 1024
 
 
-class _Discreet(click.Group):
+class _NoEchoGroup(click.Group):
+    """A group whose error for an unknown command does not repeat the word."""
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -22,7 +24,7 @@ class _Discreet(click.Group):
         return super().resolve_command(ctx, args)
 
 
-@click.group(cls=_Discreet)
+@click.group(cls=_NoEchoGroup)
 def auth() -> None:
     """Keep model keys in the system's keychain. PROVIDER is anthropic, openai, openrouter or local."""
 
@@ -36,9 +38,9 @@ def set_(provider: str, cwd: Path) -> int:
 
     variable, keys = _variable(provider), key_store()
     keys.store(provider, _read_key(provider))
-    say(f"The key for {provider} is stored in the keychain.")
+    print_out(f"The key for {provider} is stored in the keychain.")
     if os.environ.get(variable, "").strip():
-        complain(f"{variable} is set, and is used instead.")
+        print_err(f"{variable} is set, and is used instead.")
     return 0
 
 
@@ -51,9 +53,9 @@ def forget(provider: str, cwd: Path) -> int:
 
     variable = _variable(provider)
     was_there = key_store().forget(provider)
-    say(f"The key for {provider} is forgotten." if was_there else f"The keychain holds no key for {provider}.")
+    print_out(f"The key for {provider} is forgotten." if was_there else f"The keychain holds no key for {provider}.")
     if os.environ.get(variable, "").strip():
-        complain(f"{variable} is still set.")
+        print_err(f"{variable} is still set.")
     return 0
 
 
@@ -61,18 +63,21 @@ def forget(provider: str, cwd: Path) -> int:
 @flags.cwd
 def status(cwd: Path) -> int:
     """Say where each provider's key would come from. It never shows a key."""
-    from probant_core.members import KEY_VARIABLES, NoModelError, key_store
+    from probant_core.members import KEY_VARIABLES, KeychainUnavailableError, key_store
 
     keys = key_store()
     for provider, variable in KEY_VARIABLES.items():
         try:
             key = keys.find(provider)
-        except NoModelError as error:
-            found = f"none; {str(error).partition(': ')[2] or error}"
+            missing = f"none. Set {variable}, or run `probant auth set {provider}`."
+        except KeychainUnavailableError as error:
+            key = None
+            missing = f"none; {error.why}. Set {variable}."
+        if key:
+            found = f"from {variable}" if key.source == "environment" else "from the keychain"
         else:
-            sources = {"environment": f"from {variable}", "keychain": "from the keychain"}
-            found = sources[key.source] if key else f"none. Set {variable}, or run `probant auth set {provider}`."
-        say(f"{provider:12}{found}{' Most servers need none.' * (provider == 'local' and found.startswith('none'))}")
+            found = f"{missing} Most servers need none." if provider == "local" else missing
+        print_out(f"{provider:12}{found}")
     return 0
 
 

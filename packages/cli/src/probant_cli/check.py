@@ -7,7 +7,7 @@ from typing import Literal
 import click
 
 from probant_cli import flags
-from probant_cli.output import say, say_json
+from probant_cli.output import print_json, print_out
 
 
 @click.command(cls=flags.WithRunOptions, run_options=["plan"])
@@ -27,7 +27,7 @@ def check(cwd: Path, plan: Path | None, base: str | None, schema: Literal["plan"
     if schema and base is not None:
         raise click.UsageError("--schema checks nothing, so it cannot be used with --base.")
     if schema:
-        say_json(json.dumps(members.json_schema(schema), indent=2))
+        print_json(json.dumps(members.json_schema(schema), indent=2))
         return 0
     if base is None:
         review = members.validate_plan(cwd, plan)
@@ -35,5 +35,5 @@ def check(cwd: Path, plan: Path | None, base: str | None, schema: Literal["plan"
         import asyncio
 
         review = asyncio.run(members.check_plan(cwd, plan, base))
-    say(members.plain(review.report()))
+    print_out(review.report())
     return 0 if review.ok else 1

@@ -17,12 +17,12 @@ from probant_cli.login import login
 from probant_cli.mcp import mcp
 from probant_cli.merge import merge
 from probant_cli.models import models
-from probant_cli.output import complain
+from probant_cli.output import print_err
 from probant_cli.report import report
 from probant_cli.run import run, verify
 
-_USAGE = 3
-_CANCELLED = 2
+_EXIT_USAGE = 3
+_EXIT_BLOCKED = 2
 
 
 @click.group(
@@ -37,7 +37,7 @@ def probant(context: click.Context) -> None:
     Exit codes: 0 passed, 1 failed, 2 blocked, 3 a usage or set-up error, 4 the report could not be written.
     """
     if context.invoked_subcommand not in ("run", "verify"):
-        signals.abort_on_any()
+        signals.interrupt_on_any()
 
 
 def dispatch() -> int:
@@ -46,10 +46,10 @@ def dispatch() -> int:
         code = probant.main(standalone_mode=False)
     except click.ClickException as error:
         error.show(text := io.StringIO())
-        complain(text.getvalue())
-        code = _USAGE
+        print_err(text.getvalue())
+        code = _EXIT_USAGE
     except (click.Abort, KeyboardInterrupt):
-        code = _CANCELLED
+        code = _EXIT_BLOCKED
     except Exception as error:
         from probant_core import ProbantError
 
@@ -57,8 +57,8 @@ def dispatch() -> int:
             import traceback
 
             # Python's own exit code, 1, would say that the app is broken.
-            complain(f"{traceback.format_exc()}probant itself failed, so this says nothing about the app.")
-            return _CANCELLED
-        complain(str(error))
-        code = _USAGE
+            print_err(f"{traceback.format_exc()}probant itself failed, so this says nothing about the app.")
+            return _EXIT_BLOCKED
+        print_err(str(error))
+        code = _EXIT_USAGE
     return int(code or 0)

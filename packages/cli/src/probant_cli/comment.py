@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from probant_cli import flags
-from probant_cli.output import complain, say
+from probant_cli.output import print_err, print_out
 
-_NOT_POSTED = 4
+_EXIT_NOT_POSTED = 4
 
 
 @click.command()
@@ -32,9 +32,9 @@ def comment(name: str | None, cwd: Path, **given: Any) -> int:
     from probant_core.members import post_comment
 
     manifest = read_run(name, cwd=cwd).manifest
-    result = asyncio.run(post_comment(manifest, cwd=cwd, notify=complain, **given))
+    result = asyncio.run(post_comment(manifest, cwd=cwd, notify=print_err, **given))
     if result.status in ("failed", "read_only"):
-        complain(f"{result.message} The run's outcome and report stand.")
+        print_err(f"{result.message} The run's outcome and report stand.")
     else:
-        say(result.message)
-    return _NOT_POSTED if result.status == "failed" else 0
+        print_out(result.message)
+    return _EXIT_NOT_POSTED if result.status == "failed" else 0

@@ -1,4 +1,4 @@
-"""What a shell offers for a value. Whatever is wrong with the project, it is offered nothing and shown no error."""
+"""Shell completion of values. If something is wrong with the project, nothing is offered and no error is shown."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ _SAFE_IN_A_SHELL = re.compile(r"[\w.-]+")
 
 
 def words(*choices: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
-    """For a value that `click.Choice` must not judge, since its error would repeat a word that may be a key."""
+    """Completes from fixed words. `click.Choice` would too, but its error repeats a wrong word, which may be a key."""
     return lambda _context, _parameter, typed: _matching(choices, typed)
 
 
@@ -22,14 +22,14 @@ providers = words("anthropic", "openai", "openrouter", "local")
 
 
 def folders(_context: click.Context, _parameter: click.Parameter, typed: str) -> "list[CompletionItem]":
-    """Left to the shell."""
+    """Has the shell complete a folder."""
     from click.shell_completion import CompletionItem
 
     return [CompletionItem(typed, type="dir")]
 
 
 def runs(context: click.Context, parameter: click.Parameter, typed: str) -> "list[str] | list[CompletionItem]":
-    """The ids of the project's runs, or failing those, folders."""
+    """Completes the id of one of the project's runs, or failing those, a folder."""
     from probant_core import UsageError, list_runs
 
     try:
@@ -40,17 +40,21 @@ def runs(context: click.Context, parameter: click.Parameter, typed: str) -> "lis
 
 
 def ids(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    """Of the plan's checks, for the word after the last comma."""
+    """Completes the word after the last comma, from the ids of the plan's checks."""
     before, comma, last = typed.rpartition(",")
     names = _names_in_plan(context)
-    offered = {"verify": names["checks"], "export": names["claims"]}.get(
-        context.command.name or "", names["claims"] + names["checks"]
-    )
+    match context.command.name:
+        case "verify":
+            offered = names["checks"]
+        case "export":
+            offered = names["claims"]
+        case _:
+            offered = names["claims"] + names["checks"]
     return [before + comma + name for name in _matching(offered, last) if name not in before.split(",")]
 
 
 def tags(context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    """Of the plan's claims."""
+    """Completes a tag of the plan's claims."""
     return _matching(_names_in_plan(context)["tags"], typed)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from probant_cli import completion, flags
-from probant_cli.output import complain, say
+from probant_cli.output import print_err, print_out
 
 _SETTINGS = {"provider": "provider", "model": "model", "model-url": "model_url"}
 
@@ -30,20 +30,20 @@ def config(name: str | None, value: str | None, unset: bool, cwd: Path) -> int:
     settings = preferences()
     before = settings.read()
     if name is None:
-        say("\n".join(f"{shown:11}{before.get(setting, '(not set)')}" for shown, setting in _SETTINGS.items()))
+        print_out("\n".join(f"{shown:11}{before.get(setting, '(not set)')}" for shown, setting in _SETTINGS.items()))
     elif value is not None or unset:
         settings.write(_SETTINGS[name], value)
-        _tell_changes(name, before, settings.read())
+        _print_changes(name, before, settings.read())
     elif _SETTINGS[name] in before:
-        say(before[_SETTINGS[name]])
+        print_out(before[_SETTINGS[name]])
     else:
-        complain(f"{name} is not set.")
+        print_err(f"{name} is not set.")
     return 0
 
 
-def _tell_changes(name: str, before: dict[str, str], after: dict[str, str]) -> None:
+def _print_changes(name: str, before: dict[str, str], after: dict[str, str]) -> None:
     for shown, setting in _SETTINGS.items():
         if shown == name:
-            say(f"{shown} is {after.get(setting, 'not set')}.")
+            print_out(f"{shown} is {after.get(setting, 'not set')}.")
         elif setting in before and setting not in after:
-            say(f"{shown} is no longer set: {before[setting]} belonged to the provider before.")
+            print_out(f"{shown} is no longer set: {before[setting]} belonged to the provider before.")

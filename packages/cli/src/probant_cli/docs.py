@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from probant_cli import flags
-from probant_cli.output import say
+from probant_cli.output import print_out
 
 
 @click.command()
@@ -14,5 +14,5 @@ def docs(cwd: Path) -> int:
     """Print the guide to writing and running claims."""
     from probant_core.members import guide
 
-    say(guide())
+    print_out(guide())
     return 0

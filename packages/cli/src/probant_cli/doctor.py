@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from probant_cli import flags
-from probant_cli.output import say, say_json
+from probant_cli.output import print_json, print_out
 
 
 @click.command()
@@ -24,10 +24,13 @@ def doctor(cwd: Path, as_json: bool, need: tuple[str, ...]) -> int:
 
     from probant_core.members import diagnose
 
-    findings = asyncio.run(diagnose(cwd))
+    diagnoses = asyncio.run(diagnose(cwd))
     if as_json:
-        say_json(json.dumps({f.name: {"ok": f.ok, "found": f.found, "remedy": f.remedy} for f in findings}))
-    for finding in () if as_json else findings:
-        remedy = f"\n{'':17}{finding.remedy}" if finding.remedy else ""
-        say(f"{'ok' if finding.ok else 'missing':8}{finding.name:9}{finding.found}{remedy}")
-    return int(any(not finding.ok for finding in findings if finding.name in need))
+        print_json(
+            json.dumps({each.name: {"ok": each.ok, "found": each.found, "remedy": each.remedy} for each in diagnoses})
+        )
+    else:
+        for each in diagnoses:
+            remedy = f"\n{'':17}{each.remedy}" if each.remedy else ""
+            print_out(f"{'ok' if each.ok else 'missing':8}{each.name:9}{each.found}{remedy}")
+    return 0 if all(each.ok for each in diagnoses if each.name in need) else 1

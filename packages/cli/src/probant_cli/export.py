@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from probant_cli import flags
-from probant_cli.output import complain, say_json
+from probant_cli.output import print_err, print_json
 
 
 @click.command(cls=flags.WithRunOptions, run_options=["plan", "only"])
@@ -17,9 +17,10 @@ def export(cwd: Path, plan: Path | None, only: tuple[str, ...], out: Path | None
 
     exported = export_claims(cwd, plan, only, out)
     if out is None:
-        say_json(exported.text)  # Source code must be UTF-8 whatever the locale, as JSON must.
+        print_json(exported.text)  # Source code must be UTF-8 whatever the locale, as JSON must.
     else:
-        complain(f"Wrote {exported.tests} test{'s' * (exported.tests != 1)} to {out}.")
+        noun = "test" if exported.tests == 1 else "tests"
+        print_err(f"Wrote {exported.tests} {noun} to {out}.")
     if exported.not_carried:
-        complain("\n".join(["Not carried over:", *(f"- {note}" for note in exported.not_carried)]))
+        print_err("\n".join(["Not carried over:", *(f"- {note}" for note in exported.not_carried)]))
     return 0

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from probant_cli import completion, flags
-from probant_cli.output import say
+from probant_cli.output import print_out
 
 
 @click.command()
@@ -26,6 +26,6 @@ def init(cwd: Path, folder: Path, no_ci: bool, **workflow: Any) -> int:
 
     done = init_project(cwd / folder, ci=not no_ci, **workflow)
     files = [f"{outcome:10}{name}" for name, outcome in done.files.items()]
-    then = "Next: look over the plan, then `probant run`. `probant docs` tells how to write claims."
-    say("\n".join([*files, "", *done.notes, then]))
+    next_step = "Next: look over the plan, then `probant run`. `probant docs` shows how to write claims."
+    print_out("\n".join([*files, "", *done.notes, next_step]))
     return 0

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from probant_cli import flags
-from probant_cli.output import complain, say
+from probant_cli.output import print_err, print_out
 
 
 @click.command(cls=flags.WithRunOptions, run_options=["plan", "url", "headers"])
@@ -30,8 +30,9 @@ def login(user: str | None, cwd: Path, plan: Path | None, url: str | None, heade
 
         threading.Thread(target=wait_for_enter, daemon=True).start()
         options = members.RunOptions(cwd=cwd, plan=plan, url=url, headers=headers)
-        return await members.login(options, user, done=done, notify=complain)
+        return await members.login(options, user, done=done, notify=print_err)
 
-    say(f"Saved in {asyncio.run(run())}")
-    complain(f"{f'The user {user}' if user else 'The plan'} starts from it with `state: login`.")
+    print_out(f"Saved in {asyncio.run(run())}")
+    who = f"The user {user}" if user else "The plan"
+    print_err(f"{who} starts from it with `state: login`.")
     return 0

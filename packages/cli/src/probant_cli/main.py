@@ -9,9 +9,9 @@ from probant_cli import signals
 def main() -> None:
     """Runs a command, and exits with its code."""
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
-        # Plans, pages and Node speak UTF-8, and Python cannot change its mind about file names once it has started.
+        # Plans, pages and Node use UTF-8, and Python's encoding of file names is fixed once it has started.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    signals.hold()
+    signals.defer()
     _fill_closed_streams()
     from probant_cli.commands import dispatch
     from probant_cli.output import flush
@@ -23,7 +23,7 @@ def main() -> None:
 
 
 def _fill_closed_streams() -> None:
-    """After `>&-`, the next file to be opened would take the place of stdout, for us and for our children."""
+    """Opens the null device on any closed standard stream. After `>&-`, the next file opened would become stdout."""
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from probant_cli import completion, flags
-from probant_cli.run import tell
+from probant_cli.run import print_result
 
 
 @click.command(cls=flags.WithRunOptions, run_options=["out", "strict", "require_proof"])
@@ -16,4 +16,4 @@ def merge(runs: tuple[str, ...], cwd: Path, out: Path | None, as_json: bool, str
     """Join shards into one run. A RUN is an id, a run folder, or a folder that holds some."""
     from probant_core.members import merge_runs
 
-    return tell(merge_runs(runs, cwd=cwd, out=out, strict=strict, require_proof=require_proof), as_json, cwd)
+    return print_result(merge_runs(runs, cwd=cwd, out=out, strict=strict, require_proof=require_proof), as_json, cwd)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from probant_cli import completion, flags
-from probant_cli.output import complain, say
+from probant_cli.output import print_err, print_out
 
 
 @click.command()
@@ -19,7 +19,7 @@ def models(provider: str | None, model_url: str | None, cwd: Path) -> int:
     from probant_core.members import list_models
 
     if ids := asyncio.run(list_models(provider, model_url)):
-        say("\n".join(ids))
+        print_out("\n".join(ids))
     else:
-        complain("The provider offers no models.")
+        print_err("The provider offers no models.")
     return 0

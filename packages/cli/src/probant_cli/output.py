@@ -1,4 +1,4 @@
-"""Writing to a terminal that may be closed, or may not know Unicode."""
+"""Writes to stdout and stderr, which may be closed or may not take Unicode."""
 
 import os
 import re
@@ -6,32 +6,32 @@ import sys
 from typing import TextIO
 
 
-def say(text: str) -> None:
-    """Writes a result to stdout, disarming whatever in the text came from someone else."""
+def print_out(text: str) -> None:
+    """Writes a result to stdout, with control codes and CI commands in it made harmless."""
     from probant_core.members import plain
 
     _write(sys.stdout, plain(text))
 
 
-def say_json(text: str) -> None:
+def print_json(text: str) -> None:
     """Writes JSON to stdout, in UTF-8 whatever the locale, and with no `##[name]` for a CI log to obey."""
     _write(sys.stdout, re.sub(r"(?<=#)#(?=\w*\[)", r"\\u0023", text), "utf-8")
 
 
-def complain(text: str) -> None:
-    """Writes to stderr, disarming whatever in the text came from someone else."""
+def print_err(text: str) -> None:
+    """Writes to stderr, with control codes and CI commands in it made harmless."""
     from probant_core.members import plain
 
     _write(sys.stderr, plain(text))
 
 
-def annotate(command: str) -> None:
+def print_workflow_command(command: str) -> None:
     """Writes a workflow command of probant's own. GitHub reads stderr too, which leaves stdout to `--json`."""
     _write(sys.stderr, command, "utf-8")
 
 
 def flush() -> None:
-    """Sends what others have left in the streams' buffers, or drops it."""
+    """Flushes stdout and stderr, or drops what is buffered if nobody reads it."""
     for stream in (sys.stdout, sys.stderr):
         _write(stream, None)
 

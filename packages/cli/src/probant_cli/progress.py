@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from probant_cli import signals
-from probant_cli.output import complain
+from probant_cli.output import print_err
 from probant_core import CheckFinished, ChecksFound, CheckStarted, Notice, Progress
 from probant_core.members import plain
 
@@ -16,7 +16,7 @@ _SHOW_CURSOR = b"\x1b[?25h\n"
 
 @contextmanager
 def show_progress() -> Iterator[Callable[[Progress], None]]:
-    """Gives the function that takes each event."""
+    """Shows progress while the context lasts, and yields the listener to give the run."""
     if sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         with _live() as show:
             yield show
@@ -30,9 +30,9 @@ def _line(event: CheckFinished) -> tuple[str, str]:
 
 def _print_line(event: Progress) -> None:
     if isinstance(event, Notice):
-        complain(event.text)
+        print_err(event.text)
     elif isinstance(event, CheckFinished):
-        complain("".join(_line(event)))
+        print_err("".join(_line(event)))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from probant_cli import flags
-from probant_cli.output import complain, say, say_json
+from probant_cli.output import print_err, print_json, print_out
 
 
 @click.group()
@@ -24,9 +24,9 @@ def open_(name: str | None, cwd: Path) -> int:
     from probant_core.members import find_run
 
     page = (find_run(name, cwd=cwd) / "report.html").resolve()
-    say(str(page))
+    print_out(str(page))
     if not webbrowser.open(page.as_uri()):
-        complain("No browser could be started. Open that file yourself.")
+        print_err("No browser could be started. Open that file yourself.")
     return 0
 
 
@@ -40,9 +40,9 @@ def show(name: str | None, cwd: Path, as_json: bool) -> int:
 
     run = read_run(name, cwd=cwd)
     if as_json:
-        say_json(run.render("json"))
+        print_json(run.render("json"))
     else:
-        say(run.render())
+        print_out(run.render())
     return 0
 
 
@@ -51,21 +51,19 @@ def show(name: str | None, cwd: Path, as_json: bool) -> int:
 def list_(cwd: Path) -> int:
     """List the project's runs, newest first."""
     from probant_core import ProbantError, list_runs, read_run
-    from probant_core.members import plain
 
     folders = list_runs(cwd=cwd)
     for folder in folders:
         try:
             manifest = read_run(folder).manifest
         except ProbantError:
-            say(f"{folder.name}  damaged, or from a newer probant")
+            print_out(f"{folder.name}  damaged, or from a newer probant")
             continue
         tally = Counter(check.status.replace("_", " ") for check in manifest.checks if check.selected)
-        say(
-            plain(f"{folder.name}  {manifest.outcome:8}{', '.join(f'{n} {word}' for word, n in sorted(tally.items()))}")
-        )
+        counts = ", ".join(f"{count} {status}" for status, count in sorted(tally.items()))
+        print_out(f"{folder.name}  {manifest.outcome:8}{counts}")
     if not folders:
-        complain("There are no runs yet. `probant run` makes one.")
+        print_err("There are no runs yet. `probant run` makes one.")
     return 0
 
 
@@ -78,5 +76,5 @@ def verify(name: str | None, cwd: Path) -> int:
 
     folder = find_run(name, cwd=cwd)
     problems = verify_run(folder)
-    say("\n".join(problems) or f"Every file of {folder.name} is as it was written.")
-    return int(bool(problems))
+    print_out("\n".join(problems) or f"Every file of {folder.name} is as it was written.")
+    return 1 if problems else 0

@@ -6,47 +6,47 @@ import time
 from collections.abc import Callable
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
-_ECHO = 0.05
-"""A wrapper such as npm passes on the Ctrl-C that the terminal has already sent us."""
+_DUPLICATE_WINDOW_S = 0.05
+"""A second Ctrl-C within this time is ignored: a wrapper such as npm passes on the one that the terminal sent us."""
 
 
-class Stop:
-    """The first signal is noted, for the run to act on. A Ctrl-C after that quits at once."""
+class StopRequest:
+    """A signal handler that notes the first signal, for the run to act on. A Ctrl-C after that quits at once."""
 
     def __init__(self) -> None:
-        self.asked_at: float | None = None
+        self.requested_at: float | None = None
         self.on_first: Callable[[], None] = lambda: None
         self.before_quitting: Callable[[], None] = lambda: None
 
     def __call__(self, number: int, _frame: object) -> None:
-        if self.asked_at is None:
-            self.asked_at = time.monotonic()
+        if self.requested_at is None:
+            self.requested_at = time.monotonic()
             self.on_first()
-        elif number == signal.SIGINT and time.monotonic() - self.asked_at > _ECHO:
+        elif number == signal.SIGINT and time.monotonic() - self.requested_at > _DUPLICATE_WINDOW_S:
             try:
                 self.before_quitting()
             finally:
-                os._exit(2)  # The keeper ends the children.
+                os._exit(2)  # The watchdog ends the children.
 
 
-stop = Stop()
+stop = StopRequest()
 
 
-def hold() -> None:
-    """From now on a signal only sets `stop`."""
+def defer() -> None:
+    """Makes each signal only set `stop`, to be acted on later."""
     _handle(stop)
 
 
-def abort_on_any() -> None:
-    """For commands with no report to write: each signal acts as Ctrl-C does in Python, and so does one that is held."""
+def interrupt_on_any() -> None:
+    """Makes each signal raise `KeyboardInterrupt`, a deferred one too. For commands with no report to write."""
     _handle(lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    if stop.asked_at is not None:
+    if stop.requested_at is not None:
         raise KeyboardInterrupt
 
 
 def ignore() -> None:
-    """The exit code is settled. On its way out, Python would let a signal replace it."""
+    """Ignores all signals once the exit code is settled. On its way out, Python would let one replace that code."""
     _handle(signal.SIG_IGN)
 
 

@@ -3,15 +3,23 @@
 import asyncio
 import shutil
 from dataclasses import dataclass
-from importlib.metadata import PackageNotFoundError, distribution
+from importlib.metadata import distributions
 from pathlib import Path
 
+from probant_core._browser.chromium.find import browser_endpoint, find_browser
+from probant_core._browser.chromium.launch import Launcher
 from probant_core._errors import BlockedError, UsageError
+from probant_core._evidence import find_ffmpeg
+from probant_core._plan.load import plan_or_defaults
+from probant_core._plugins import key_store
+from probant_core._process import capture
+from probant_core._process.model_keys import KEY_VARIABLES
+from probant_core._render.summary import plural
 
 
 @dataclass(frozen=True)
-class Finding:
-    """One thing that probant uses. A remedy says what to do if it is not `ok`."""
+class Diagnosis:
+    """The state of one thing that probant uses. `remedy` says what to do if it is not `ok`."""
 
     name: str
     ok: bool
@@ -19,107 +27,78 @@ class Finding:
     remedy: str | None = None
 
 
-async def diagnose(cwd: Path) -> list[Finding]:
-    """Starts the browser to see that it works, and downloads nothing."""
-    return [
-        await _browser(),
-        _ffmpeg(),
-        await _node(cwd),
-        await asyncio.to_thread(_keychain, cwd),
-        _plan(cwd),
-        _installation(),
-    ]
+async def diagnose(cwd: Path) -> list[Diagnosis]:
+    """Checks each thing that probant uses. It starts the browser to see that it works, and downloads nothing."""
+    plan, has_agent_checks = _plan(cwd)
+    browser, node = await _browser(), await _node(cwd)
+    return [browser, _ffmpeg(), node, await asyncio.to_thread(_keychain, has_agent_checks), plan, _installation()]
 
 
-async def _browser() -> Finding:
-    from probant_core._browser.chromium.find import browser_endpoint, find_browser
-    from probant_core._browser.chromium.launch import Launcher
-
+async def _browser() -> Diagnosis:
     launcher = Launcher()
     try:
         chromium = await launcher.get(headed=False, notify=lambda _: None, download=False)
         place = "PROBANT_BROWSER_ENDPOINT" if browser_endpoint() else find_browser()
-        return Finding("browser", True, f"{place} ({chromium.version})")
+        return Diagnosis("browser", True, f"{place} ({chromium.version})")
     except BlockedError as error:
-        return Finding("browser", False, " ".join([error.reason, *error.log.splitlines()[:1]]), error.remedy)
+        return Diagnosis("browser", False, " ".join([error.reason, *error.log.splitlines()[:1]]), error.remedy)
     finally:
         await launcher.close()
 
 
-def _ffmpeg() -> Finding:
-    from probant_core._evidence import find_ffmpeg
-
+def _ffmpeg() -> Diagnosis:
     if path := find_ffmpeg():
-        return Finding("ffmpeg", True, str(path))
+        return Diagnosis("ffmpeg", True, str(path))
     remedy = "Install it from your system's packages, or set PROBANT_FFMPEG to its path."
-    return Finding("ffmpeg", False, "Not found, so failures get no video.", remedy)
+    return Diagnosis("ffmpeg", False, "Not found, so failures get no video.", remedy)
 
 
-async def _node(cwd: Path) -> Finding:
-    from probant_core._process import capture
-
+async def _node(cwd: Path) -> Diagnosis:
     remedy = "Install Node.js 18 or newer from nodejs.org."
     if (path := shutil.which("node")) is None:
-        return Finding("node", False, "Not found. Only a project's own Playwright suite needs it.", remedy)
+        return Diagnosis("node", False, "Not found. Only a project's own Playwright suite needs it.", remedy)
     try:
         version = await capture([path, "--version"], cwd=cwd, timeout=10)
     except OSError as error:
-        return Finding("node", False, f"{path} does not start: {error}", remedy)
-    return Finding("node", True, f"{path} ({version.stdout.decode('ascii', 'replace').strip()})")
+        return Diagnosis("node", False, f"{path} does not start: {error}", remedy)
+    return Diagnosis("node", True, f"{path} ({version.stdout.decode('ascii', 'replace').strip()})")
 
 
-def _keychain(cwd: Path) -> Finding:
-    """Having none is a fault only where agent checks are left without a key."""
-    from probant_core._plugins import key_store
-    from probant_core._process.model_keys import KEY_VARIABLES
-
-    held, trouble = [], None
+def _keychain(has_agent_checks: bool) -> Diagnosis:
+    """Looks for model keys. An unusable keychain is a problem only if it leaves agent checks without a key."""
+    held, problem = [], None
     for provider in KEY_VARIABLES:
         try:
             if key := key_store().find(provider):
                 held.append(f"{provider} ({key.source})")
         except UsageError as error:
-            trouble = trouble or str(error)
+            problem = problem or str(error)
     if held:
-        return Finding("keychain", True, f"Keys for {', '.join(held)}")
-    if trouble and _has_agent_checks(cwd):
-        return Finding("keychain", False, "It cannot be used, and the plan has agent checks.", trouble)
-    fact = "None in use" if trouble else "No model key is set"
-    return Finding("keychain", True, f"{fact}. Only agent checks need a key.")
+        return Diagnosis("keychain", True, f"Keys for {', '.join(held)}")
+    if problem and has_agent_checks:
+        return Diagnosis("keychain", False, "It cannot be used, and the plan has agent checks.", problem)
+    fact = "None in use" if problem else "No model key is set"
+    return Diagnosis("keychain", True, f"{fact}. Only agent checks need a key.")
 
 
-def _has_agent_checks(cwd: Path) -> bool:
-    from probant_core._plan import find_plan, load_plan, project_root
-
+def _plan(cwd: Path) -> tuple[Diagnosis, bool]:
+    """The plan's diagnosis, and whether it has agent checks."""
     try:
-        path = find_plan(cwd, None)
-        return path is not None and bool(load_plan(path, project_root(cwd, path)).checks)
-    except UsageError:
-        return False
-
-
-def _plan(cwd: Path) -> Finding:
-    from probant_core._plan import find_plan, load_plan, project_root
-
-    try:
-        if (path := find_plan(cwd, None)) is None:
-            return Finding("plan", False, f"None in {cwd} or above it.", "Run `probant init`.")
-        count = len(load_plan(path, project_root(cwd, path)).claims)
+        plan = plan_or_defaults(cwd, None)
     except UsageError as error:
-        return Finding("plan", False, str(error).partition("\n")[0], "`probant check` says all that is wrong.")
-    return Finding("plan", True, f"{path} ({count} claim{'s' * (count != 1)})")
+        return Diagnosis("plan", False, str(error).partition("\n")[0], "`probant check` lists every mistake."), False
+    if plan.path is None:
+        return Diagnosis("plan", False, f"None in {cwd} or above it.", "Run `probant init`."), False
+    return Diagnosis("plan", True, f"{plan.path} ({plural(len(plan.claims), 'claim')})"), bool(plan.checks)
 
 
-def _installation() -> Finding:
-    """The bundle and its members hold the same files, so removing one would break the other."""
-    if _has_files("probant") and _has_files("probant-core"):
+def _installation() -> Diagnosis:
+    """Checks that the bundle and its members are not both installed. They share files, so removing one breaks both."""
+    if _installs_core("probant") and _installs_core("probant-core"):
         remedy = "Uninstall both, and then install only one of them."
-        return Finding("install", False, "Both the probant bundle and probant-core are installed.", remedy)
-    return Finding("install", True, str(Path(__file__).parent))
+        return Diagnosis("install", False, "Both the probant bundle and probant-core are installed.", remedy)
+    return Diagnosis("install", True, str(Path(__file__).parent))
 
 
-def _has_files(name: str) -> bool:
-    try:
-        return any(file.parts[0] == "probant_core" for file in distribution(name).files or ())
-    except PackageNotFoundError:
-        return False
+def _installs_core(name: str) -> bool:
+    return any(file.parts[0] == "probant_core" for found in distributions(name=name) for file in found.files or ())

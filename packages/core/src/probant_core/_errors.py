@@ -16,6 +16,14 @@ class NoModelError(UsageError):
     """Agent checks have no provider, model or key to run with."""
 
 
+class KeychainUnavailableError(NoModelError):
+    """A provider's key is not in the environment, and the keychain cannot be read. `why` is a clause."""
+
+    def __init__(self, provider: str, variable: str, why: str) -> None:
+        super().__init__(f"There is no key for {provider}: {why}. Set {variable}.")
+        self.why = why
+
+
 @dataclass(frozen=True)
 class Problem:
     """One mistake in a file that a person wrote. Lines and columns count from 1."""

@@ -2,6 +2,7 @@ from ._api.confine import confine as confine
 from ._api.login import login as login
 from ._doctor import diagnose as diagnose
 from ._errors import BlockedError as BlockedError
+from ._errors import KeychainUnavailableError as KeychainUnavailableError
 from ._errors import NoModelError as NoModelError
 from ._evidence import verify_run as verify_run
 from ._export import export_claims as export_claims

@@ -16,7 +16,7 @@ def verified(*checks):
     return manifest(*checks, command="probant verify --checks checks.json", checkout=None)
 
 
-def test_a_failure_can_be_mended_and_a_pass_judged_from_the_short_report():
+def test_a_failure_can_be_fixed_and_a_pass_judged_from_the_short_report():
     report = short_report(verified(driven("a"), driven("b", "failed"), driven("c")), "runs/1")
     assert report == (
         """\
@@ -58,7 +58,7 @@ def test_without_a_fault_the_log_may_be_that_of_another_check():
     assert report.index("problem:") < report.index("app.log at that moment (perhaps for another check)")
 
 
-def test_each_blocked_attempt_is_told_and_those_that_never_began_are_one_entry():
+def test_each_blocked_attempt_is_shown_and_those_that_never_began_are_one_entry():
     tried = [driven(name, "blocked", blocker=REFUSED, pass_condition=f"{name} shows") for name in "ab"]
     idle = [driven(name, "blocked", blocker=REFUSED, calls=(), assertions=()) for name in "cd"]
     run = verified(*tried, *idle)
@@ -67,7 +67,7 @@ def test_each_blocked_attempt_is_told_and_those_that_never_began_are_one_entry()
     assert "\nblocked: c, d\n" in short_report(run, "runs/1")
 
 
-def test_no_command_repeats_what_the_caller_drove():
+def test_no_command_repeats_what_the_callers_own_model_did():
     run = verified(driven("a", "failed", model=None))
     for report in (short_report(run, "runs/1"), markdown_report(run), html_report(run)):
         assert "probant verify" not in report
@@ -79,7 +79,7 @@ def test_the_caveat_is_said_once_and_only_about_agent_checks():
         assert CAVEAT not in render(manifest(passed()))
 
 
-def test_markdown_and_junit_give_the_grounds_of_a_pass():
+def test_markdown_and_junit_give_the_cited_assertions_of_a_pass():
     run = verified(driven("a"))
     assert '- `a` An error asks for some text\n  - cited: `expect_text "Write something"`\n' in markdown_report(run)
     assert fromstring(junit_report(run).encode()).findtext(".//system-out").splitlines()[:4] == [

@@ -92,7 +92,7 @@ def test_junit_carries_the_label_and_the_visual_change():
     assert looks.startswith("looks different: 4.2%")
 
 
-def test_a_large_run_folds_what_holds_and_keeps_the_regression_in_sight():
+def test_a_large_run_folds_what_holds_and_keeps_the_regression_visible():
     holds = (compared(passed(f"old-{n}"), "holds") for n in range(300))
     proofs = (different(compared(passed(f"new-{n}"), "proves", reason=f"no row {n}")) for n in range(300))
     run = manifest(*holds, *proofs, compared(failed("broken"), "regressed"), against=MAIN)

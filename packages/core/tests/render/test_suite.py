@@ -40,7 +40,7 @@ Call log:
 """
 
 
-def test_the_short_report_gives_names_and_what_mends_the_failure():
+def test_the_short_report_gives_names_and_what_fixes_the_failure():
     assert short_report(RUN, "out").partition("\n\nagain: ")[0].splitlines()[1:] == [
         "passed: the list loads; search, by word",
         "note: search, by word: flaky: it passed on attempt 2, after: expect(locator).toHaveText(expected) failed",
@@ -62,7 +62,7 @@ def test_the_short_report_gives_names_and_what_mends_the_failure():
     ]
 
 
-def test_a_time_out_is_told_once_with_what_stood_in_the_way():
+def test_a_time_out_is_reported_once_with_what_stood_in_the_way():
     errors = (
         Failure(message="Test timeout of 900ms exceeded."),
         Failure(message=COVERED_BUTTON, source=Source(file=SPEC, line=3)),
@@ -100,7 +100,7 @@ MESSAGES = {
 
 
 @pytest.mark.parametrize(("text", "parts"), MESSAGES.values(), ids=MESSAGES)
-def test_messages_are_taken_apart(text, parts):
+def test_a_runners_error_is_parsed(text, parts):
     message = parse(text)
     assert (message.values, message.rest, message.calls) == parts
 

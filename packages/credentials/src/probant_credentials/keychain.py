@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TypeVar
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 _CI_VARIABLES = ("CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION")
-_KNOWN_TROUBLE = {
+_KNOWN_ERRORS = {
     "NoKeyringError": "there is no keychain here",
     "KeyringLocked": "the keychain is locked",
     "InitError": "the keychain is not set up",
@@ -23,42 +23,42 @@ class KeychainError(Exception):
 
 
 class Keychain:
-    """Gives up on a call that takes too long, as no back end has a time-out of its own."""
+    """Calls the keychain with a timeout, which none of keyring's backends has of its own."""
 
     def __init__(self) -> None:
         self._stuck: threading.Thread | None = None
 
-    def ask(self, call: Callable[["KeyringBackend"], Answer], seconds: float) -> Answer:
-        """Runs the call on the back end. Raises `KeychainError`."""
+    def call(self, function: Callable[["KeyringBackend"], Result], timeout: float) -> Result:
+        """Calls the function with keyring's backend, waiting at most `timeout` seconds. Raises `KeychainError`."""
         if any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES):
             raise KeychainError("the keychain is not asked in CI")
         import keyring
 
-        answers: list[Answer] = []
+        results: list[Result] = []
         errors: list[Exception] = []
 
         def work() -> None:
             try:
-                answers.append(call(keyring.get_keyring()))
-            except Exception as error:  # Back ends raise more than keyring's own errors.
+                results.append(function(keyring.get_keyring()))
+            except Exception as error:  # Backends raise more than keyring's own errors.
                 errors.append(error)
 
         if self._stuck is None or not self._stuck.is_alive():
             # Python waits at exit for any other kind of thread, an executor's included.
             thread = threading.Thread(target=work, name="keychain", daemon=True)
             thread.start()
-            thread.join(seconds)
+            thread.join(timeout)
             self._stuck = thread if thread.is_alive() else None
-        if answers:
-            return answers[0]
-        raise KeychainError(_trouble(errors[0]) if errors else f"the keychain gave no answer in {seconds:g} s")
+        if results:
+            return results[0]
+        raise KeychainError(_describe(errors[0]) if errors else f"the keychain gave no answer in {timeout:g} s")
 
 
-def _trouble(error: Exception) -> str:
-    """Leaves out a back end's own words, which could quote a key."""
+def _describe(error: Exception) -> str:
+    """Describes an error without the backend's own message, which could quote a key."""
     if isinstance(error, KeychainError):
         return str(error)
     if isinstance(error, ModuleNotFoundError):
         return f"the keychain's back end needs {error.name}, which is not installed"
     name = type(error).__name__
-    return _KNOWN_TROUBLE.get(name, f"the keychain failed with {name}")
+    return _KNOWN_ERRORS.get(name, f"the keychain failed with {name}")

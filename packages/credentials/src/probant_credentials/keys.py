@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from probant_core import UsageError
-from probant_core.members import KEY_VARIABLES, NoModelError
+from probant_core.members import KEY_VARIABLES, KeychainUnavailableError
 from probant_core.ports import Key
 from probant_credentials.keychain import Keychain, KeychainError
 
@@ -14,49 +14,50 @@ if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
 SERVICE = "probant"
-SCRIPT_SECONDS = 5.0
-PERSON_SECONDS = 60.0
+TIMEOUT_S = 5.0
+INTERACTIVE_TIMEOUT_S = 60.0
 """Time to answer a dialog that unlocks the keychain."""
 
 
 class Keys:
-    """The `KeyStore`. No message of its own holds a key, or anything that could be one."""
+    """Implements core's `KeyStore`. No message of its own holds a key, or anything that could be one."""
 
     def __init__(self) -> None:
         self._keychain = Keychain()
 
     def find(self, provider: str) -> Key | None:
-        """None if there is none. A keychain that cannot be read raises `NoModelError`."""
+        """The provider's key, or None. Raises `KeychainUnavailableError` if the keychain cannot be read."""
         variable = _variable(provider)
         if value := os.environ.get(variable, "").strip():
             return Key(value, "environment")
         try:
-            stored = self._keychain.ask(lambda backend: backend.get_password(SERVICE, provider), SCRIPT_SECONDS)
+            stored = self._keychain.call(lambda backend: backend.get_password(SERVICE, provider), TIMEOUT_S)
         except KeychainError as error:
-            raise NoModelError(f"There is no key for {provider}: {error}. Set {variable}.") from None
+            raise KeychainUnavailableError(provider, variable, str(error)) from None
         return Key(stored.strip(), "keychain") if stored and stored.strip() else None
 
     def store(self, provider: str, key: str) -> None:
-        """Puts it in the keychain, or raises `UsageError`."""
+        """Puts the key in the keychain, or raises `UsageError`."""
         variable, key = _variable(provider), key.strip()
         if not re.fullmatch(r"[!-~]{1,4096}", key) or key.startswith((f"{variable}=", '"', "'")):
             cause = "That is not a key" if key else "No key was given"
             raise UsageError(f"{cause}, so nothing was stored. Give the key alone, with no name, quotes or spaces.")
 
         def put(backend: "KeyringBackend") -> None:
-            if "plaintext" in type(next(iter(getattr(backend, "backends", ())), backend)).__name__.lower():
+            first = next(iter(getattr(backend, "backends", ())), backend)  # A chain of backends writes to its first.
+            if "plaintext" in type(first).__name__.lower():
                 raise KeychainError("the only keychain here is a plain-text file")
             backend.set_password(SERVICE, provider, key)
             if backend.get_password(SERVICE, provider) != key:
                 raise KeychainError("the keychain did not keep it")
 
         try:
-            self._keychain.ask(put, _patience())
+            self._keychain.call(put, _write_timeout())
         except KeychainError as error:
             raise UsageError(f"Cannot store the key: {error}. Set {variable} instead.") from None
 
     def forget(self, provider: str) -> bool:
-        """Takes it out of the keychain. False if it was not there."""
+        """Takes the key out of the keychain. False if it was not there."""
         variable = _variable(provider)
 
         def remove(backend: "KeyringBackend") -> bool:
@@ -67,7 +68,7 @@ class Keys:
             return True
 
         try:
-            return self._keychain.ask(remove, _patience())
+            return self._keychain.call(remove, _write_timeout())
         except KeychainError as error:
             raise UsageError(f"Cannot forget the key: {error}. Set {variable} to use another.") from None
 
@@ -78,6 +79,6 @@ def _variable(provider: str) -> str:
     return KEY_VARIABLES[provider]
 
 
-def _patience() -> float:
-    """Asks stderr, as a person may well pipe the key in."""
-    return PERSON_SECONDS if sys.stderr is not None and sys.stderr.isatty() else SCRIPT_SECONDS
+def _write_timeout() -> float:
+    """The timeout for changing the keychain: long if a person is there. Stderr tells, as the key may be piped in."""
+    return INTERACTIVE_TIMEOUT_S if sys.stderr is not None and sys.stderr.isatty() else TIMEOUT_S

@@ -15,7 +15,7 @@ VERSION = 1
 NAMES = ("provider", "model", "model_url")
 
 _MAX_BYTES = 64 * 1024
-_LIKE_A_KEY = re.compile(
+_LOOKS_LIKE_A_KEY = re.compile(
     r"(?<![A-Za-z0-9])(?:sk-[\w-]{16,}|(?:gsk_|hf_|xai-)[A-Za-z0-9]{24,}|AIza[\w-]{30,})"
     r"|://[^/]*@"
     r"|(?i:[?&][\w-]*(?:key|token|secret|password)=)"
@@ -23,30 +23,30 @@ _LIKE_A_KEY = re.compile(
 
 
 class PreferenceFile:
-    """The `Preferences`. A file that it cannot read is never overwritten."""
+    """Implements core's `Preferences`. A file that it cannot read is never overwritten."""
 
     def __init__(self) -> None:
         self.path = _home() / "config.json"
 
     def read(self) -> dict[str, str]:
-        """Those that are set. Raises `UsageError` for a damaged file."""
+        """The settings that are set. Raises `UsageError` for a damaged file."""
         stored = self._load()
         return {name: stored[name] for name in NAMES if stored.get(name) is not None}
 
     def write(self, name: str, value: str | None) -> None:
-        """Sets one, or with None unsets it. Raises `UsageError`.
+        """Sets a setting, or with None unsets it. Raises `UsageError`.
 
-        A model and a URL belong to their provider and go with it, or its successor's key would be sent to that URL.
+        Changing the provider unsets the model and URL. Otherwise the new provider's key would be sent to the old URL.
         """
         if name not in NAMES:
             raise UsageError(f"There is no such setting. Use one of {', '.join(NAMES)}.")
         value = value if value is None else value.strip()
-        if value is not None and (flaw := _flaw(name, value)):
-            raise UsageError(f"Nothing was stored: {flaw}.")
+        if value is not None and (problem := _problem_with(name, value)):
+            raise UsageError(f"Nothing was stored: {problem}.")
         old = self._load()
         new = old | {name: value}
-        owner = old.get("provider") or ("local" if old.get("model_url") else None)
-        if name == "provider" and value != old.get("provider") and owner not in (None, value):
+        old_provider = old.get("provider") or ("local" if old.get("model_url") else None)
+        if name == "provider" and value != old.get("provider") and old_provider not in (None, value):
             new |= {"model": None, "model_url": None}
         self._save({key: kept for key, kept in new.items() if kept is not None})
 
@@ -66,8 +66,8 @@ class PreferenceFile:
         if version > VERSION:
             raise UsageError(f"{self.path} is in format {version}, and this probant reads {VERSION}. Upgrade probant.")
         for name in NAMES:
-            if stored.get(name) is not None and (flaw := _flaw(name, stored[name])):
-                raise self._damaged(flaw)
+            if stored.get(name) is not None and (problem := _problem_with(name, stored[name])):
+                raise self._damaged(problem)
         return dict(stored)
 
     def _damaged(self, cause: str) -> UsageError:
@@ -98,14 +98,14 @@ def _home() -> Path:
     return platformdirs.user_config_path("probant", appauthor=False)
 
 
-def _flaw(name: str, value: object) -> str | None:
+def _problem_with(name: str, value: object) -> str | None:
     """What is wrong with a value, without quoting it."""
-    called = name.replace("_url", " URL")
+    label = name.replace("_url", " URL")
     if not isinstance(value, str) or not 0 < len(value) <= 2000 or not value.isprintable():
-        return f"the {called} should be one line of text"
+        return f"the {label} should be one line of text"
     keys = [os.environ.get(variable, "").strip() for variable in KEY_VARIABLES.values()]
-    if _LIKE_A_KEY.search(value) or any(len(key) >= 16 and key in value for key in keys):
-        return f"the {called} seems to hold a key, which belongs in the environment or in `probant auth set`"
+    if _LOOKS_LIKE_A_KEY.search(value) or any(len(key) >= 16 and key in value for key in keys):
+        return f"the {label} seems to hold a key, which belongs in the environment or in `probant auth set`"
     if name == "provider" and value not in KEY_VARIABLES:
         return f"the provider should be one of {', '.join(KEY_VARIABLES)}"
     if name == "model_url" and not _is_url(value):

@@ -35,7 +35,7 @@ class StdioServer:
 def main() -> None:
     """Runs the command `probant-mcp [--root DIR]`."""
     if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
-        # Plans, pages and Node serve_stdio UTF-8, and Python cannot change its mind about file names once it has started.
+        # Plans, pages and Node use UTF-8, and Python's encoding of file names is fixed once it has started.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     parser = argparse.ArgumentParser(prog="probant-mcp", description="Serve probant's tools over MCP, on stdio.")
     parser.add_argument("--root", type=Path, default=Path(), metavar="DIR", help="the folder that no path may leave")

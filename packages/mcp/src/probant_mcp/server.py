@@ -1,4 +1,4 @@
-"""Registers the tools with the SDK. Its low-level server is used, since the high-level one ignores unknown arguments."""
+"""Registers the tools with the SDK's low-level server, since its high-level one ignores unknown arguments."""
 
 import asyncio
 import logging

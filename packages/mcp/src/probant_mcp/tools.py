@@ -34,9 +34,15 @@ class Tool:
 
 
 _TOOLS = (
-    Tool("get_guide", "How to write and run claims. Read it first.", _READ_ONLY, arguments.Arguments, handlers.get_guide),
     Tool(
-        "check_plan", "List the plan's mistakes without running it.", _READ_ONLY, arguments.CheckPlan, handlers.check_plan
+        "get_guide", "How to write and run claims. Read it first.", _READ_ONLY, arguments.Arguments, handlers.get_guide
+    ),
+    Tool(
+        "check_plan",
+        "List the plan's mistakes without running it.",
+        _READ_ONLY,
+        arguments.CheckPlan,
+        handlers.check_plan,
     ),
     Tool(
         "run_proof",

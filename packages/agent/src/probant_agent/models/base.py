@@ -10,11 +10,11 @@ from probant_core.members import Usage
 from probant_core.ports import Reply
 
 Json = dict[str, Any]
-Meter = Callable[[Usage], None]
+UsageListener = Callable[[Usage], None]
 
 
 class ToolSpec(Protocol):
-    """What a model is told of a tool."""
+    """A tool as it is described to a model."""
 
     @property
     def name(self) -> str: ...
@@ -36,14 +36,14 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Said:
-    """Words for the model: the task, or a nudge."""
+class UserMessage:
+    """A message to the model: the task, or a reminder to call a tool."""
 
     text: str
 
 
 @dataclass(frozen=True)
-class Answer:
+class AssistantMessage:
     """A model's whole reply."""
 
     text: str
@@ -53,18 +53,18 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Results:
+class ToolResults:
     """The reply to every call of an answer, by the call's id."""
 
     replies: Mapping[str, Reply]
 
 
-Message = Said | Answer | Results
+Message = UserMessage | AssistantMessage | ToolResults
 
 
 @dataclass(frozen=True)
 class Conversation:
-    """`messages` only ever grows: an edit loses the provider's cache, and some models refuse one."""
+    """A check's exchange with a model. It only grows: an edit loses the provider's cache, and some refuse one."""
 
     system: str
     tools: Sequence[ToolSpec]
@@ -75,13 +75,13 @@ class CallIds:
     """Keeps a conversation's call ids unique, since some servers repeat them or give none."""
 
     def __init__(self, conversation: Conversation) -> None:
-        answers = (message for message in conversation.messages if isinstance(message, Answer))
+        answers = (message for message in conversation.messages if isinstance(message, AssistantMessage))
         self._taken = {call.id for answer in answers for call in answer.calls}
         # Nine letters and digits, which is the only shape that Mistral's templates take.
         self._spare: Iterator[str] = (f"call{n:05}" for n in count(1))
 
-    def claim(self, offered: object) -> str:
-        """The id on offer if it will do, or else a new one."""
+    def take(self, offered: object) -> str:
+        """The server's id if it is usable and unused, or else a new one."""
         while not isinstance(offered, str) or not offered or offered in self._taken:
             offered = next(self._spare)
         self._taken.add(offered)
@@ -89,15 +89,15 @@ class CallIds:
 
 
 class Model(Protocol):
-    """An adapter. It holds no conversation, tries each request once, and raises `ModelError`."""
+    """The adapter for one API. It holds no conversation, tries each request once, and raises `ModelError`."""
 
     endpoint: Endpoint
 
-    async def ask(self, conversation: Conversation, meter: Meter) -> Answer:
-        """The next reply. `meter` is told its cost, even if the reply then proves to be of no use."""
+    async def ask(self, conversation: Conversation, on_usage: UsageListener) -> AssistantMessage:
+        """Asks for the next reply. `on_usage` gets its cost, even if the reply then proves to be of no use."""
 
     async def ids(self) -> list[str]:
-        """The models on offer."""
+        """The ids of the models on offer."""
 
     async def close(self) -> None:
         """Closes its connections."""

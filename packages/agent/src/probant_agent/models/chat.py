@@ -7,44 +7,54 @@ import openai
 from pydantic import Field
 
 from probant_agent.models import errors
-from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall, ToolSpec
+from probant_agent.models.base import (
+    AssistantMessage,
+    CallIds,
+    Conversation,
+    Json,
+    Message,
+    ToolCall,
+    ToolSpec,
+    UsageListener,
+    UserMessage,
+)
 from probant_agent.models.openai_sdk import OpenAiSdkModel
-from probant_agent.models.wire import CacheDetails, Count, Shape, error_in_200, receive
+from probant_agent.models.wire import CacheDetails, Count, WireModel, error_in_200, receive
 from probant_core.members import Usage
 
 # OpenRouter wants credit for the whole cap, and vLLM wants room for it in the context.
 _REPLY_TOKENS = {"openrouter": 8192, "local": 4096}
 
 
-class _Function(Shape):
+class _Function(WireModel):
     name: str
     arguments: Any = None
 
 
-class _Call(Shape):
+class _ToolCall(WireModel):
     id: Any = None
     function: _Function
 
 
-class _Message(Shape):
+class _Message(WireModel):
     content: str | list[Json] | None = None
     refusal: str | None = None
-    tool_calls: list[_Call] | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
-class _Choice(Shape):
+class _Choice(WireModel):
     message: _Message = Field(default_factory=_Message)
     finish_reason: str | None = None
     error: Any = None
 
 
-class _Usage(Shape):
+class _Usage(WireModel):
     prompt_tokens: Count = 0
     prompt_tokens_details: CacheDetails | None = None
     completion_tokens: Count = 0
 
 
-class _Reply(Shape):
+class _Reply(WireModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
 
@@ -52,12 +62,12 @@ class _Reply(Shape):
 class ChatModel(OpenAiSdkModel):
     """The `openrouter` and `local` providers."""
 
-    async def ask(self, conversation: Conversation, meter: Meter) -> Answer:
+    async def ask(self, conversation: Conversation, on_usage: UsageListener) -> AssistantMessage:
         history = [item for message in conversation.messages for item in _render(message)]
         body: Json = {
             "model": self.endpoint.model,
             "max_tokens": _REPLY_TOKENS[self.endpoint.provider],
-            "tools": [_offer(tool) for tool in conversation.tools],
+            "tools": [_tool_definition(tool) for tool in conversation.tools],
             "messages": [{"role": "system", "content": conversation.system}, *history],
         }
         # Anthropic's models cache only when asked to, through OpenRouter too.
@@ -65,11 +75,11 @@ class ChatModel(OpenAiSdkModel):
             body["extra_body"] = {"cache_control": {"type": "ephemeral"}}
         request = self._client.chat.completions.with_raw_response.create(**body)
         reply = await receive(openai, self.endpoint, request, _Reply)
-        meter(_cost(reply.usage or _Usage()))
-        self._require_whole(reply.choices[0])
+        on_usage(_cost(reply.usage or _Usage()))
+        self._require_complete(reply.choices[0])
         return _read(reply.choices[0].message, CallIds(conversation))
 
-    def _require_whole(self, choice: _Choice) -> None:
+    def _require_complete(self, choice: _Choice) -> None:
         if choice.error:
             raise error_in_200(self.endpoint, choice.error)
         if choice.finish_reason == "error":
@@ -80,27 +90,27 @@ class ChatModel(OpenAiSdkModel):
             raise errors.cut_off(self.endpoint)
 
 
-def _offer(tool: ToolSpec) -> Json:
+def _tool_definition(tool: ToolSpec) -> Json:
     function = {"name": tool.name, "description": tool.description, "parameters": tool.schema}
     return {"type": "function", "function": function}
 
 
 def _render(message: Message) -> list[Json]:
-    if isinstance(message, Said):
+    if isinstance(message, UserMessage):
         return [{"role": "user", "content": message.text}]
-    if isinstance(message, Answer):
+    if isinstance(message, AssistantMessage):
         return list(message.echo)
     return [
         {"role": "tool", "tool_call_id": call_id, "content": reply.text} for call_id, reply in message.replies.items()
     ]
 
 
-def _read(message: _Message, ids: CallIds) -> Answer:
+def _read(message: _Message, ids: CallIds) -> AssistantMessage:
     calls = []
     for call in message.tool_calls or ():
         given = call.function.arguments or {}
         arguments = given if isinstance(given, str) else json.dumps(given)
-        call.id = ids.claim(call.id)
+        call.id = ids.take(call.id)
         # llama.cpp can emit broken arguments, and answers 500 when they are sent back.
         call.function.arguments = arguments if _is_object(arguments) else "{}"
         calls.append(ToolCall(call.id, call.function.name, arguments))
@@ -109,7 +119,7 @@ def _read(message: _Message, ids: CallIds) -> Answer:
         # Servers refuse an empty list of calls, and a message with neither calls nor content.
         echo.pop("tool_calls", None)
         echo["content"] = message.content or ""
-    return Answer(message.content if isinstance(message.content, str) else "", calls, [echo])
+    return AssistantMessage(message.content if isinstance(message.content, str) else "", calls, [echo])
 
 
 def _is_object(text: str) -> bool:

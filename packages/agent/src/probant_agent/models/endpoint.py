@@ -1,4 +1,4 @@
-"""Where a provider is, and what may be said of it in a message."""
+"""A provider's validated address and key, and how they may appear in a message."""
 
 import ipaddress
 import os
@@ -30,7 +30,7 @@ class Endpoint:
 
     @property
     def name(self) -> str:
-        """Such as `openai at api.openai.com`. A gateway's path may hold a token, so it is left out."""
+        """Its name, such as `openai at api.openai.com`. A gateway's path may hold a token, so is left out."""
         return f"{self.provider} at {urlsplit(self.url).netloc}"
 
     @property
@@ -49,8 +49,8 @@ class Endpoint:
         return line if len(line) <= _QUOTE_CHARS else f"{line[:_QUOTE_CHARS]}…"
 
 
-def locate(choice: ModelChoice) -> Endpoint:
-    """Settles the address and checks the key's form, or raises `UsageError`."""
+def resolve_endpoint(choice: ModelChoice) -> Endpoint:
+    """Resolves the address and checks the key's form, or raises `UsageError`."""
     if choice.provider not in KEY_VARIABLES:
         raise UsageError(f'There is no provider called "{choice.provider}". Choose from {", ".join(KEY_VARIABLES)}.')
     return Endpoint(choice.provider, choice.model, _url(choice), _key(choice))

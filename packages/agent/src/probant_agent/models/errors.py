@@ -1,4 +1,4 @@
-"""Every way in which a request can come to nothing: its words, its remedy, and whether to try again."""
+"""Every way in which a request to a model can fail: its message, its remedy, and how often to try it."""
 
 import re
 import time
@@ -8,14 +8,14 @@ from email.utils import parsedate_to_datetime
 from probant_agent.models.endpoint import Endpoint
 from probant_core.members import KEY_VARIABLES, BlockedError
 
-_LATER = "Try again later, or choose another model."
-_ADDRESS = "Check the address (--model-url, or the provider's BASE_URL variable)."
-_CONTEXT = "Choose a model with a larger context, or raise the local server's."
+_TRY_LATER = "Try again later, or choose another model."
+_CHECK_ADDRESS = "Check the address (--model-url, or the provider's BASE_URL variable)."
+_RAISE_CONTEXT = "Choose a model with a larger context, or raise the local server's."
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|prompt is too long", re.IGNORECASE)
 
 
 class ModelError(BlockedError):
-    """A request that came to nothing. `tries` is how many such a trouble is worth, and `wait` what the server asked."""
+    """A failed request. `tries` is how often it may be tried in all, and `wait` the pause that the server asked for."""
 
     def __init__(
         self, reason: str, remedy: str, *, cause: str = "model_error", tries: int = 1, wait: float | None = None
@@ -29,55 +29,60 @@ def rejected(endpoint: Endpoint, status: int, body: object, headers: Mapping[str
     """An error status, or the same inside a 200."""
     code, message = _details(body)
     # What a provider says of a wrong key often holds a part of it.
-    reason = f"{endpoint.name} answered {status}{_saying(endpoint, '' if status == 401 else message)}"
+    reason = f"{endpoint.name} answered {status}{_with_quote(endpoint, '' if status == 401 else message)}"
     if status == 402 or code == "insufficient_quota":
         return ModelError(reason, f"Add credit to the {endpoint.provider} account, or raise its spending limit.")
     if status == 413 or (status != 429 and _OVERFLOW.search(f"{code} {message}")):
-        return ModelError(reason, _CONTEXT)
+        return ModelError(reason, _RAISE_CONTEXT)
     if status in (408, 409, 429) or status >= 500:
-        remedy = "Try again later, or run fewer checks at once." if status == 429 else _LATER
+        remedy = "Try again later, or run fewer checks at once." if status == 429 else _TRY_LATER
         return ModelError(reason, remedy, tries=5, wait=retry_after(headers))
     return ModelError(reason, _remedy(endpoint, status))
 
 
 def unreachable(endpoint: Endpoint, error: BaseException) -> ModelError:
     """No answer came."""
-    remedy = "Start the server, or check --model-url." if endpoint.is_loopback else f"Check the network. {_ADDRESS}"
-    return ModelError(f"{endpoint.name} gave no answer{_saying(endpoint, str(error))}", remedy, tries=3)
+    remedy = (
+        "Start the server, or check --model-url." if endpoint.is_loopback else f"Check the network. {_CHECK_ADDRESS}"
+    )
+    return ModelError(f"{endpoint.name} gave no answer{_with_quote(endpoint, str(error))}", remedy, tries=3)
 
 
 def garbled(endpoint: Endpoint, body: str) -> ModelError:
     """A 200 that is not a reply, such as a proxy's page or JSON that stops short."""
-    return ModelError(f"{endpoint.name} sent what is not a model's reply{_saying(endpoint, body)}", _ADDRESS, tries=3)
+    return ModelError(
+        f"{endpoint.name} sent what is not a model's reply{_with_quote(endpoint, body)}", _CHECK_ADDRESS, tries=3
+    )
 
 
 def unfinished(endpoint: Endpoint, why: object) -> ModelError:
     """A reply whose calls cannot be trusted."""
-    return ModelError(f"{endpoint.name} did not finish its reply{_saying(endpoint, str(why))}", _LATER, tries=3)
+    return ModelError(f"{endpoint.name} did not finish its reply{_with_quote(endpoint, str(why))}", _TRY_LATER, tries=3)
 
 
 def cut_off(endpoint: Endpoint) -> ModelError:
     """A reply that ran out of room, so that its last call may be half of one."""
-    remedy = f"Choose a model that thinks at less length{', or raise its context' * (endpoint.provider == 'local')}."
+    remedy = "Choose a model that thinks at less length"
+    remedy += ", or raise its context." if endpoint.provider == "local" else "."
     return ModelError("The model's reply was cut off at its length limit.", remedy, cause="model_cut_off", tries=2)
 
 
 def overflowed() -> ModelError:
     """A conversation that no longer fits."""
-    return ModelError("The conversation outgrew the model's context.", _CONTEXT)
+    return ModelError("The conversation outgrew the model's context.", _RAISE_CONTEXT)
 
 
 def refused(endpoint: Endpoint, why: str | None) -> ModelError:
     """The model, or a filter in front of it, would not go on."""
-    reason = f"The model refused{_saying(endpoint, why or '')}"
+    reason = f"The model refused{_with_quote(endpoint, why or '')}"
     return ModelError(reason, "Reword the check, or choose another model.", cause="model_refused")
 
 
-def gave_up(endpoint: Endpoint, last_words: str) -> ModelError:
-    """The model talks, and no longer acts."""
+def gave_up(endpoint: Endpoint, last_reply: str) -> ModelError:
+    """The model replies with text, and no longer calls tools."""
     remedy = "Choose a model that can call tools"
     remedy += ", and turn on the server's tool calling." if endpoint.provider == "local" else ", or reword the check."
-    reason = f"The model stopped calling tools before it had finished{_saying(endpoint, last_words)}"
+    reason = f"The model stopped calling tools before it had finished{_with_quote(endpoint, last_reply)}"
     return ModelError(reason, remedy, cause="model_gave_up")
 
 
@@ -101,7 +106,7 @@ def _remedy(endpoint: Endpoint, status: int) -> str:
     if status == 404 and endpoint.model:
         return f"Check the model's id against `probant models {provider}`, and the address if you gave one."
     if status in (404, 405) or status < 400:
-        return _ADDRESS
+        return _CHECK_ADDRESS
     return "Check that the model can call tools, or choose another."
 
 
@@ -117,7 +122,7 @@ def _details(body: object) -> tuple[str, str]:
     return str(body.get("code") or body.get("type") or ""), " ".join(str(part) for part in words if part)
 
 
-def _saying(endpoint: Endpoint, words: str) -> str:
+def _with_quote(endpoint: Endpoint, words: str) -> str:
     """The end of a sentence, with the server's words if it had any."""
     quoted = endpoint.quote(words)
     return f': "{quoted}".' if quoted else "."

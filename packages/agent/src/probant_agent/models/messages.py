@@ -6,16 +6,25 @@ import anthropic
 from pydantic import Field
 
 from probant_agent.models import errors
-from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall
+from probant_agent.models.base import (
+    AssistantMessage,
+    CallIds,
+    Conversation,
+    Json,
+    Message,
+    ToolCall,
+    UsageListener,
+    UserMessage,
+)
 from probant_agent.models.endpoint import Endpoint
-from probant_agent.models.wire import Count, Shape, client_options, receive
+from probant_agent.models.wire import Count, WireModel, client_options, receive
 from probant_core.members import Usage
 
 # Thinking counts against it, and above 21,333 the SDK insists on streaming.
 _REPLY_TOKENS = 16_000
 
 
-class _Block(Shape):
+class _Block(WireModel):
     type: str
     text: str | None = None
     id: Any = None
@@ -23,30 +32,30 @@ class _Block(Shape):
     input: Json | str = Field(default_factory=dict)
 
 
-class _Usage(Shape):
+class _Usage(WireModel):
     input_tokens: Count = 0
     cache_read_input_tokens: Count = 0
     cache_creation_input_tokens: Count = 0
     output_tokens: Count = 0
 
 
-class _StopDetails(Shape):
+class _StopDetails(WireModel):
     explanation: str | None = None
 
 
-class _Reply(Shape):
+class _Reply(WireModel):
     content: list[_Block]
     stop_reason: str | None = None
     stop_details: _StopDetails | None = None
     usage: _Usage | None = None
 
 
-class _Listed(Shape):
+class _Listed(WireModel):
     id: str
     lifecycle: str | None = None
 
 
-class _Page(Shape):
+class _Page(WireModel):
     data: list[_Listed]
     has_more: bool = False
 
@@ -61,7 +70,7 @@ class MessagesModel:
             api_key=endpoint.key, base_url=endpoint.url, max_retries=0, http_client=http
         )
 
-    async def ask(self, conversation: Conversation, meter: Meter) -> Answer:
+    async def ask(self, conversation: Conversation, on_usage: UsageListener) -> AssistantMessage:
         body: Json = {
             "model": self.endpoint.model,
             "max_tokens": _REPLY_TOKENS,
@@ -74,8 +83,8 @@ class MessagesModel:
             "messages": [item for message in conversation.messages for item in _render(message)],
         }
         reply = await receive(anthropic, self.endpoint, self._client.messages.with_raw_response.create(**body), _Reply)
-        meter(_cost(reply.usage or _Usage()))
-        self._require_whole(reply)
+        on_usage(_cost(reply.usage or _Usage()))
+        self._require_complete(reply)
         return _read(reply, CallIds(conversation))
 
     async def ids(self) -> list[str]:
@@ -91,7 +100,7 @@ class MessagesModel:
     async def close(self) -> None:
         await self._client.close()
 
-    def _require_whole(self, reply: _Reply) -> None:
+    def _require_complete(self, reply: _Reply) -> None:
         stop = reply.stop_reason
         if stop == "refusal":
             raise errors.refused(self.endpoint, reply.stop_details.explanation if reply.stop_details else None)
@@ -105,9 +114,9 @@ class MessagesModel:
 
 
 def _render(message: Message) -> list[Json]:
-    if isinstance(message, Said):
+    if isinstance(message, UserMessage):
         return [{"role": "user", "content": message.text}]
-    if isinstance(message, Answer):
+    if isinstance(message, AssistantMessage):
         return list(message.echo)
     results = [
         {"type": "tool_result", "tool_use_id": call_id, "content": reply.text, "is_error": reply.is_error}
@@ -116,16 +125,16 @@ def _render(message: Message) -> list[Json]:
     return [{"role": "user", "content": results}]
 
 
-def _read(reply: _Reply, ids: CallIds) -> Answer:
+def _read(reply: _Reply, ids: CallIds) -> AssistantMessage:
     # The API can send an empty text or an empty reply, and takes neither back.
     blocks = [block for block in reply.content if block.type != "text" or (block.text or "").strip()]
     calls = []
     for block in blocks:
         if block.type == "tool_use":
-            block.id = ids.claim(block.id)
+            block.id = ids.take(block.id)
             calls.append(ToolCall(block.id, block.name, block.input))
     echo = [{"role": "assistant", "content": [block.as_sent() for block in blocks]}] if blocks else []
-    return Answer(" ".join(block.text for block in blocks if block.text), calls, echo)
+    return AssistantMessage(" ".join(block.text for block in blocks if block.text), calls, echo)
 
 
 def _cost(usage: _Usage) -> Usage:

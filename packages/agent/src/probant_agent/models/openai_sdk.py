@@ -6,17 +6,17 @@ from typing import Any
 import openai
 
 from probant_agent.models.endpoint import Endpoint
-from probant_agent.models.wire import Shape, client_options, receive
+from probant_agent.models.wire import WireModel, client_options, receive
 
 # The SDK reads its own x-stainless headers back from the request.
 _NEUTRAL_HEADER = re.compile(r"accept(-encoding)?|content-(length|type)|host|user-agent|x-stainless-.*")
 
 
-class _Listed(Shape):
+class _Listed(WireModel):
     id: str
 
 
-class _Listing(Shape):
+class _Listing(WireModel):
     data: list[_Listed] | None
     """Ollama says null when it has none."""
 

@@ -5,20 +5,29 @@ from typing import Any
 import openai
 
 from probant_agent.models import errors
-from probant_agent.models.base import Answer, CallIds, Conversation, Json, Message, Meter, Said, ToolCall
+from probant_agent.models.base import (
+    AssistantMessage,
+    CallIds,
+    Conversation,
+    Json,
+    Message,
+    ToolCall,
+    UsageListener,
+    UserMessage,
+)
 from probant_agent.models.openai_sdk import OpenAiSdkModel
-from probant_agent.models.wire import CacheDetails, Count, Shape, receive
+from probant_agent.models.wire import CacheDetails, Count, WireModel, receive
 from probant_core.members import Usage
 
 _REPLY_TOKENS = 16_000
 
 
-class _Part(Shape):
+class _Part(WireModel):
     text: str | None = None
     refusal: str | None = None
 
 
-class _Item(Shape):
+class _Item(WireModel):
     type: str
     content: list[_Part] | None = None
     call_id: Any = None
@@ -26,17 +35,17 @@ class _Item(Shape):
     arguments: Json | str = ""
 
 
-class _Usage(Shape):
+class _Usage(WireModel):
     input_tokens: Count = 0
     input_tokens_details: CacheDetails | None = None
     output_tokens: Count = 0
 
 
-class _Incomplete(Shape):
+class _Incomplete(WireModel):
     reason: str | None = None
 
 
-class _Reply(Shape):
+class _Reply(WireModel):
     output: list[_Item]
     status: str | None = None
     incomplete_details: _Incomplete | None = None
@@ -50,7 +59,7 @@ class _Reply(Shape):
 class ResponsesModel(OpenAiSdkModel):
     """The `openai` provider."""
 
-    async def ask(self, conversation: Conversation, meter: Meter) -> Answer:
+    async def ask(self, conversation: Conversation, on_usage: UsageListener) -> AssistantMessage:
         function = {"type": "function", "strict": False}
         body: Json = {
             "model": self.endpoint.model,
@@ -66,11 +75,11 @@ class ResponsesModel(OpenAiSdkModel):
             "input": [item for message in conversation.messages for item in _render(message)],
         }
         reply = await receive(openai, self.endpoint, self._client.responses.with_raw_response.create(**body), _Reply)
-        meter(_cost(reply.usage or _Usage()))
-        self._require_whole(reply)
+        on_usage(_cost(reply.usage or _Usage()))
+        self._require_complete(reply)
         return _read(reply, CallIds(conversation))
 
-    def _require_whole(self, reply: _Reply) -> None:
+    def _require_complete(self, reply: _Reply) -> None:
         why = reply.incomplete_details.reason if reply.incomplete_details else None
         refusal = next((part.refusal for part in reply.parts if part.refusal is not None), None)
         if refusal is not None or why == "content_filter":
@@ -82,9 +91,9 @@ class ResponsesModel(OpenAiSdkModel):
 
 
 def _render(message: Message) -> list[Json]:
-    if isinstance(message, Said):
+    if isinstance(message, UserMessage):
         return [{"role": "user", "content": message.text}]
-    if isinstance(message, Answer):
+    if isinstance(message, AssistantMessage):
         return list(message.echo)
     return [
         {"type": "function_call_output", "call_id": call_id, "output": reply.text}
@@ -92,7 +101,7 @@ def _render(message: Message) -> list[Json]:
     ]
 
 
-def _read(reply: _Reply, ids: CallIds) -> Answer:
+def _read(reply: _Reply, ids: CallIds) -> AssistantMessage:
     items = list(reply.output)
     # Reasoning that led to nothing is not taken back.
     while items and items[-1].type == "reasoning":
@@ -100,9 +109,11 @@ def _read(reply: _Reply, ids: CallIds) -> Answer:
     calls = []
     for item in items:
         if item.type == "function_call":
-            item.call_id = ids.claim(item.call_id)
+            item.call_id = ids.take(item.call_id)
             calls.append(ToolCall(item.call_id, item.name, item.arguments or {}))
-    return Answer(" ".join(part.text for part in reply.parts if part.text), calls, [item.as_sent() for item in items])
+    return AssistantMessage(
+        " ".join(part.text for part in reply.parts if part.text), calls, [item.as_sent() for item in items]
+    )
 
 
 def _cost(usage: _Usage) -> Usage:

@@ -1,4 +1,4 @@
-"""From an SDK's call to a reply that can be relied on. Neither SDK checks what a server sends."""
+"""Awaits an SDK's request and validates the reply. Neither SDK checks what a server sends."""
 
 import json
 from collections.abc import Awaitable
@@ -17,25 +17,25 @@ Count = Annotated[NonNegativeInt, BeforeValidator(lambda value: value or 0)]
 _STATUS_OF = {"server_error": 500, "api_error": 500, "overloaded_error": 529, "rate_limit_exceeded": 429}
 
 
-class Shape(BaseModel):
+class WireModel(BaseModel):
     """The part of a reply that is read. The rest is kept, to be sent back."""
 
     model_config = ConfigDict(extra="allow")
 
     def as_sent(self) -> Json:
-        """With no field that the server did not send."""
+        """The reply as a dict, with no field that the server did not send."""
         return self.model_dump(exclude_unset=True)
 
 
-class CacheDetails(Shape):
+class CacheDetails(WireModel):
     cached_tokens: Count = 0
 
 
-S = TypeVar("S", bound=Shape)
+S = TypeVar("S", bound=WireModel)
 
 
 def client_options(endpoint: Endpoint) -> Json:
-    """For either SDK's HTTP client. A redirect would take the key and the page's text to a host that nobody chose."""
+    """Options for either SDK's HTTP client. A redirect would take the key and the page's text to another host."""
     return {"trust_env": not endpoint.is_loopback, "follow_redirects": False}
 
 
@@ -48,7 +48,7 @@ async def receive(sdk: ModuleType, endpoint: Endpoint, request: Awaitable[Any], 
     except sdk.APIConnectionError as error:
         raise errors.unreachable(endpoint, error.__cause__ or error) from None
     try:
-        body = json.loads(sendable(json.dumps(json.loads(text), ensure_ascii=False)))
+        body = json.loads(without_surrogates(json.dumps(json.loads(text), ensure_ascii=False)))
     except (ValueError, RecursionError):
         raise errors.garbled(endpoint, text) from None
     if isinstance(body, dict) and body.get("error"):
@@ -60,12 +60,12 @@ async def receive(sdk: ModuleType, endpoint: Endpoint, request: Awaitable[Any], 
 
 
 def error_in_200(endpoint: Endpoint, error: object) -> errors.ModelError:
-    """Treats it as the status that it stands for. One that does not say is taken for a passing trouble."""
+    """The error for a 200 whose body reports one, by the status it stands for. With no code, it counts as a 500."""
     code = str(error.get("code") or error.get("type") or 500) if isinstance(error, dict) else "500"
     status = int(code) if code.isdecimal() and len(code) == 3 else _STATUS_OF.get(code, 400)
     return errors.rejected(endpoint, status, error, {})
 
 
-def sendable(text: str) -> str:
-    """Without halves of surrogate pairs, which a page or a reply can hold and a request cannot."""
+def without_surrogates(text: str) -> str:
+    """The text without halves of surrogate pairs, which a page or a reply can hold and a request cannot."""
     return text.encode("utf-8", "replace").decode("utf-8")

@@ -1,4 +1,4 @@
-"""Sees one run through on the command line: its progress, and Ctrl-C."""
+"""Executes one run for the command line, showing its progress and handling Ctrl-C."""
 
 import asyncio
 import gc
@@ -9,8 +9,8 @@ from probant_core import Notice, Run
 from probant_core.members import Engine, RunOptions
 
 
-def drive(options: RunOptions) -> Run:
-    """The first signal ends the run with a report, even one that came before the run began."""
+def execute(options: RunOptions) -> Run:
+    """Runs to the end. The first signal ends the run with a report, even one that came before the run began."""
 
     async def run() -> Run:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
@@ -22,10 +22,10 @@ def drive(options: RunOptions) -> Run:
 
         with show_progress() as show:
             signals.stop.on_first = on_signal
-            if signals.stop.asked_at is not None:
+            if signals.stop.requested_at is not None:
                 stop.set()
-            async with Engine() as session:
-                return await session.run(options, on_progress=show, stop=stop)
+            async with Engine() as engine:
+                return await engine.run(options, on_progress=show, stop=stop)
 
     # A run makes little garbage, and searching its imports for some costs a fifth of a second, again at exit.
     gc.set_threshold(50_000, 20, 100)
