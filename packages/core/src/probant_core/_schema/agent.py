@@ -56,7 +56,7 @@ class Assertion(Record):
     text: Prose = Field(description='As a claim\'s step, such as `expect_text "Saved"`.')
     passed: bool
     problem: Prose | None = Field(None, description="Expected against actual, if it failed.")
-    changed: bool = Field(False, description="Whether it held on the model's page and not on the untouched twin.")
+    changed: bool = Field(False, description="Whether it held on the model's page and not on the control page.")
     cited: bool = False
     frame: str | None = None
 
