@@ -49,7 +49,7 @@ class PlanError(UsageError):
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         self.problems = tuple(problems)
-        count = f"{len(problems)} mistake{'s' * (len(problems) != 1)}"
+        count = "1 mistake" if len(problems) == 1 else f"{len(problems)} mistakes"
         super().__init__("\n".join([*map(str, problems), f"{count}, so nothing was run."]))
 
     def __reduce__(self) -> tuple[type["PlanError"], tuple[object, ...]]:

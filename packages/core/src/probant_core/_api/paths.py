@@ -9,7 +9,7 @@ AnyPath = str | os.PathLike[str]
 
 
 def as_path(given: AnyPath, name: str) -> Path:
-    """Raises `UsageError`, with the argument's name, for what cannot be a path."""
+    """An argument as a path. Raises `UsageError`, with the argument's name, for what cannot be one."""
     try:
         path = Path(given)
     except TypeError:

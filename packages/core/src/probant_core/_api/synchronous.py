@@ -32,7 +32,7 @@ class Session:
         self._runs: dict[Future[Run], asyncio.Event] = {}
         """Those that are under way, each with what stops it."""
         self._lock = threading.Lock()
-        self._closed = self._hurried = False
+        self._closed = self._interrupted_again = False
         self._thread = threading.Thread(target=self._work, name="probant", daemon=True)
         self._thread.start()
 
@@ -57,9 +57,9 @@ class Session:
         running.add_done_callback(self._runs.pop)
         running.add_done_callback(lambda _: events.put(None))
         try:
-            _relay(events, emit)
+            _pass_on_events(events, emit)
         except BaseException:
-            self._wind_down(running, stop)
+            self._stop_and_wait(running, stop)
             raise
         return running.result()
 
@@ -69,18 +69,18 @@ class Session:
             if not self._closed:
                 self._closed = True
                 self._loop.call_soon_threadsafe(self._closing.set)
-        while self._thread.is_alive() and not self._hurried:
+        while self._thread.is_alive() and not self._interrupted_again:
             self._thread.join(_WAKE_S)
 
-    def _wind_down(self, running: Future[Run], stop: asyncio.Event) -> None:
-        """Waits for the run folder. After a second Ctrl-C, neither this nor `close` waits."""
-        self._hurried = True
+    def _stop_and_wait(self, running: Future[Run], stop: asyncio.Event) -> None:
+        """Stops a run and waits for its folder. After a second Ctrl-C, neither this nor `close` waits."""
+        self._interrupted_again = True
         with suppress(RuntimeError):  # Another thread has closed the session.
             self._loop.call_soon_threadsafe(stop.set)
         while not running.done():
             with suppress(TimeoutError):
                 running.exception(_WAKE_S)
-        self._hurried = False
+        self._interrupted_again = False
 
     def _work(self) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
@@ -101,7 +101,7 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return asyncio.new_event_loop()
 
 
-def _relay(events: SimpleQueue[Progress | None], emit: Listener) -> None:
+def _pass_on_events(events: SimpleQueue[Progress | None], emit: Listener) -> None:
     while True:
         try:
             event = events.get(timeout=_WAKE_S)

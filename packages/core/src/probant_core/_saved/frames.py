@@ -1,4 +1,4 @@
-"""Which check a caller means, and which of its frames tell the story."""
+"""Which check a caller means, and which of its frames to show."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -102,12 +102,12 @@ def _of_agent(detail: AgentDetail) -> _Choice:
     }
     cited = [number for number in numbered if detail.assertions[number - 1].cited]
     failed = [number for number in numbered if not detail.assertions[number - 1].passed]
-    telling = cited if detail.verdict == "pass" and cited else failed or cited
-    return numbered, [numbered[number] for number in telling[-2:]]
+    chosen = cited if detail.verdict == "pass" and cited else failed or cited
+    return numbered, [numbered[number] for number in chosen[-2:]]
 
 
 def _file(folder: Path, path: str) -> Path:
-    """A manifest may come from anywhere, so its paths are not trusted."""
+    """The file of a frame. A manifest may come from anywhere, so its paths are not trusted."""
     try:
         if (file := (folder / path).resolve()).is_relative_to(folder.resolve()):
             return file

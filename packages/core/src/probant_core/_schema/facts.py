@@ -1,4 +1,4 @@
-"""What the browser saw during a claim. Watchers fill these in; the rules read them."""
+"""Requests, page events, downloads and mocks, as the browser records them during a check."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -17,7 +17,7 @@ from probant_core._saved.write import write_run
 from probant_core._schema.manifest import Artifact, Blocker, Manifest
 from probant_core._verdict.change import proof_blocker
 from probant_core._verdict.outcome import outcome_of, run_blocker
-from probant_core._verdict.shards import one_of_each, sort_out
+from probant_core._verdict.shards import merged_checks, group_shards
 
 
 def merge_runs(
@@ -28,14 +28,14 @@ def merge_runs(
     strict: bool = False,
     require_proof: bool = False,
 ) -> Run:
-    """Each of `runs` is a run's id or folder, or a folder with runs at any depth. Nothing is pruned.
+    """Writes one run from shards. Each of `runs` is a run's id or folder, or a folder with runs at any depth.
 
-    A shard that is missing, repeated, damaged or of another run blocks the merged run, and is named.
+    A shard that is missing, repeated, damaged or of another run blocks the merged run, and is named. Nothing is pruned.
     """
     cwd = cwd or Path.cwd()
     folders = [folder for run in runs for folder in _folders(run, cwd)]
     readable, damage = _read(folders)
-    shards, problems = sort_out({name: manifest for name, (_, manifest) in readable.items()})
+    shards, problems = group_shards({name: manifest for name, (_, manifest) in readable.items()})
     manifest = _merged(list(shards.values()), [*damage, *problems], cwd, strict, require_proof)
     with Spool() as spool:
         kept = set(map(id, manifest.checks))
@@ -49,7 +49,7 @@ def merge_runs(
 
 
 def _folders(run: str | Path, cwd: Path) -> list[Path]:
-    """A folder that has lost its manifest is still found, by its sums, so that it can be named as damaged."""
+    """The run folders that an argument names. One without its manifest is found by its sums, to be named as damaged."""
     if not (path := cwd / run).is_dir():
         return [find_run(str(run), cwd=cwd)]
     found = sorted({file.parent for name in (MANIFEST, SUMS) for file in path.rglob(name)})
@@ -75,7 +75,7 @@ def _read(folders: Iterable[Path]) -> tuple[dict[str, tuple[Path, Manifest]], li
 
 
 def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool, require_proof: bool) -> Manifest:
-    checks = one_of_each(check for shard in shards for check in shard.checks)
+    checks = merged_checks(check for shard in shards for check in shard.checks)
     if problems:
         remedy = "Run each shard once, from the same commit and with the same flags, and merge those folders."
         blocker: Blocker | None = Blocker(cause="bad_shards", reason=" ".join(problems), remedy=remedy)
@@ -89,24 +89,22 @@ def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool
     began = min((shard.started_at for shard in shards), default=datetime.now(UTC))
     ended = max((shard.started_at + timedelta(milliseconds=shard.duration_ms) for shard in shards), default=began)
     # An empty shard never reached the app, and so knows less about it.
-    fullest = max(shards, key=lambda shard: len(shard.versions) + bool(shard.checks), default=None)
-    described = fullest or Manifest(
-        run_id="", outcome="blocked", started_at=began, duration_ms=0, project=cwd.name, checks=()
-    )
+    empty = Manifest(run_id="", outcome="blocked", started_at=began, duration_ms=0, project=cwd.name, checks=())
+    fullest = max(shards, key=lambda shard: len(shard.versions) + bool(shard.checks), default=empty)
     return Manifest(
         run_id=new_run_id(),
         outcome=outcome_of(checks, blocker),
         blocker=blocker,
         started_at=began,
         duration_ms=round((ended - began).total_seconds() * 1000),
-        project=described.project,
-        plan=described.plan,
-        command=described.command,
-        target=described.target,
-        checkout=described.checkout,
-        against=described.against,
-        waivers=described.waivers,
-        versions=described.versions,
+        project=fullest.project,
+        plan=fullest.plan,
+        command=fullest.command,
+        target=fullest.target,
+        checkout=fullest.checkout,
+        against=fullest.against,
+        waivers=fullest.waivers,
+        versions=fullest.versions,
         warnings=tuple(dict.fromkeys(warning for shard in shards if shard.checks for warning in shard.warnings)),
         checks=tuple(checks),
     )

@@ -1,4 +1,4 @@
-"""Looking into the body of a request or response (rule 12)."""
+"""Looking into the body of a request or response."""
 
 import html
 import json

@@ -25,7 +25,7 @@ _ASSERTED = re.compile(r"AssertionError|^E +assert\b|^--- FAIL:|^ *Expected:", r
 
 
 def label(base: Status, head: Status) -> Change:
-    """A side that was blocked or not tested shows nothing."""
+    """What a check's two statuses show about the change. A side that was blocked or not tested shows nothing."""
     return _LABELS.get((base, head), "unknown")
 
 
@@ -41,13 +41,13 @@ def is_proof(check: CheckResult) -> bool:
     return check.change == "proves" and not (check.base and check.base.only_missing)
 
 
-def proof_blocker(checks: Sequence[CheckResult], obstacle: Blocker | None) -> Blocker | None:
-    """What `--require-proof` has against a run. `obstacle` is what kept the base from being checked."""
+def proof_blocker(checks: Sequence[CheckResult], base_blocker: Blocker | None) -> Blocker | None:
+    """What `--require-proof` has against a run. `base_blocker` is what kept the base from being checked."""
     if any(map(is_proof, checks)):
         return None
     reason = "No check proves the change, and --require-proof was given."
     remedy = "Add a claim that fails without the change and passes with it."
-    if obstacle:
+    if base_blocker:
         remedy = "The base could not be checked: fix that first."
     elif any(check.change == "proves" for check in checks):
         remedy = "The base only lacks a file or a command. Add a claim about what the change does."

@@ -1,4 +1,4 @@
-"""What counts against the app (rules 1, 5, 8 and 9)."""
+"""Which requests and errors count against the app, and what a mock or an `allow` entry excuses."""
 
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
@@ -22,7 +22,7 @@ def failed_on_network(request: Request) -> bool:
 
 
 def went_wrong(request: Request) -> bool:
-    """Whether the request is worth listing."""
+    """Whether the request got an error status or no answer, and so is listed in a report."""
     return (request.status or 0) >= 400 or failed_on_network(request) or request.failure == _WITHHELD
 
 
@@ -39,22 +39,21 @@ def mock_for(method: str, url: str, mocks: Sequence[ActiveMock]) -> ActiveMock |
 
 def is_mocked(request: Request, mocks: Sequence[ActiveMock]) -> bool:
     """Whether what came of the request is just what a mock for it makes."""
-    return any(
-        mock.hits
-        and (request.status is None if mock.fail else mock.status is not None and mock.status == request.status)
-        for mock in mocks
-        if mock_for(request.method, request.url, [mock])
-    )
+    used = [mock for mock in mocks if mock.hits and mock.replaces and mock_for(request.method, request.url, [mock])]
+    return any(request.status == (None if mock.fail else mock.status) for mock in used)
 
 
 def url_allowed(url: str, allow: Iterable[str]) -> bool:
-    """Whether an `allow` entry names this address: by a whole URL's glob, or by a path's on any origin."""
-    return any(
-        glob_matches(entry, form, any_query=True)
-        for entry in allow
-        if entry.startswith(("/", "*", "http"))
-        for form in ((path_of(url),) if entry.startswith("/") else (url,))
-    ) or any(not entry.startswith(("/", "http")) and glob_matches(entry, urlsplit(url).netloc) for entry in allow)
+    """Whether an `allow` entry names this address: as a glob of the whole URL, of its path or of its host."""
+    return any(_names_url(entry, url) for entry in allow)
+
+
+def _names_url(entry: str, url: str) -> bool:
+    if entry.startswith("/"):
+        return glob_matches(entry, path_of(url), any_query=True)
+    if entry.startswith(("*", "http")) and glob_matches(entry, url, any_query=True):
+        return True
+    return not entry.startswith("http") and glob_matches(entry, urlsplit(url).netloc)
 
 
 def page_event_allowed(page_event: PageEvent, allow: Sequence[str]) -> bool:
@@ -66,7 +65,7 @@ def page_event_allowed(page_event: PageEvent, allow: Sequence[str]) -> bool:
 
 
 def error_page(document: Document | None) -> Mismatch | None:
-    """Why a check on this page would show nothing (rule 5)."""
+    """Why a check on this page would show nothing."""
     if document is None or document.request.expected:
         return None
     request, status = document.request, document.request.status
@@ -80,7 +79,7 @@ def error_page(document: Document | None) -> Mismatch | None:
 
 
 def unused_mock(mock: ActiveMock, requests: Iterable[Request]) -> Mismatch | None:
-    """Why a claim shows nothing about the case that its mock was to bring about (rule 8)."""
+    """Why a claim shows nothing about the case that its mock was to bring about."""
     if mock.hits or mock.optional:
         return None
     made = [f"{request.method} {path_of(request.url)}" for request in requests if request.kind in ("fetch", "xhr")]

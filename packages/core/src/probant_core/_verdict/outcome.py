@@ -38,7 +38,7 @@ def run_blocker(
 
 
 def outcome_of(checks: Sequence[CheckResult], blocker: Blocker | None) -> Outcome:
-    """A failure outranks a block. `blocker` is at least what `run_blocker` found."""
+    """The outcome of a run, in which a failure outranks a block. `blocker` is at least what `run_blocker` found."""
     statuses = {check.status for check in checks}
     if "failed" in statuses:
         return "failed"

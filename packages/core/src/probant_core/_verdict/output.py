@@ -1,4 +1,4 @@
-"""Searching a command's output as it streams by (rule 12)."""
+"""Searching a command's output as it streams by."""
 
 import codecs
 import re
@@ -14,7 +14,7 @@ _KEPT = 1_000_000
 
 
 class Output:
-    """All of the output is searched, as a terminal would show it, but only its end is kept."""
+    """A command's output. All of it is searched, as a terminal would show it, but only its end is kept."""
 
     def __init__(self, wanted: str | None) -> None:
         self._wanted = wanted

@@ -1,4 +1,4 @@
-"""What a wait for the page to settle includes, and when a click cannot afford all of it (rule 10)."""
+"""What a wait for the page to settle includes, and when a click cannot afford all of it."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable
@@ -64,7 +64,7 @@ def wait_policy_for(target: Element | None, *, appeared: bool, after_typing: boo
 
 
 class Sightings:
-    """What was seen, while the page was busy, of something that a negative check rules out (rule 3)."""
+    """What was seen, while the page was busy, of something that a negative check rules out."""
 
     def __init__(self) -> None:
         self.last: Mismatch | None = None

@@ -1,4 +1,4 @@
-"""Matching the words on a page (rule 4)."""
+"""Matching the words on a page."""
 
 import re
 import unicodedata
@@ -90,17 +90,17 @@ def around(wanted: str, text: str, limit: int) -> str:
     """Up to `limit` characters of the text, cut between words, around the part that is most like what is wanted."""
     if len(text) <= limit:
         return text
-    at = _likest_place(squeeze(wanted), text)
+    at = _closest_place(squeeze(wanted), text)
     start = max(0, min(at - limit // 3, len(text) - limit))
     end = start + limit
     if start > 0:
         start = text.find(" ", start - 1, min(at, start + _LONGEST_WORD)) + 1 or start
     if end < len(text) and (space := text.rfind(" ", end - _LONGEST_WORD, end + 1)) > max(at, start):
         end = space
-    return CUT * (start > 0) + text[start:end] + CUT * (end < len(text))
+    return (CUT if start > 0 else "") + text[start:end] + (CUT if end < len(text) else "")
 
 
-def _likest_place(wanted: str, text: str) -> int:
+def _closest_place(wanted: str, text: str) -> int:
     """Where the longest piece of what is wanted begins, or 0 if no piece of some length is there."""
     wanted, size = wanted[:200], min(len(wanted), 200)
     folded = text[:2_000_000].lower()

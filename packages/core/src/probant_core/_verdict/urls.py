@@ -1,4 +1,4 @@
-"""Matching addresses: `expect_url` (rule 6), and the globs of `mock`, `allow` and `expect_request`."""
+"""Matching addresses: `expect_url`, and the globs of `mock`, `allow` and `expect_request`."""
 
 import re
 from functools import lru_cache
@@ -26,7 +26,7 @@ def url_mismatch(wanted: str, url: str, home: str) -> Mismatch | None:
     elif not wanted.startswith("/") or wanted.startswith("//"):
         if _found(wanted, url):
             return None
-    elif _is_turned_away(wanted, url):
+    elif _is_sign_in_page_for(wanted, url):
         hint = "Rule 6: this is the sign-in page, which only leads on to that path."
     elif _path_found(wanted, url):
         return None
@@ -36,7 +36,7 @@ def url_mismatch(wanted: str, url: str, home: str) -> Mismatch | None:
     return Mismatch(expected=quote(wanted), actual=quote(shown), hint=hint)
 
 
-def _is_turned_away(wanted: str, url: str) -> bool:
+def _is_sign_in_page_for(wanted: str, url: str) -> bool:
     """Whether it is a sign-in page below the wanted path, as `/admin/login/?next=/admin/` is."""
     parts = urlsplit(url)
     below = _SIGN_IN.search(parts.path.partition(wanted.rstrip("/"))[2])
@@ -60,15 +60,17 @@ def _found(wanted: str, url: str) -> bool:
 
 
 def _forms(url: str) -> tuple[str, ...]:
-    """As it is sent, and as a person would write it: a form sends the spaces of a query as `+`."""
+    """The URL as it is sent, and as a person would write it: a form sends the spaces of a query as `+`."""
     path, mark, query = url.partition("?")
     return tuple(dict.fromkeys((url, unquote(url), unquote(path) + mark + unquote_plus(query))))
 
 
 def _path_found(wanted: str, url: str) -> bool:
-    """The match starts in the path or in a hash route, and a number at its end is the whole number."""
+    """Whether it is in the path or in a hash route. A number at its end must be the whole number."""
     path, *rest = re.split(r"(?=[?#])", wanted, maxsplit=1)
-    pattern = _wildcards(f"*{path}", "[^?]") + _wildcards("".join(rest), ".") + r"(?!\d)" * wanted[-1].isdigit()
+    pattern = _wildcards(f"*{path}", "[^?]") + _wildcards("".join(rest), ".")
+    if wanted[-1].isdigit():
+        pattern += r"(?!\d)"
     places = (path_of(url), urlsplit(url).fragment)
     return any(re.match(pattern, form) for place in places for form in _forms(place))
 
