@@ -1,7 +1,7 @@
 """Agent checks: what one asks for, and what is kept of it."""
 
-from collections.abc import Mapping
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 

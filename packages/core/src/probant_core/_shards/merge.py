@@ -17,7 +17,7 @@ from probant_core._saved.write import write_run
 from probant_core._schema.manifest import Artifact, Blocker, Manifest
 from probant_core._verdict.change import proof_blocker
 from probant_core._verdict.outcome import outcome_of, run_blocker
-from probant_core._verdict.shards import merged_checks, group_shards
+from probant_core._verdict.shards import group_shards, merged_checks
 
 
 def merge_runs(

@@ -46,7 +46,7 @@ def _identity(run: Manifest) -> tuple[tuple[str, str], ...]:
 
 
 def merged_checks(checks: Iterable[CheckResult]) -> list[CheckResult]:
-    """The shards' checks as a single run would list them. The setup runs in every shard, and its worst result stands."""
+    """The shards' checks as one run would list them. The setup runs in every shard, and its worst result stands."""
     chosen: dict[str, CheckResult] = {}
     for check in sorted(checks, key=lambda check: _WORST_FIRST.index(check.status)):
         chosen.setdefault(check.id, check)
