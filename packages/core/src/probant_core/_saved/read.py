@@ -36,7 +36,7 @@ def check_report(run: Run, check: str | None = None) -> str:
 
 
 def check_frames(run: Run, check: str | None = None, numbers: tuple[int, ...] = ()) -> list[tuple[str, Path]]:
-    """Captions and files of that check's frames: by step, attempt or assertion, or else those that best explain its result."""
+    """Captions and files of a check's frames: by step, attempt or assertion, or else those that explain its result."""
     from probant_core._saved.frames import find_check, frames_of
 
     return frames_of(find_check(run.manifest, check), numbers, run.folder) if run.folder else []
