@@ -2,23 +2,26 @@ import asyncio
 import gzip
 import tracemalloc
 import zlib
+from pathlib import Path
 
 import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from probant_core._app import Address, free_port
+from probant_core._app import Address, free_port, http
+from probant_core._app.config import AppConfig
 from probant_core._app.cookies import CookieJar
-from probant_core._app.http import BODY_LIMIT, Client, NoAnswer, Reply
+from probant_core._app.http import BODY_LIMIT
+from probant_core._app.reply import NoAnswer, Reply
 from probant_core._schema.sign_in import is_expired
 from support.wire import redirect, response, serve
 
 
 async def send(url, method="GET", *, target=None, gate=None, cookies=None, timeout=30, **options):
-    async with Client(Address.parse(target) if target else None, gate or {}) as client:
-        jar = CookieJar() if cookies is None else cookies
-        return await client.send(method, url, cookies=jar, timeout=timeout, **options)
+    address = Address.parse(target) if target else None
+    app = AppConfig(root=Path(), address=address, environment={}, headers=gate or {})
+    return await http.send(app, method, url, cookies=cookies or CookieJar(), timeout=timeout, **options)
 
 
 async def test_no_header_reaches_another_origin():
@@ -97,9 +100,9 @@ async def test_only_other_machines_are_asked_through_the_proxy(monkeypatch):
 
 
 async def test_a_server_that_drops_idle_connections_gets_each_request_once():
-    async with serve({"/": response()}) as app, Client(None, {}) as client:
+    async with serve({"/": response()}) as app:
         for _ in range(20):
-            assert (await client.send("POST", app.url, cookies=CookieJar(), timeout=30)).status == 200
+            assert (await send(app.url, "POST")).status == 200
     assert len(app.asked) == 20
 
 

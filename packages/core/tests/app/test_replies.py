@@ -1,9 +1,10 @@
 import httpx
 import pytest
 
-from probant_core._app.build import PAGE_LIMIT, ReportedCommit, judge_build, reported_commit
-from probant_core._app.http import Reply
+from probant_core._app.build import PAGE_LIMIT, judge_build, reported_build
 from probant_core._app.interstitials import find_interstitial
+from probant_core._app.reply import Reply
+from probant_core._schema.manifest import Build
 
 
 def reply(status=200, body="", **headers):
@@ -51,9 +52,9 @@ def test_which_replies_are_not_the_app(seen, cause):
 
 
 META = '<meta name="commit-sha" content="bbbbbbb">'
-IN_META = ReportedCommit("bbbbbbb", "meta")
+IN_META = ("bbbbbbb", "meta")
 COMMITS = {
-    "the header comes first": (reply(200, META, x_commit_sha="AAAAAAA"), ReportedCommit("aaaaaaa", "header")),
+    "the header comes first": (reply(200, META, x_commit_sha="AAAAAAA"), ("aaaaaaa", "header")),
     "six digits are too few": (reply(200, META, x_commit_sha="aaaaaa"), IN_META),
     "a word is no commit": (reply(200, x_commit_sha="undefined"), None),
     "any order, case and quotes": (reply(200, "<META\ncontent='bbbbbbb' data-x NAME=commit-sha />"), IN_META),
@@ -68,7 +69,8 @@ COMMITS = {
 
 @pytest.mark.parametrize(("seen", "reported"), COMMITS.values(), ids=COMMITS)
 def test_which_commit_is_reported(seen, reported):
-    assert reported_commit([seen]) == reported
+    build = reported_build([seen])
+    assert (build.commit, build.source) == (reported or (None, None))
 
 
 @pytest.mark.parametrize(
@@ -81,4 +83,4 @@ def test_which_commit_is_reported(seen, reported):
     ],
 )
 def test_how_a_build_is_judged(commit, expected, status):
-    assert judge_build(commit and ReportedCommit(commit, "header"), expected).status == status
+    assert judge_build(Build(status="unknown", commit=commit), expected).status == status

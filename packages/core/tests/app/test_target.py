@@ -4,6 +4,7 @@ import shlex
 import socket
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import psutil
 import pytest
@@ -11,7 +12,8 @@ import pytest
 from probant_core._app import Address, free_port
 from probant_core._app.config import AppConfig
 from probant_core._app.cookies import CookieJar
-from probant_core._app.http import Client, NoAnswer
+from probant_core._app.http import send
+from probant_core._app.reply import NoAnswer
 from probant_core._app.target import open_target
 from probant_core._errors import BlockedError
 from support.wire import redirect, response, serve
@@ -73,11 +75,8 @@ def opened(tmp_path, port, notes):
     async def opened(url=f"http://127.0.0.1:{port}", headers=None, expected_commit=None, **options):
         address = url and Address.parse(url)
         env = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
-        config = AppConfig(address=address, root=tmp_path, environment=env, **options)
-        async with (
-            Client(address, headers or {}) as client,
-            open_target(config, client, tmp_path / "app.log", expected_commit, notes.append) as target,
-        ):
+        config = AppConfig(address=address, root=tmp_path, environment=env, headers=headers or {}, **options)
+        async with open_target(config, tmp_path / "app.log", expected_commit, notes.append) as target:
             yield target
 
     return opened
@@ -91,11 +90,11 @@ async def blocked(opening):
 
 
 async def status(port, path="/"):
-    async with Client(None, {}) as client:
-        try:
-            reply = await client.send("GET", f"http://127.0.0.1:{port}{path}", cookies=CookieJar(), timeout=30)
-        except NoAnswer:
-            return None
+    no_app = AppConfig(root=Path(), address=None, environment={})
+    try:
+        reply = await send(no_app, "GET", f"http://127.0.0.1:{port}{path}", cookies=CookieJar(), timeout=30)
+    except NoAnswer:
+        return None
     return reply.status
 
 

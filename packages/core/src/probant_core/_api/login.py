@@ -6,8 +6,6 @@ from contextlib import AsyncExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from probant_core._app.config import AppConfig
-from probant_core._app.http import Client
 from probant_core._app.target import open_target
 from probant_core._browser.chromium.launch import Launcher
 from probant_core._browser.login_window import open_login_window
@@ -39,7 +37,8 @@ async def login(
         async with AsyncExitStack() as stack:
             # An app that someone else runs is not asked first: its access wall may be the very thing to sign in to.
             if app.start:
-                await _start_app(app, notify, stack)
+                log_file, _ = stack.enter_context(Spool()).reserve(None, "app.log", "log")
+                await stack.enter_async_context(open_target(replace(app, reuse_server=True), log_file, None, notify))
             launcher = Launcher()
             stack.push_async_callback(launcher.close)
             chromium = await launcher.get(headed=True, notify=notify)
@@ -56,9 +55,3 @@ async def login(
         add_secrets(redactor, secret_names(plan), app, options)
         raise UsageError(redactor.text(f"{error}\n{error.log}".strip())) from None
     return file
-
-
-async def _start_app(app: AppConfig, notify: Callable[[str], None], stack: AsyncExitStack) -> None:
-    log_file, _ = stack.enter_context(Spool()).reserve(None, "app.log", "log")
-    client = await stack.enter_async_context(Client(app.address, app.headers, insecure=app.ignore_https_errors))
-    await stack.enter_async_context(open_target(replace(app, reuse_server=True), client, log_file, None, notify))

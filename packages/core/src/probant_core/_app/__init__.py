@@ -1,6 +1,6 @@
 """Starts, reaches and identifies the app.
 
-Only what is quick to import is exported here. `http` (the client) and `target` (`open_target`) load httpx.
+Only what is quick to import is exported here. `http` (`send`) and `target` (`open_target`) load httpx.
 """
 
 from probant_core._app.address import Address, free_port

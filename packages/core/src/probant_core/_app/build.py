@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from probant_core._app.reply import Reply
 from probant_core._schema.manifest import Build
@@ -19,14 +17,6 @@ _MARKUP = re.compile(
 _ATTRIBUTE = re.compile(r"""([^\s=/"']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s/]*)))?""")
 
 
-@dataclass(frozen=True)
-class ReportedCommit:
-    """A commit that the target is said to run, and what says so."""
-
-    commit: str
-    source: Literal["header", "meta", "flag"]
-
-
 def as_commit(text: str) -> str | None:
     """The text in lower case, if it is seven or more hex digits."""
     text = text.strip().lower()
@@ -38,25 +28,23 @@ def same_commit(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
 
 
-def reported_commit(replies: Sequence[Reply]) -> ReportedCommit | None:
-    """The commit in a header of any hop, the last first, or else in a meta tag of the last."""
+def reported_build(replies: Sequence[Reply]) -> Build:
+    """The commit in a header of any hop, the last first, or else in a meta tag of the last. It is not judged yet."""
     for reply in reversed(replies):
         for value in reply.headers.get_list("x-commit-sha", split_commas=True):
             if commit := as_commit(value):
-                return ReportedCommit(commit, "header")
+                return Build(status="unknown", commit=commit, source="header")
     for match in _MARKUP.finditer(replies[-1].text[:PAGE_LIMIT]):
         pairs = _ATTRIBUTE.findall(match["attributes"] or "")
         meta = {key.lower(): "".join(values) for key, *values in pairs}
         if meta.get("name", "").lower() == "commit-sha" and (commit := as_commit(meta.get("content", ""))):
-            return ReportedCommit(commit, "meta")
-    return None
+            return Build(status="unknown", commit=commit, source="meta")
+    return Build(status="unknown")
 
 
-def judge_build(reported: ReportedCommit | None, expected: str | None) -> Build:
-    """Compares the reported commit with the expected one. The build is unknown unless there are both."""
-    if reported is None:
-        return Build(status="unknown", expected=expected)
-    status: Literal["confirmed", "mismatched", "unknown"] = "unknown"
-    if expected:
-        status = "confirmed" if same_commit(reported.commit, expected.lower()) else "mismatched"
-    return Build(status=status, commit=reported.commit, source=reported.source, expected=expected)
+def judge_build(build: Build, expected: str | None) -> Build:
+    """Compares the build's commit with the expected one. Its status is unknown unless there are both."""
+    status = "unknown"
+    if build.commit and expected:
+        status = "confirmed" if same_commit(build.commit, expected.lower()) else "mismatched"
+    return build.model_copy(update={"status": status, "expected": expected})

@@ -11,6 +11,7 @@ from probant_core._text import strip_terminal_codes
 
 _HEAD = 12_000_000
 _TAIL = 2_000_000
+_EXCERPT = 2_000
 
 
 class AppLog:
@@ -20,18 +21,13 @@ class AppLog:
         self._file: FileIO | None = None
         self._recent = bytearray()
         self._size = 0
-        self.catch_up: Callable[[], None] = lambda: None
-        """Writes any output that is still on its way, so that a mark falls at the moment when it was made."""
-
-    @property
-    def is_open(self) -> bool:
-        """Whether it is being kept in a file."""
-        return self._file is not None
+        self.sources: list[Callable[[], None]] = []
+        """Each writes any output that is still on its way, so that a mark falls at the moment when it was made."""
 
     def open(self, path: Path) -> None:
         """Keeps the log in a file too. It is added to, since an earlier command may have written there."""
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = path.open("ab", buffering=0)
+        self._file = self._file or path.open("ab", buffering=0)
 
     def write(self, chunk: bytes) -> None:
         if self._size < _HEAD:
@@ -51,7 +47,8 @@ class AppLog:
 
     def mark(self) -> int:
         """The present end of the log, to pass to `since`."""
-        self.catch_up()
+        for catch_up in self.sources:
+            catch_up()
         return self._size
 
     def since(self, mark: int, limit: int = 16_000) -> str:
@@ -61,6 +58,10 @@ class AppLog:
         piece = self._recent[-min(wanted, limit * 8) :] if wanted > 0 else b""
         text = strip_terminal_codes(piece.decode("utf-8", "replace")).replace("\r\n", "\n")
         return tail(CUT + text if len(piece) < wanted else text, limit)
+
+    def excerpt(self) -> str:
+        """The last lines, for an error to quote."""
+        return self.since(0, _EXCERPT).rstrip()
 
     def _store(self, data: bytes | bytearray) -> None:
         if self._file:

@@ -1,40 +1,39 @@
 """Requests the base URL to learn whether the app is there, and which build it is."""
 
+import asyncio
 import time
-from dataclasses import dataclass
 
 import httpx
 
-from probant_core._app.address import Address
-from probant_core._app.build import PAGE_LIMIT, ReportedCommit, reported_commit
+from probant_core._app.address import Address, endpoints, is_loopback
+from probant_core._app.build import PAGE_LIMIT, reported_build
+from probant_core._app.config import AppConfig
 from probant_core._app.cookies import CookieJar
-from probant_core._app.http import Client, NoAnswer, Reply
+from probant_core._app.http import send
 from probant_core._app.interstitials import find_interstitial
-from probant_core._app.redirects import MAX_REDIRECTS, REDIRECTS
+from probant_core._app.redirects import MAX_REDIRECTS
+from probant_core._app.reply import NoAnswer, Reply
 from probant_core._errors import BlockedError
+from probant_core._schema.manifest import Build
 
 # Hosts choose between a login page and JSON by this header, and apps between a page and a 404.
 _AS_A_BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 _BODY_TIMEOUT = 3.0
+_CONNECT_TIMEOUT = 1.0
+_ANSWER_TIMEOUT = 5.0
 
 
-@dataclass(frozen=True)
-class PreflightResult:
-    """What one preflight found. With no blocker, the app answered."""
-
-    blocker: BlockedError | None = None
-    reported: ReportedCommit | None = None
-
-
-async def preflight(client: Client, address: Address, timeout: float) -> PreflightResult:
-    """Requests the base URL, and checks each hop for a host's page. A redirect to another origin is not followed."""
-    deadline = time.monotonic() + timeout
+async def preflight(app: AppConfig, timeout: float) -> Build | BlockedError:
+    """The build that answers at the base URL, or why none does. A redirect to another origin is not followed."""
+    assert app.address is not None
+    address, deadline = app.address, time.monotonic() + timeout
     url: str | None = address.with_query(address.join(""))
     jar = CookieJar()
     replies: list[Reply] = []
     while url and len(replies) <= MAX_REDIRECTS:
         try:
-            reply = await client.send(
+            reply = await send(
+                app,
                 "GET",
                 url,
                 headers=_AS_A_BROWSER,
@@ -46,13 +45,22 @@ async def preflight(client: Client, address: Address, timeout: float) -> Preflig
             )
         except NoAnswer as error:
             remedy = "Check the URL, and start the app or give the plan a `start:` command."
-            return PreflightResult(BlockedError("unreachable", f"{address.base} did not answer: {error}.", remedy))
+            return BlockedError("unreachable", f"{address.base} did not answer: {error}.", remedy)
         if page := find_interstitial(reply):
             reason = f"{address.base} answered {reply.status}, which is {page.what}."
-            return PreflightResult(BlockedError(page.cause, reason, page.remedy))
+            return BlockedError(page.cause, reason, page.remedy)
         replies.append(reply)
         url = _next_hop(reply, address)
-    return PreflightResult(reported=reported_commit(replies))
+    return reported_build(replies)
+
+
+async def is_answering(app: AppConfig) -> bool:
+    """Whether a server answers. On this machine any listener counts; elsewhere a proxy may listen for the app."""
+    if (address := app.address) is None:
+        return False
+    if is_loopback(address.host):
+        return any(await asyncio.gather(*(_accepts(host, address.port) for host in endpoints(address.host))))
+    return isinstance(await preflight(app, _ANSWER_TIMEOUT), Build)
 
 
 def poll_interval(waited: float, longest: float) -> float:
@@ -61,10 +69,20 @@ def poll_interval(waited: float, longest: float) -> float:
 
 
 def _next_hop(reply: Reply, address: Address) -> str | None:
-    if reply.status not in REDIRECTS or "location" not in reply.headers:
+    if reply.location is None:
         return None
     try:
-        url = str(httpx.URL(reply.url).join(reply.headers.get_list("location")[0]))
+        url = str(httpx.URL(reply.url).join(reply.location))
     except (httpx.InvalidURL, ValueError):
         return None
     return url if address.owns(url) else None
+
+
+async def _accepts(host: str, port: int) -> bool:
+    try:
+        async with asyncio.timeout(_CONNECT_TIMEOUT):
+            transport, _ = await asyncio.get_running_loop().create_connection(asyncio.Protocol, host, port)
+    except OSError:
+        return False
+    transport.close()
+    return True

@@ -10,60 +10,49 @@ import httpx
 from probant_core._app.address import endpoints, is_loopback
 from probant_core._app.reply import NoAnswer
 
-# A server may close an idle connection just as a request leaves on it, and sending again could save twice.
-_NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+_last_reached: dict[tuple[str, int | None], str] = {}
+"""The endpoint that last answered for a host and port. It is tried first, as Windows takes seconds to refuse one."""
 
 
-class Transports:
-    """The transports of one client, each made when it is first needed."""
+async def send_once(
+    method: str, url: httpx.URL, headers: httpx.Headers, content: bytes | None, *, insecure: bool = False
+) -> httpx.Response:
+    """Sends a request on a connection of its own, which ends when the response is read or closed.
 
-    def __init__(self, *, insecure: bool = False) -> None:
-        self._insecure = insecure
-        self._transports: dict[tuple[bool, str | None], httpx.AsyncHTTPTransport] = {}
-        self._last_reached: dict[tuple[str, int | None], str] = {}
+    None is kept for later: a server may close an idle one just as a request leaves, and sending again could save twice.
+    """
+    transport, host = _transport(url, insecure), url.raw_host.decode("ascii")
+    if "host" not in headers:
+        headers = httpx.Headers([(b"Host", url.netloc), *headers.raw])
 
-    async def send(self, method: str, url: httpx.URL, headers: httpx.Headers, content: bytes | None) -> httpx.Response:
-        """Sends a request, and returns the response with its body unread."""
-        transport, host = self._transport(url), url.raw_host.decode("ascii")
-        if "host" not in headers:
-            headers = httpx.Headers([(b"Host", url.netloc), *headers.raw])
+    async def attempt(endpoint: str) -> httpx.Response:
+        extensions = {"sni_hostname": host} if endpoint != host else {}
+        target = url.copy_with(host=endpoint)
+        request = httpx.Request(method, target, headers=headers, content=content, extensions=extensions)
+        response = await transport.handle_async_request(request)
+        _last_reached[host, url.port] = endpoint
+        return response
 
-        async def attempt(endpoint: str) -> httpx.Response:
-            extensions = {"sni_hostname": host} if endpoint != host else {}
-            target = url.copy_with(host=endpoint)
-            request = httpx.Request(method, target, headers=headers, content=content, extensions=extensions)
-            response = await transport.handle_async_request(request)
-            self._last_reached[host, url.port] = endpoint
-            return response
+    *others, last = sorted(endpoints(host), key=lambda each: each != _last_reached.get((host, url.port)))
+    for endpoint in others:
+        try:
+            return await attempt(endpoint)
+        except httpx.ConnectError as error:
+            if _find_cause(error, ssl.SSLError):
+                raise
+    return await attempt(last)
 
-        # Windows takes seconds to refuse a connection, so what worked last is tried first.
-        *others, last = sorted(endpoints(host), key=lambda each: each != self._last_reached.get((host, url.port)))
-        for endpoint in others:
-            try:
-                return await attempt(endpoint)
-            except httpx.ConnectError as error:
-                if _find_cause(error, ssl.SSLError):
-                    raise
-        return await attempt(last)
 
-    async def close(self) -> None:
-        for transport in self._transports.values():
-            await transport.aclose()
-
-    def _transport(self, url: httpx.URL) -> httpx.AsyncHTTPTransport:
-        secure, proxy = url.scheme == "https", _proxy_for(url)
-        if (secure, proxy) not in self._transports:
-            # Loading certificates takes tens of milliseconds, which plain HTTP is spared.
-            context = _trusting_context() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            try:
-                self._transports[secure, proxy] = httpx.AsyncHTTPTransport(
-                    verify=False if self._insecure else context, proxy=proxy, limits=_NO_REUSE
-                )
-            except (ImportError, ValueError, httpx.InvalidURL):
-                raise NoAnswer(
-                    f"the environment's proxy cannot be used (name an http:// proxy, or add {url.host} to NO_PROXY)"
-                ) from None
-        return self._transports[secure, proxy]
+def _transport(url: httpx.URL, insecure: bool) -> httpx.AsyncHTTPTransport:
+    # Loading certificates takes tens of milliseconds, which plain HTTP is spared.
+    context = _trusting_context() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    limits = httpx.Limits(max_keepalive_connections=0)
+    try:
+        return httpx.AsyncHTTPTransport(verify=False if insecure else context, proxy=_proxy_for(url), limits=limits)
+    except (ImportError, ValueError, httpx.InvalidURL):
+        raise NoAnswer(
+            f"the environment's proxy cannot be used (name an http:// proxy, or add {url.host} to NO_PROXY)"
+        ) from None
 
 
 def describe_failure(error: Exception) -> str:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from probant_core import _process
 from probant_core._app.cookies import CookieJar
+from probant_core._app.http import send
 from probant_core._app.reply import NoAnswer
 from probant_core._browser.session_options import ClaimState, ContextOptions
 from probant_core._claims.prepared_claim import CheckSettings, StartState
@@ -111,8 +112,15 @@ class ClaimContext:
             url = self._address.with_query(url)
         jar = CookieJar(await self.cookies_of(user))
         try:
-            reply = await self._app.client.send(
-                method, url, headers=headers, content=body, cookies=jar, follow=follow, timeout=timeout
+            reply = await send(
+                self._app.config,
+                method,
+                url,
+                headers=headers,
+                content=body,
+                cookies=jar,
+                follow=follow,
+                timeout=timeout,
             )
         except NoAnswer as error:
             self._http_statuses.append(None)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from probant_core._app import Address
 from probant_core._app.cookies import CookieJar
+from probant_core._app.http import send
 from probant_core._app.reply import NoAnswer
 from probant_core._claims.claim_context import ClaimContext, User
 from probant_core._runtime.app_session import AppSession
@@ -73,7 +74,7 @@ def _pages_to_try(sign_in: SignIn, steps: Sequence[Step], address: Address) -> l
 
 
 async def _get(url: str, jar: CookieJar, app: AppSession) -> PageAnswer:
-    reply = await app.client.send("GET", url, cookies=jar, follow=(301, 308), timeout=_REQUEST_TIMEOUT, body_limit=1)
+    reply = await send(app.config, "GET", url, cookies=jar, follow=(301, 308), timeout=_REQUEST_TIMEOUT, body_limit=1)
     for cookie in jar.cookies:
         app.redactor.add_cookie(cookie["value"])
     return reply.status, reply.headers.get("location", "")

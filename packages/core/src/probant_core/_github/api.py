@@ -12,7 +12,7 @@ import httpx
 
 from probant_core._app.address import is_loopback
 from probant_core._app.reply import NoAnswer
-from probant_core._app.transports import Transports, describe_failure
+from probant_core._app.transports import describe_failure, send_once
 from probant_core._errors import ProbantError, UsageError
 from probant_core._render.escape import clip
 from probant_core._version import __version__
@@ -65,11 +65,7 @@ class GitHubClient:
         # On Enterprise Server, REST is at /api/v3 and GraphQL at /api/graphql.
         self._graphql = environ.get("GITHUB_GRAPHQL_URL") or f"{self._rest.removesuffix('/v3')}/graphql"
         self._notify = notify
-        self._transports = Transports()
         self._waited = 0.0
-
-    async def aclose(self) -> None:
-        await self._transports.close()
 
     def without_token(self, text: str) -> str:
         """Masks the token in a text. A very short one is no real token, and may be an ordinary word."""
@@ -149,7 +145,7 @@ class GitHubClient:
         content = None if body is None else json.dumps(body).encode()
         try:
             async with asyncio.timeout(_TIMEOUT):
-                response = await self._transports.send(method, httpx.URL(url), httpx.Headers(headers), content)
+                response = await send_once(method, httpx.URL(url), httpx.Headers(headers), content)
                 await response.aread()
                 return response
         except TimeoutError:

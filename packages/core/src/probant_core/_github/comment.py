@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 from collections.abc import Callable
-from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final, Literal
@@ -48,18 +47,18 @@ async def post_comment(
     subject = find_subject(manifest, os.environ, repository=repository, pull=pull, commit=commit)
     marker = Marker(_key(key, cwd or Path.cwd()), subject.commit, int(manifest.started_at.timestamp()))
     evidence = _evidence_url(evidence)
-    async with aclosing(GitHubClient(os.environ, notify)) as api:
+    api = GitHubClient(os.environ, notify)
 
-        def render(head: str, base: str) -> str:
-            body = comment_body(manifest, marker, head=head, base=base, evidence=evidence, warning=warning)
-            return api.without_token(body)
+    def render(head: str, base: str) -> str:
+        body = comment_body(manifest, marker, head=head, base=base, evidence=evidence, warning=warning)
+        return api.without_token(body)
 
-        try:
-            return await _CommentPoster(api, subject, marker, render).post()
-        except GitHubError as error:
-            cause = str(error)
-        except (LookupError, TypeError, AttributeError):
-            cause = "The answer is not what GitHub's API gives. Check GITHUB_API_URL."
+    try:
+        return await _CommentPoster(api, subject, marker, render).post()
+    except GitHubError as error:
+        cause = str(error)
+    except (LookupError, TypeError, AttributeError):
+        cause = "The answer is not what GitHub's API gives. Check GITHUB_API_URL."
     return CommentResult("failed", f"No comment was posted. {cause}")
 
 

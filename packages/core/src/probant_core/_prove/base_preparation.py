@@ -6,27 +6,22 @@ from contextlib import AsyncExitStack, closing
 from probant_core import _process
 from probant_core._app import AppLog
 from probant_core._app.config import AppConfig
-from probant_core._app.http import Client
-from probant_core._app.process import is_answering
+from probant_core._app.preflight import is_answering
 from probant_core._errors import BlockedError
 from probant_core._evidence import Spool
 from probant_core._steps.variables import for_shell
 
 _PREPARE_TIMEOUT = 1800
-_LOG_SHOWN = 2000
 
 
 async def require_head_stopped(head: AppConfig) -> None:
     """Raises `BlockedError` if the head's app still answers, since it could be taken for the base's."""
-    if head.address is None:
-        return
-    async with Client(head.address, head.headers, insecure=head.ignore_https_errors) as client:
-        if await is_answering(head.address, client):
-            raise BlockedError(
-                "address_in_use",
-                f"The head's app still answers at {head.origin}, so it could be taken for the base.",
-                "Stop it and have `start:` stay in the foreground, or give --against the base's URL.",
-            )
+    if await is_answering(head):
+        raise BlockedError(
+            "address_in_use",
+            f"The head's app still answers at {head.origin}, so it could be taken for the base.",
+            "Stop it and have `start:` stay in the foreground, or give --against the base's URL.",
+        )
 
 
 async def run_prepare_command(command: str, base: AppConfig, spool: Spool, stack: AsyncExitStack) -> None:
@@ -46,4 +41,4 @@ async def run_prepare_command(command: str, base: AppConfig, spool: Spool, stack
             return
         ending = f"exited with code {code}"
     reason = f"The plan's `prepare:` {ending} on the base."
-    raise BlockedError("prepare_failed", reason, "Fix what its log shows.", log=log.since(0, _LOG_SHOWN).rstrip())
+    raise BlockedError("prepare_failed", reason, "Fix what its log shows.", log=log.excerpt())

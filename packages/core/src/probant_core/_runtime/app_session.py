@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from probant_core._app.config import AppConfig
-from probant_core._app.follow import following
-from probant_core._app.http import Client
 from probant_core._app.target import Target, open_target
 from probant_core._errors import BlockedError
 from probant_core._redaction import Redactor
@@ -25,7 +23,6 @@ class AppSession:
     target: Target
     blocker: Blocker | None
     """Why the app could not be started or reached. Checks that do not need it can still run."""
-    client: Client
     browser: BrowserProvider
     setups: SetupCache
     redactor: Redactor
@@ -44,26 +41,15 @@ async def open_app_session(
 ) -> AsyncIterator[AppSession]:
     """Starts or reaches the app. On leaving, all that it started has ended and `log_file` is whole."""
     async with AsyncExitStack() as stack:
-        client = await stack.enter_async_context(
-            Client(config.address, config.headers, insecure=config.ignore_https_errors)
-        )
         blocker = None
         try:
-            target = await stack.enter_async_context(open_target(config, client, log_file, expected_commit, notify))
+            target = await stack.enter_async_context(open_target(config, log_file, expected_commit, notify))
         except BlockedError as error:
             blocker = as_blocker(error)
             no_app = replace(config, address=None)
-            target = await stack.enter_async_context(open_target(no_app, client, log_file, None, notify))
-        if config.log:
-            stack.enter_context(following(config.root / config.log, target.log, log_file))
+            target = await stack.enter_async_context(open_target(no_app, log_file, None, notify))
         setups = SetupCache()
         stack.push_async_callback(setups.close)
         yield AppSession(
-            config=config,
-            target=target,
-            blocker=blocker,
-            client=client,
-            browser=browser,
-            setups=setups,
-            redactor=redactor,
+            config=config, target=target, blocker=blocker, browser=browser, setups=setups, redactor=redactor
         )
