@@ -7,10 +7,10 @@ from pydantic import Field
 from probant_core._plan.keys import VERSION, Id, Keys
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import SizeBudget
-from probant_core._plan.reading.mistakes import Document, Mistakes
+from probant_core._plan.reading.mistakes import Mistakes
 from probant_core._plan.reading.nodes import ListNode, MapNode, Node, is_null, kind_of
 from probant_core._plan.reading.parser import gc_paused, parse_file
-from probant_core._plan.reading.validation import ErrorContext, fields_of, validate
+from probant_core._plan.reading.validation import fields_of, validate
 from probant_core._plan.shared_rules import check_unique_id, check_version, validate_keys, without_extensions
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
@@ -41,6 +41,7 @@ class CheckKeys(Keys):
 class ChecksFileKeys(Keys):
     """The agent checks of a project."""
 
+    example = '{ "checks": [...] }'
     nested = ("checks",)
 
     schema_: str | None = Field(None, alias="$schema", description="For editors. probant ignores it.")
@@ -50,50 +51,48 @@ class ChecksFileKeys(Keys):
 
 def load_checks(path: Path, root: Path, files: Files = DISK) -> tuple[AgentCheck, ...]:
     """The checks in a JSON or YAML file, for the project at `root`. Raises `PlanError` with every mistake in it."""
-    mistakes = Mistakes()
-    checks = read_checks(path, files, mistakes.document(path, root))
+    mistakes = Mistakes(root)
+    checks = read_checks(path, files, mistakes)
     if mistakes:
         raise mistakes.error()
     return checks
 
 
 @gc_paused()
-def read_checks(path: Path, files: Files, document: Document) -> tuple[AgentCheck, ...]:
-    """The valid checks, with the file's mistakes reported to the document."""
-    node = parse_file(path, files, document, SizeBudget())
+def read_checks(path: Path, files: Files, mistakes: Mistakes) -> tuple[AgentCheck, ...]:
+    """The valid checks, with the file's mistakes reported."""
+    node = parse_file(path, files, mistakes, SizeBudget())
     if isinstance(node, MapNode):
-        node = _checks_node(node, document)
+        node = _checks_node(node)
     if node is None or is_null(node):
         return ()
     if not isinstance(node, ListNode):
-        document.report(node, f"the checks should be a list, not {kind_of(node)}", f"write [ {_EXAMPLE} ]")
+        node.report(f"the checks should be a list, not {kind_of(node)}", f"write [ {_EXAMPLE} ]")
         return ()
-    if not document.check_limit(node, len(node.items), "checks", MAX_CHECKS, "split them among several files"):
+    if not node.check_limit(len(node.items), "checks", MAX_CHECKS, "split them among several files"):
         return ()
     ids: dict[str, Source] = {}
-    return tuple(check for item in node.items if (check := _check(item, ids, document)))
+    return tuple(check for item in node.items if (check := _check(item, ids)))
 
 
-def _checks_node(top: MapNode, document: Document) -> Node | None:
-    if not check_version(top, "checks file", document):
+def _checks_node(top: MapNode) -> Node | None:
+    if not check_version(top, "checks file"):
         return None
     if "claims" in top.values:
-        document.report(top.keys["claims"], "this is a plan, not a checks file", "run it with `probant run --plan`")
+        top.keys["claims"].report("this is a plan, not a checks file", "run it with `probant run --plan`")
     elif "intent" in top.values and "checks" not in top.values:
-        document.report(top, "this check is not in a list", 'put it inside { "checks": [ ] }')
+        top.report("this check is not in a list", 'put it inside { "checks": [ ] }')
     else:
-        context = ErrorContext("a checks file", top, '{ "checks": [...] }')
-        validate_keys(ChecksFileKeys, without_extensions(top), context, document)
+        validate_keys(ChecksFileKeys, without_extensions(top), "a checks file", top)
     return top.values.get("checks")
 
 
-def _check(node: Node, ids: dict[str, Source], document: Document) -> AgentCheck | None:
+def _check(node: Node, ids: dict[str, Source]) -> AgentCheck | None:
     if not isinstance(node, MapNode):
-        document.report(node, f"a check should have keys, not {kind_of(node)}", f"write it like {_EXAMPLE}")
+        node.report(f"a check should have keys, not {kind_of(node)}", f"write it like {_EXAMPLE}")
         return None
-    context = ErrorContext("this check", node.first_key, _EXAMPLE)
-    keys = validate(CheckKeys, _normalize_keys(node, document), context, document)
-    check_unique_id(node.get("id"), ids, "checks", document)
+    keys = validate(CheckKeys, _normalize_keys(node), "this check", node.first_key, _EXAMPLE)
+    check_unique_id(node.get("id"), ids, "checks")
     if keys is None:
         return None
     return AgentCheck(
@@ -101,21 +100,21 @@ def _check(node: Node, ids: dict[str, Source], document: Document) -> AgentCheck
         name=(keys.name or keys.intent).strip(),
         intent=keys.intent.strip(),
         pass_condition=keys.pass_condition.strip(),
-        source=document.source(node.keys["id"]),
+        source=node.keys["id"].source,
         observe_only=keys.observe_only,
         path=keys.path.strip(),
         secrets=tuple(dict.fromkeys(names_in(f"{keys.intent} {keys.pass_condition} {keys.path}"))),
     )
 
 
-def _normalize_keys(node: MapNode, document: Document) -> MapNode:
+def _normalize_keys(node: MapNode) -> MapNode:
     """A check with each key in its usual spelling. A null one counts as left out: it is never the word "null"."""
-    usual = MapNode(node.line, node.column, node.width)
+    usual = node.only(())
     written: dict[str, str] = {}
     for name, value in node.values.items():
         meant = SPELLINGS.get(name, name)
         if (first := written.setdefault(meant, name)) != name:
-            document.report(node.keys[name], f"{first} and {name} are the same key", "keep one")
+            node.keys[name].report(f"{first} and {name} are the same key", "keep one")
         elif meant not in fields_of(CheckKeys) or not is_null(value):
             usual.put(meant, node.keys[name], value)
     return usual

@@ -64,6 +64,7 @@ Viewport = Annotated[Size, WrapValidator(_named_size)]
 class Keys(Written):
     """A mapping in which a key with no value counts as left out."""
 
+    example: ClassVar[str]
     nested: ClassVar[tuple[str, ...]] = ()
     """The keys that hold steps or claims. These are read one by one, so that each keeps its line."""
 
@@ -96,6 +97,7 @@ Mask = Annotated[tuple[Locator, ...], BeforeValidator(_one_or_more, json_schema_
 class ClaimKeys(Keys):
     """A sentence about the app, and the steps that show it."""
 
+    example = "- { id: note-saved, says: A saved note is listed, steps: [...] }"
     nested = ("steps",)
 
     id: Id = Field(description="A short name, unique ignoring case.")
@@ -113,6 +115,7 @@ class ClaimKeys(Keys):
 class UserKeys(Keys):
     """How a user signs in."""
 
+    example = "{ state: login, steps: [...] }"
     nested = ("steps",)
 
     state: Text | None = Field(None, description=_STATE)
@@ -122,6 +125,7 @@ class UserKeys(Keys):
 class PlanKeys(Keys):
     """The claims of a project, and how to reach its app."""
 
+    example = "claims: [...]"
     nested = ("flows", "setup", "before_each", "users", "claims")
 
     version: int = Field(VERSION, ge=1, le=VERSION, description="The plan's format.")

@@ -13,22 +13,21 @@ from probant_core._plan.keys import ClaimKeys, PlanKeys, UserKeys, screen_of
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import SizeBudget
-from probant_core._plan.reading.mistakes import Document, Mistakes, quoted
+from probant_core._plan.reading.mistakes import Mistakes, quoted
 from probant_core._plan.reading.nodes import ListNode, MapNode, Node, is_null, kind_of, text_of
 from probant_core._plan.reading.parser import gc_paused, parse_file
-from probant_core._plan.reading.validation import ErrorContext
 from probant_core._plan.state import State, read_state
-from probant_core._plan.step_lists import StepList, StepListReader
+from probant_core._plan.step_lists import StepListReader
 from probant_core._plan.step_parser import EXAMPLES
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
 from probant_core._schema.browser import BrowserSettings
+from probant_core._steps.base import PlacedStep
 
 MAX_CLAIMS = 5000
 
 _JUNK_PREFIXES = ("._", ".#")
 """Of the files that macOS and Emacs leave beside a file, with the same extension."""
-_CLAIM_EXAMPLE = "- { id: note-saved, says: A saved note is listed, steps: [...] }"
 
 
 def read_plan(cwd: Path, named: Path | None = None) -> Plan:
@@ -56,7 +55,7 @@ def load_plan(path: Path | None, root: Path, files: Files = DISK, *, with_checks
 def read_waivers(path: Path, root: Path, files: Files) -> Mapping[str, str]:
     """The waivers that can still be read in a plan that does not load."""
     try:
-        top = parse_file(path, files, Mistakes().document(path, root), SizeBudget())
+        top = parse_file(path, files, Mistakes(root), SizeBudget())
     except PlanError:
         return {}
     waivers = top.get("waivers") if isinstance(top, MapNode) else None
@@ -71,30 +70,31 @@ class _Loader:
         self._folder = path.parent if path else root
         self._root = root
         self._files = files
-        self._mistakes = Mistakes()
+        self._mistakes = Mistakes(root)
         self._budget = SizeBudget()
         self._claim_ids: dict[str, Source] = {}
         self._claim_count = 0
-        self._captured: frozenset[str] = frozenset()
+        self._captured: set[str] = set()
         """The names that may have been captured before a claim's own steps begin."""
-        self._document, top = self._open(path) if path else (self._mistakes.document(root), MapNode())
-        if top is None or not rules.check_version(top, "plan", self._document):
+        top = self._open(path) if path else MapNode(self._mistakes.document(root))
+        if top is None or not rules.check_version(top, "plan"):
             raise self._mistakes.error()
         self._top = top
-        context = ErrorContext("a plan", top, "claims: [...]")
-        self._keys = rules.validate_keys(PlanKeys, rules.without_extensions(top), context, self._document) or PlanKeys()
-        self._users = _users(top, self._document)
-        self._steps = StepListReader(top, self._document, list(self._users.values))
+        self._keys = rules.validate_keys(PlanKeys, rules.without_extensions(top), "a plan", top) or PlanKeys()
+        self._users = _users(top)
+        self._steps = StepListReader(top, list(self._users.values))
 
     def load(self, *, with_checks: bool) -> Plan:
-        top, keys, document = self._top, self._keys, self._document
-        setup = self._steps.read(top, "setup", document, signs_in=True)
-        sign_ins = {name: self._sign_in(name, setup) for name in self._users.values}
-        captured = setup.captured.union(*(steps.captured for steps in sign_ins.values()))
-        before_each = self._steps.read(top, "before_each", document, captured)
-        if document.check_limit(top, len(before_each.captured), "names captured before the claims", rules.MAX_ENTRIES):
-            self._captured = before_each.captured
-        claims = (*self._claims(top, document), *self._included_claims())
+        top, keys = self._top, self._keys
+        captured: set[str] = set()
+        setup = self._steps.read(top, "setup", captured, signs_in=True)
+        captured_by = {name: set(captured) for name in self._users.values}
+        users = {name: self._sign_in(name, names) for name, names in captured_by.items()}
+        captured.update(*captured_by.values())
+        before_each = self._steps.read(top, "before_each", captured)
+        if top.check_limit(len(captured), "names captured before the claims", rules.MAX_ENTRIES):
+            self._captured = captured
+        claims = (*self._claims(top), *self._included_claims())
         self._steps.check_unused_flows()
         checks_path, checks = self._checks() if with_checks else (None, ())
         plan = Plan(
@@ -110,9 +110,9 @@ class _Loader:
             screen=screen_of(keys.viewport),
             timeout=keys.timeout,
             allow=keys.allow,
-            setup=setup.placed,
-            before_each=before_each.placed,
-            users={name: steps.placed for name, steps in sign_ins.items()},
+            setup=setup,
+            before_each=before_each,
+            users=users,
             waivers=keys.waivers,
             suite=keys.suite,
             claims=claims,
@@ -125,105 +125,96 @@ class _Loader:
             state=self._state(top),
             user_states={name: state for name, user in self._users.values.items() if (state := self._state(user))},
             mask=keys.mask,
-            places={name: document.source(key) for name, key in top.keys.items()},
+            places={name: key.source for name, key in top.keys.items()},
         )
         if self._mistakes:
             raise self._mistakes.error()
         return plan
 
-    def _open(self, path: Path) -> tuple[Document, MapNode | None]:
-        document = self._mistakes.document(path, self._root)
-        node = parse_file(path, self._files, document, self._budget)
+    def _open(self, path: Path) -> MapNode | None:
+        node = parse_file(path, self._files, self._mistakes, self._budget)
         if node is None or isinstance(node, MapNode):
-            return document, node
+            return node
         if is_null(node):
-            return document, MapNode()
-        document.report(node, f"the file should hold keys, not {kind_of(node)}", "list the claims under claims:")
-        return document, None
+            return MapNode(node.document)
+        node.report(f"the file should hold keys, not {kind_of(node)}", "list the claims under claims:")
+        return None
 
-    def _sign_in(self, name: str, setup: StepList) -> StepList:
+    def _sign_in(self, name: str, captured: set[str]) -> tuple[PlacedStep, ...]:
         """A user's steps. A user is a list of steps, or a mapping that holds them beside a saved state."""
         user = self._users.values[name]
         if not isinstance(user, MapNode) or user.values.keys() & EXAMPLES.keys():
-            return self._steps.read(self._users, name, self._document, setup.captured, signs_in=True)
-        context = ErrorContext(f"the user {name}", self._users.keys[name], "{ state: login, steps: [...] }")
-        rules.validate_keys(UserKeys, user, context, self._document)
-        return self._steps.read(user, "steps", self._document, setup.captured, signs_in=True)
+            return self._steps.read(self._users, name, captured, signs_in=True)
+        rules.validate_keys(UserKeys, user, f"the user {name}", self._users.keys[name])
+        return self._steps.read(user, "steps", captured, signs_in=True)
 
     def _state(self, owner: Node) -> State | None:
         node = owner.get("state") if isinstance(owner, MapNode) else None
         # A state is never committed, so only the checkout has one to look into.
-        return read_state(node, self._document, self._root if self._files is DISK else None) if node else None
+        return read_state(node, self._root if self._files is DISK else None) if node else None
 
     def _included_claims(self) -> Iterator[Claim]:
         # Parsing costs less than validating, so all files are parsed first: too large a plan is refused sooner.
         opened = deque(self._open(path) for path in self._included_paths() if not self._budget.is_over)
         while opened and self._claim_count <= MAX_CLAIMS and not self._budget.is_over:
-            included, top = opened.popleft()
+            top = opened.popleft()
             if top is None:
                 continue
             for name, key in rules.without_extensions(top).keys.items():
                 if name != "claims":
                     message = f"an included file holds only claims, not {quoted(name)}"
-                    included.report(key, message, f"move it to {self._document.name}, or remove it")
-            yield from self._claims(top, included)
+                    key.report(message, f"move it to {self._top.document.name}, or remove it")
+            yield from self._claims(top)
 
     def _included_paths(self) -> list[Path]:
-        node, document = self._top.get("include") or ListNode(), self._document
+        node = self._top.get("include") or ListNode(self._top.document)
         found: dict[str, Path] = {}
         for glob in node.items if isinstance(node, ListNode) else [node]:
             pattern = str(text_of(glob))  # Python 3.11's pathlib takes no subclass of str.
             if is_null(glob) or not pattern.strip():
                 continue
             if PureWindowsPath(pattern).anchor:
-                document.report(glob, "include takes no absolute paths", "start from the plan's folder: claims/*.yaml")
+                glob.report("include takes no absolute paths", "start from the plan's folder: claims/*.yaml")
                 continue
             matches = self._files.glob(self._folder, pattern)
             paths = {os.path.normpath(path): path for path in matches if not path.name.startswith(_JUNK_PREFIXES)}
             if not paths:
-                remedy = f"globs start at the folder of {document.name}"
-                document.report(glob, f"no file matches {quoted(pattern)}", remedy)
+                glob.report(f"no file matches {quoted(pattern)}", f"globs start at the folder of {glob.document.name}")
             elif self._path and paths.pop(os.path.normpath(self._path), None):
                 remedy = "keep included files in a folder of their own: claims/*.yaml"
-                document.report(glob, f"{quoted(pattern)} matches the plan itself", remedy)
+                glob.report(f"{quoted(pattern)} matches the plan itself", remedy)
             found |= paths
         return list(found.values())
 
-    def _claims(self, top: MapNode, document: Document) -> Iterator[Claim]:
+    def _claims(self, top: MapNode) -> Iterator[Claim]:
         if (node := top.get("claims")) is None:
             return
         at = top.keys["claims"]
         if not isinstance(node, ListNode):
-            remedy = "start each claim with a dash: - id: note-saved"
-            document.report(at, f"claims should be a list, not {kind_of(node)}", remedy)
+            at.report(f"claims should be a list, not {kind_of(node)}", "start each claim with a dash: - id: note-saved")
             return
         self._claim_count += len(node.items)
-        if not document.check_limit(at, self._claim_count, "claims", MAX_CLAIMS, "split them among several plans"):
+        if not at.check_limit(self._claim_count, "claims", MAX_CLAIMS, "split them among several plans"):
             return
         for item in node.items:
             if not isinstance(item, MapNode):
-                remedy = f"write it like {_CLAIM_EXAMPLE}"
-                document.report(item, f"a claim should have keys, not {kind_of(item)}", remedy)
+                item.report(f"a claim should have keys, not {kind_of(item)}", f"write it like {ClaimKeys.example}")
             elif len(item.values) == 1 and (name := next(iter(item.values))) in EXAMPLES:
-                document.report(item.first_key, f"the step {name} is in the list of claims", "indent it under steps:")
-            elif claim := self._claim(item, document):
+                item.first_key.report(f"the step {name} is in the list of claims", "indent it under steps:")
+            elif claim := self._claim(item):
                 yield claim
 
-    def _claim(self, node: MapNode, document: Document) -> Claim | None:
-        steps = self._steps.read(node, "steps", document, self._captured)
-        context = ErrorContext("this claim", node.first_key, _CLAIM_EXAMPLE)
-        plan, keys = self._keys, rules.validate_keys(ClaimKeys, node, context, document)
-        rules.check_unique_id(node.values.get("id"), self._claim_ids, "claims", document)
-        if steps.checks_nothing:
-            remedy = "add a check of its own: an expect_ step, http or cmd"
-            document.report(node.keys["steps"], "this claim has steps but checks nothing", remedy)
+    def _claim(self, node: MapNode) -> Claim | None:
+        steps = self._steps.read(node, "steps", set(self._captured), must_check=True)
+        plan, keys = self._keys, rules.validate_keys(ClaimKeys, node, "this claim", node.first_key)
+        rules.check_unique_id(node.values.get("id"), self._claim_ids, "claims")
         if keys is None:
             return None
         return Claim(
             id=keys.id,
             says=keys.says.strip(),
-            source=document.source(node.keys["id"]),
-            steps=steps.placed,
+            source=node.keys["id"].source,
+            steps=steps,
             fresh=keys.fresh,
             screen=screen_of(keys.viewport or plan.viewport),
             timeout=keys.timeout or plan.timeout,
@@ -231,7 +222,7 @@ class _Loader:
             mask=plan.mask + keys.mask,
             tags=keys.tags,
             browser=(keys.browser or BrowserSettings()).over(plan.browser or BrowserSettings()),
-            places={name: document.source(key) for name, key in node.keys.items()},
+            places={name: key.source for name, key in node.keys.items()},
         )
 
     def _checks(self) -> tuple[Path | None, tuple[AgentCheck, ...]]:
@@ -240,10 +231,9 @@ class _Loader:
         if not name.strip():
             return None, ()
         for path in filter(self._exists, (self._root / name, self._folder / name)):
-            checks = read_checks(path, self._files, self._mistakes.document(path, self._root))
-            return Path(os.path.normpath(path)), checks
+            return Path(os.path.normpath(path)), read_checks(path, self._files, self._mistakes)
         remedy = "give its path from the project root, or from the plan's folder"
-        self._document.report(self._top.values["checks"], f"there is no checks file {quoted(name)}", remedy)
+        self._top.values["checks"].report(f"there is no checks file {quoted(name)}", remedy)
         return None, ()
 
     def _exists(self, path: Path) -> bool:
@@ -254,10 +244,10 @@ class _Loader:
         return True
 
 
-def _users(top: MapNode, document: Document) -> MapNode:
-    users = rules.named_step_lists(top, "user", "{ admin: [ goto: /login, ... ] }", document)
+def _users(top: MapNode) -> MapNode:
+    users = rules.named_step_lists(top, "user", "{ admin: [ goto: /login, ... ] }")
     seen: dict[str, str] = {}
     for name, key in users.keys.items():
         if (first := seen.setdefault(name.lower(), name)) != name:
-            document.report(key, f"the users {first} and {name} differ only in case", "rename one")
+            key.report(f"the users {first} and {name} differ only in case", "rename one")
     return users

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from probant_core._plan.reading.mistakes import Document, quoted
+from probant_core._plan.reading.mistakes import quoted
 from probant_core._plan.reading.nodes import Node, text_of
 from probant_core._schema.base import Source
 from probant_core._schema.bounded import read_json_text
@@ -74,21 +74,21 @@ def parse_state(text: str) -> dict[str, Any]:
     return {"cookies": cookies, "origins": origins}
 
 
-def read_state(node: Node, document: Document, root: Path | None) -> State | None:
+def read_state(node: Node, root: Path | None) -> State | None:
     """What a `state` key asks for. Given the project root, a file that it names is checked too, if it exists."""
     given = text_of(node).strip()
     if given.lower() in ("", "false"):
         return None
-    state = State(document.source(node), LOGIN if given.lower() == "true" else given)
+    state = State(node.source, LOGIN if given.lower() == "true" else given)
     if state.is_login or state.variable:
         return state
     if given.startswith("{"):
-        document.report(node, "a state holds secrets, and cannot be written into the plan", _REMEDY)
+        node.report("a state holds secrets, and cannot be written into the plan", _REMEDY)
     elif "${" in given:
-        document.report(node, "state cannot mix ${NAME} with other text", _REMEDY)
+        node.report("state cannot mix ${NAME} with other text", _REMEDY)
     elif root and (problem := _problem_in(root / given)):
         remedy = "save one with Playwright's storageState, or write state: login and run `probant login`"
-        document.report(node, f"{quoted(given)} is not a Playwright storage state: {problem}", remedy)
+        node.report(f"{quoted(given)} is not a Playwright storage state: {problem}", remedy)
     return state
 
 

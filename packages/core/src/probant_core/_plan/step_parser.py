@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from probant_core._plan.keys import ClaimKeys
-from probant_core._plan.reading.mistakes import Document, did_you_mean, quoted
-from probant_core._plan.reading.nodes import ListNode, MapNode, Node, Span, is_empty, kind_of, text_of
-from probant_core._plan.reading.validation import ErrorContext, fields_of, validate
+from probant_core._plan.reading.mistakes import Span, did_you_mean, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, is_empty, kind_of, text_of
+from probant_core._plan.reading.validation import fields_of, validate
 from probant_core._schema.fields import Bare
 from probant_core._steps import STEPS
 from probant_core._steps.base import PlacedStep, Step
@@ -39,60 +39,60 @@ _STEP_FOR = {word: key for key, words in _SYNONYMS.items() for word in words.spl
 _CUT_BY_HASH = re.compile(r" #(\d|\$\{|[a-z][\w-]*\s*$)")
 
 
-def step_nodes(owner: MapNode, key: str, document: Document) -> list[Node]:
+def step_nodes(owner: MapNode, key: str) -> list[Node]:
     """The items of the list of steps under a key, or none if that is not such a list."""
     if (node := owner.get(key)) is None:
         return []
     if not isinstance(node, ListNode):
         message = f"{key} should be a list of steps, not {kind_of(node)}"
-        document.report(owner.keys[key], message, "start each step with a dash: - goto: /notes")
+        owner.keys[key].report(message, "start each step with a dash: - goto: /notes")
         return []
     nodes = list(_flatten(node))
-    return nodes if check_step_count(len(nodes), owner.keys[key], document) else []
+    return nodes if check_step_count(len(nodes), owner.keys[key]) else []
 
 
-def check_step_count(count: int, at: Span, document: Document) -> bool:
+def check_step_count(count: int, at: Span) -> bool:
     """Whether a list may have this many steps. If not, that is reported."""
-    return document.check_limit(at, count, "steps", MAX_STEPS, "split them among several claims")
+    return at.check_limit(count, "steps", MAX_STEPS, "split them among several claims")
 
 
-def parse_step(node: Node, document: Document, *, is_as_written: bool = True) -> PlacedStep | None:
+def parse_step(node: Node, *, is_as_written: bool = True) -> PlacedStep | None:
     """The step, or None with its mistakes reported. It is not as written once arguments have been put into it."""
     if not isinstance(node, MapNode) or not node.values:
-        _report_not_a_step(node, document)
+        _report_not_a_step(node)
         return None
     key = next((name for name in node.values if name in STEPS), next(iter(node.values)))
     if key not in STEPS:
-        document.report(node.keys[key], f"there is no step called {quoted(key)}", _suggest_step(key))
+        node.keys[key].report(f"there is no step called {quoted(key)}", _suggest_step(key))
         return None
     kind = STEPS[key]
     if len(node.values) > 1:
         extra_keys = [name for name in node.values if name != key]
         for name in extra_keys:
-            document.report(node.keys[name], *_explain_extra_key(name, kind))
+            node.keys[name].report(*_explain_extra_key(name, kind))
         if any(name in fields_of(kind) for name in extra_keys):
             return None
-    if is_as_written and document.may_have_comments:
-        check_comments(key, node.values[key], document)
-    step = _validate_step(kind, node.keys[key], node.values[key], document)
-    return PlacedStep(step, document.source(node.keys[key])) if step else None
+    if is_as_written and node.document.may_have_comments:
+        check_comments(key, node.values[key])
+    step = _validate_step(kind, node.keys[key], node.values[key])
+    return PlacedStep(step, node.keys[key].source) if step else None
 
 
-def check_comments(name: str, value: Node, document: Document) -> None:
+def check_comments(name: str, value: Node) -> None:
     """Reports each text that a comment seems to cut short: `expect_text: Order #12` would check less than it says."""
     if isinstance(value, MapNode):
         for key, inner in value.values.items():
-            check_comments(key, inner, document)
+            check_comments(key, inner)
         return
-    text, rest = text_of(value), document.after(value)
+    text, rest = text_of(value), value.after()
     if "#" not in rest or not isinstance(text, Bare) or re.fullmatch(r"/.*|[\d.]+|true|false", text):
         return
     cuts_text = _CUT_BY_HASH.match(rest) if text else re.match(r" *#\S", rest)
     if cuts_text:
         whole = json.dumps((text + rest).strip(), ensure_ascii=False)
-        at = Span(value.line, value.column + value.width + rest.index("#"), len(rest.strip()))
+        at = Span(value.document, value.line, value.column + value.width + rest.index("#"), len(rest.strip()))
         remedy = f'write {whole}, or put a space after a "#" that starts a comment'
-        document.report_syntax(at, f'"#" starts a comment, which cuts {name} short', remedy)
+        at.report(f'"#" starts a comment, which cuts {name} short', remedy, is_syntax=True)
 
 
 def may_check(node: Node) -> bool:
@@ -118,31 +118,31 @@ def main_field(kind: type[Step]) -> str | None:
     return kind.main and (kind.model_fields[kind.main].alias or kind.main)
 
 
-def _validate_step(kind: type[Step], key: Span, value: Node, document: Document) -> Step | None:
+def _validate_step(kind: type[Step], key: ScalarNode, value: Node) -> Step | None:
     main = main_field(kind)
     if isinstance(value, MapNode):
         for name in value.values:
             if name.endswith("json") and is_empty(value.values[name]):
-                document.report(value.keys[name], f"{name} is empty", "give it a value, or remove it")
-        return validate(kind, value, ErrorContext(kind.key, key, kind.example), document)
+                value.keys[name].report(f"{name} is empty", "give it a value, or remove it")
+        return validate(kind, value, kind.key, key, kind.example)
     if main is None or is_empty(value):
         message = "has no value" if is_empty(value) else f"takes fields, not {kind_of(value)}"
-        document.report(key, f"{kind.key} {message}", f"write it like {kind.example}")
+        key.report(f"{kind.key} {message}", f"write it like {kind.example}")
         return None
-    fields = MapNode(key.line, key.column, key.width, {main: value}, {main: key})
-    return validate(kind, fields, ErrorContext(kind.key, key, kind.example, main), document)
+    fields = MapNode(key.document, values={main: value}, keys={main: key})
+    return validate(kind, fields, kind.key, key, kind.example)
 
 
-def _report_not_a_step(node: Node, document: Document) -> None:
+def _report_not_a_step(node: Node) -> None:
     text = text_of(node)
     word = re.split(r"[\s:]", text, maxsplit=1)[0]
     if not text:
-        document.report(node, "this step is empty", "write one, such as goto: /notes, or remove the dash")
+        node.report("this step is empty", "write one, such as goto: /notes, or remove the dash")
     elif word in EXAMPLES:
         message = "has no value" if word == text else "needs a colon and a space after it"
-        document.report(node, f"{word} {message}", f"write it like {EXAMPLES[word]}")
+        node.report(f"{word} {message}", f"write it like {EXAMPLES[word]}")
     else:
-        document.report(node, f"there is no step called {quoted(text)}", _suggest_step(word))
+        node.report(f"there is no step called {quoted(text)}", _suggest_step(word))
 
 
 def _flatten(node: ListNode) -> Iterator[Node]:

@@ -1,6 +1,7 @@
 """Adds a claim to a plan, and leaves the rest of the file as its author wrote it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import MAX_BYTES, SizeBudget
 from probant_core._plan.reading.mistakes import Mistakes
 from probant_core._plan.reading.nodes import MapNode, to_python
-from probant_core._plan.reading.parser import Decoded, parse_bytes
+from probant_core._plan.reading.parser import Decoded, parse_file
 from probant_core._plan.step_lists import StepListReader
 from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep
@@ -50,16 +51,13 @@ def add_claim(path: Path, claim: Mapping[str, Any]) -> None:
 def read_steps(steps: Sequence[Mapping[str, Any]], source: Source) -> tuple[PlacedStep, ...]:
     """The steps as a plan would load them, all placed at `source`. Raises `ValueError` if any is invalid."""
     text = "steps:\n" + "".join(f"- {step_line(step)}\n" for step in steps)
-    document = Mistakes().document(Path(source.file))
-    try:
-        top = parse_bytes(text.encode(), document, SizeBudget())
-        if isinstance(top, MapNode):
-            placed = StepListReader(top, document, users=()).read(top, "steps", document).placed
-            if not document.mistakes:
-                return tuple(replace(each, source=source) for each in placed)
-        raise document.mistakes.error()
-    except PlanError as error:
-        raise ValueError(_summarize(error)) from None
+    draft, mistakes = _Draft(Path(source.file), text.encode()), Mistakes()
+    with _as_value_error():
+        top = parse_file(draft.path, draft, mistakes, SizeBudget())
+        placed = StepListReader(top, users=()).read(top, "steps", set()) if isinstance(top, MapNode) else ()
+        if mistakes:
+            raise mistakes.error()
+    return tuple(replace(each, source=source) for each in placed)
 
 
 def _extended(path: Path, claim: Mapping[str, Any]) -> bytes:
@@ -69,10 +67,8 @@ def _extended(path: Path, claim: Mapping[str, Any]) -> bytes:
     load_plan(path, root, old, with_checks=False)
     decoded = Decoded(old.content)
     new = _Draft(path, with_claim(decoded.text, claim).encode(decoded.encoding or "utf-8"))
-    try:
+    with _as_value_error():
         load_plan(path, root, new, with_checks=False)
-    except PlanError as error:
-        raise ValueError(_summarize(error)) from None
     expected = _meaning(old) or {}
     earlier = expected.get("claims")
     expected["claims"] = [*(earlier if isinstance(earlier, list) else ()), _comparable(claim)]
@@ -89,7 +85,7 @@ def _new_plan(path: Path) -> bytes:
 
 
 def _meaning(draft: _Draft) -> Any:
-    node = parse_bytes(draft.content, Mistakes().document(draft.path), SizeBudget())
+    node = parse_file(draft.path, draft, Mistakes(), SizeBudget())
     return _comparable(to_python(node)) if isinstance(node, MapNode) else None
 
 
@@ -104,5 +100,9 @@ def _comparable(value: object, key: str = "") -> Any:
     return inline(value)
 
 
-def _summarize(error: PlanError) -> str:
-    return "; ".join(f"{problem.message} ({problem.remedy})" for problem in error.problems[:5])
+@contextmanager
+def _as_value_error() -> Iterator[None]:
+    try:
+        yield
+    except PlanError as error:
+        raise ValueError("; ".join(f"{each.message} ({each.remedy})" for each in error.problems[:5])) from None

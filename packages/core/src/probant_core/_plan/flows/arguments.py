@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from probant_core._plan.reading.limits import MAX_DEPTH, TOO_DEEP, SizeBudget
-from probant_core._plan.reading.mistakes import Document, quoted
-from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, Span, kind_of, text_of
+from probant_core._plan.reading.mistakes import Span, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, kind_of, text_of
 from probant_core._steps.capture import Capture
 from probant_core._steps.shell import Cmd
 from probant_core._steps.variables import names_in, names_in_command, pieces
@@ -16,8 +16,7 @@ class Argument:
     """A value for a parameter, and the place to point at if it does not fit."""
 
     node: Node
-    at: Span
-    document: Document | None
+    at: Span | None
     """None for a placeholder, whose mistakes are never reported."""
 
 
@@ -79,7 +78,7 @@ class Substitution:
 
     def apply(self, node: MapNode, depth: int = 0) -> MapNode:
         """A copy with the arguments in it. Raises `ArgumentError`."""
-        filled = MapNode(node.line, node.column, node.width)
+        filled = node.only(())
         for name, value in node.values.items():
             key, used = self._text(name)
             if key in filled.values:
@@ -102,7 +101,7 @@ class Substitution:
         text, used = self._text(node.text)
         if used is None:
             return node
-        filled = ScalarNode(node.line, node.column, node.width, text)
+        filled = ScalarNode(node.document, node.line, node.column, node.width, text)
         self.origins[filled] = used
         return filled
 
@@ -132,7 +131,7 @@ class Substitution:
                 message = f"{name} goes into a text, so it cannot be {kind_of(argument.node)}"
                 raise ArgumentError(argument, message, "pass text")
             parts.append(argument.node.text)
-            if used is None or used.document:
+            if used is None or used.at:
                 used = argument
         self._budget.spend(0, sum(map(len, parts)))
         filled = "".join(parts)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from probant_core._plan import step_parser
 from probant_core._plan.flows.arguments import Argument, capture_of, command_of, is_parameter, parameters_in
-from probant_core._plan.reading.mistakes import DeferredDocument, Document, closest, did_you_mean, quoted
-from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, Span, is_empty, text_of
+from probant_core._plan.reading.mistakes import Span, closest, did_you_mean, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, is_empty, place_of, text_of
 from probant_core._plan.reading.validation import UNKNOWN_KEY
 from probant_core._plan.shared_rules import MAX_ENTRIES, named_step_lists
 from probant_core._plan.step_parser import DO, EXAMPLES, MAX_STEPS, may_check, parse_step, user_mistake
 from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep
+from probant_core._steps.variables import names_in
 
 MAX_NESTING = 16
 
@@ -34,7 +35,6 @@ class FlowCall:
     flow: "Flow"
     arguments: MapNode
     at: Span
-    document: Document
     source: Source
     parameters: tuple[str, ...] = ()
     """Those of an enclosing flow that its arguments use."""
@@ -43,8 +43,7 @@ class FlowCall:
 
     def argument(self, name: str) -> Argument:
         node = self.arguments.values[name]
-        at = node if isinstance(node, ScalarNode) and node.width else self.arguments.keys[name]
-        return Argument(node, at, self.document)
+        return Argument(node, place_of(node, self.arguments.keys[name]))
 
 
 @dataclass(eq=False)
@@ -61,50 +60,50 @@ class Flow:
     size: int = 1
     """Its steps once it is written out. At least 1, so that the limit on steps also bounds the calls."""
     depth: int = 1
+    is_called: bool = False
 
 
 class FlowDefinitions:
     """The flows of a plan."""
 
-    def __init__(self, top: MapNode, document: Document, users: Collection[str]) -> None:
-        self.document = document
+    def __init__(self, top: MapNode, users: Collection[str]) -> None:
         self.flows: dict[str, Flow] = {}
         self._users = users
-        self._nodes = named_step_lists(top, "flow", "{ open-notes: [ goto: /notes, ... ] }", document)
+        self._nodes = named_step_lists(top, "flow", "{ open-notes: [ goto: /notes, ... ] }")
         self._stack: list[str] = []
         """The flows that are being parsed, each called by the one before."""
         for name in self._nodes.values:
             self._flow(name)
 
-    def parse_call(self, step: MapNode, document: Document) -> FlowCall | None:
+    def parse_call(self, step: MapNode) -> FlowCall | None:
         """The call that a `do` step makes, or None if it names no flow that it may call."""
         at, value = step.keys[DO], step.values[DO]
         for name, key in step.keys.items():
             if name != DO:
                 remedy = f"put an argument inside it, as in {EXAMPLES[DO]}, and give a step a dash of its own"
-                document.report(key, f"{quoted(name)} is beside do, not inside it", remedy)
-        step_parser.check_comments(DO, value, document)
-        given = value if isinstance(value, MapNode) else MapNode(values={"flow": value}, keys={"flow": at})
+                key.report(f"{quoted(name)} is beside do, not inside it", remedy)
+        step_parser.check_comments(DO, value)
+        given = value if isinstance(value, MapNode) else MapNode(at.document, values={"flow": value}, keys={"flow": at})
         if not text_of(given.values.get("flow")):
-            document.report(at, "do does not name a flow", f"write it like {EXAMPLES[DO]}")
+            at.report("do does not name a flow", f"write it like {EXAMPLES[DO]}")
             return None
-        if (flow := self._called_flow(given.values["flow"], document)) is None or len(step.values) > 1:
+        if (flow := self._called_flow(given.values["flow"])) is None or len(step.values) > 1:
             return None
         arguments = given.only(name for name in given.values if name != "flow")
-        reported = _check_arguments(flow, arguments, document)
+        reported = _check_arguments(flow, arguments)
         arguments = arguments.only(name for name, value in arguments.values.items() if not is_empty(value))
-        return FlowCall(flow, arguments, at, document, document.source(at), parameters_in(arguments), reported)
+        return FlowCall(flow, arguments, at, at.source, parameters_in(arguments), reported)
 
-    def _called_flow(self, node: Node, document: Document) -> Flow | None:
+    def _called_flow(self, node: Node) -> Flow | None:
         name = text_of(node)
         if name not in self._nodes.values:
             remedy = did_you_mean(name, self._nodes.values) or "add its steps under flows, in the plan"
-            document.report(node, f"there is no flow called {quoted(name)}", remedy)
+            node.report(f"there is no flow called {quoted(name)}", remedy)
         elif name in self._stack:
             cycle = " -> ".join([*self._stack[self._stack.index(name) :], name])
-            document.report(node, f"the flow {name} calls itself: {cycle}", "remove one of these calls")
+            node.report(f"the flow {name} calls itself: {cycle}", "remove one of these calls")
         elif len(self._stack) + (self.flows[name].depth if name in self.flows else 1) > MAX_NESTING:
-            document.report(node, f"flows are nested past the limit of {MAX_NESTING} levels", "flatten them")
+            node.report(f"flows are nested past the limit of {MAX_NESTING} levels", "flatten them")
         else:
             return self._flow(name)
         return None
@@ -113,33 +112,33 @@ class FlowDefinitions:
         """The flow with this name, which is parsed the first time."""
         if name in self.flows:
             return self.flows[name]
-        nodes = step_parser.step_nodes(self._nodes, name, self.document)
+        nodes = step_parser.step_nodes(self._nodes, name)
         flow, written = Flow(name, self._nodes.keys[name], may_check=not nodes), self._nodes.get(name)
         if written is None or (isinstance(written, ListNode) and not written.items):
-            self.document.report(flow.at, f"the flow {name} has no steps", "list them under it, or remove it")
+            flow.at.report(f"the flow {name} has no steps", "list them under it, or remove it")
         self._stack.append(name)
         for node in nodes:
             self._add_entry(node, flow)
         self._stack.pop()
-        if not self.document.check_limit(flow.at, len(flow.parameters), f"parameters of the flow {name}", MAX_ENTRIES):
-            raise self.document.mistakes.error()
+        if not flow.at.check_limit(len(flow.parameters), f"parameters of the flow {name}", MAX_ENTRIES):
+            raise flow.at.document.mistakes.error()
         flow.size = sum(entry.flow.size if isinstance(entry, FlowCall) else 1 for entry in flow.entries) or 1
         if flow.size > MAX_STEPS:
             message = f"the flow {name} comes to {flow.size:,} steps, over the limit of {MAX_STEPS}"
-            self.document.report(flow.at, message, "split them among several claims")
+            flow.at.report(message, "split them among several claims")
             flow.entries, flow.size = [], 1
         self.flows[name] = flow
         return flow
 
     def _add_entry(self, node: Node, flow: Flow) -> None:
         if not isinstance(node, MapNode):
-            parse_step(node, self.document)
+            parse_step(node)
             flow.may_check = True
             return
         parameters = parameters_in(node, command_of(node))
         flow.parameters |= dict.fromkeys(name for name in parameters if name not in flow.captures)
         if DO in node.values:
-            call = self.parse_call(node, self.document)
+            call = self.parse_call(node)
             flow.may_check |= call is None or call.flow.may_check
             if call:
                 flow.entries.append(call)
@@ -154,26 +153,26 @@ class FlowDefinitions:
 
     def _parse_step(self, node: MapNode, parameters: tuple[str, ...]) -> FlowStep | None:
         """The step, or None if it has a mistake. A value that holds a parameter is not judged yet."""
-        document = DeferredDocument(self.document)
-        placed = parse_step(node, document)
-        user = placed.step.switches_to if placed else None
-        if user and not parameters_in(ScalarNode(text=user)) and (mistake := user_mistake(user, self._users)):
-            document.report(node.first_key, *mistake)
+        with node.document.mistakes.held_back() as mistakes:
+            placed = parse_step(node)
+            user = placed.step.switches_to if placed else None
+            if user and not any(map(is_parameter, names_in(user))) and (mistake := user_mistake(user, self._users)):
+                node.first_key.report(*mistake)
         is_valid = True
-        for at, message, remedy in document.deferred:
+        for at, message, remedy in mistakes:
             if UNKNOWN_KEY in message or not (isinstance(at, ScalarNode) and parameters_in(at)):
-                self.document.report(at, message, remedy)
+                at.report(message, remedy)
                 is_valid = False
-        return FlowStep(node, self.document.source(node.first_key), parameters, placed) if is_valid else None
+        return FlowStep(node, node.first_key.source, parameters, placed) if is_valid else None
 
 
-def _check_arguments(flow: Flow, arguments: MapNode, document: Document) -> frozenset[str]:
+def _check_arguments(flow: Flow, arguments: MapNode) -> frozenset[str]:
     """Reports the arguments that are unknown or empty, and returns the parameters that they were meant for."""
     reported: set[str] = set()
     for name, key in arguments.keys.items():
         if name in flow.parameters:
             if is_empty(arguments.values[name]):
-                document.report(key, f"the argument {name} has no value", 'give it one, or write "" for empty text')
+                key.report(f"the argument {name} has no value", 'give it one, or write "" for empty text')
                 reported.add(name)
             continue
         if meant := closest(name, flow.parameters):
@@ -185,5 +184,5 @@ def _check_arguments(flow: Flow, arguments: MapNode, document: Document) -> froz
             remedy = "a parameter starts with a lower-case letter, in the flow and here"
         else:
             remedy = f"it takes {', '.join(flow.parameters) or 'none'}"
-        document.report(key, f"the flow {flow.name} takes no argument called {quoted(name)}", remedy)
+        key.report(f"the flow {flow.name} takes no argument called {quoted(name)}", remedy)
     return frozenset(reported)

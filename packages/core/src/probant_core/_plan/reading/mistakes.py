@@ -3,12 +3,13 @@
 import difflib
 import os
 from bisect import bisect
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 from probant_core._errors import PlanError, Problem
-from probant_core._plan.reading.nodes import Span
 from probant_core._schema.base import Source, shorten
 
 MAX_MISTAKES = 100
@@ -26,95 +27,105 @@ class TooManyMistakesError(PlanError):
         return "\n".join([*map(str, self.problems), end])
 
 
+class UnreadableFileError(Exception):
+    """A mistake, which has been reported, makes it useless to read on in its file."""
+
+
+@dataclass(eq=False)
+class Document:
+    """A file that is being read. The parser fills in its lines, each with its line end."""
+
+    name: str
+    mistakes: "Mistakes"
+    lines: list[str] = field(default_factory=list)
+    may_have_comments: bool = False
+    broken_lines: set[int] = field(default_factory=set)
+
+
+@dataclass(slots=True, eq=False)
+class Span:
+    """A part of one line, by default the file's first character. Lines and columns count from 1."""
+
+    document: Document
+    line: int = 1
+    column: int = 1
+    width: int = 1
+
+    @property
+    def source(self) -> Source:
+        return Source(file=self.document.name, line=self.line)
+
+    @property
+    def whole_line(self) -> str:
+        return self.document.lines[self.line - 1] if 0 < self.line <= len(self.document.lines) else ""
+
+    def after(self) -> str:
+        """The text that follows it on its line."""
+        end = self.column - 1 + self.width
+        return self.whole_line[end : end + _MAX_LINE]
+
+    def report(self, message: str, remedy: str, *, is_syntax: bool = False) -> None:
+        """Records a mistake here. After a syntax error, whatever else seems wrong on its line is not reported."""
+        self.document.mistakes.add(self, message, remedy, is_syntax=is_syntax)
+
+    def stop(self, message: str, remedy: str) -> NoReturn:
+        """Records a mistake here, and gives up on the file."""
+        self.report(message, remedy)
+        raise UnreadableFileError
+
+    def check_limit(self, count: int, what: str, limit: int, remedy: str = "use fewer") -> bool:
+        """Whether a count is within its limit. If not, that is reported here."""
+        if count > limit:
+            self.report(f"{count:,} {what} are over the limit of {limit:,}", remedy)
+        return count <= limit
+
+
 class Mistakes:
     """The mistakes found so far. Files are reported in the order that they were opened, each in line order."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Path = Path()) -> None:
+        self._root = Path(os.path.normpath(root.absolute()))
         self._problems: dict[Problem, None] = {}  # An ordered set: an anchor's mistake comes again at each alias.
         self._files: dict[str, int] = {}
         self._seen = 0
+        self._held: list[tuple[Span, str, str]] | None = None
 
     def __bool__(self) -> bool:
         return bool(self._problems)
 
-    def document(self, path: Path, root: Path = Path()) -> "Document":
+    def document(self, path: Path) -> Document:
         """A new document for a file, which is named from the project root if it lies within it."""
-        path, root = Path(os.path.normpath(path.absolute())), Path(os.path.normpath(root.absolute()))
-        name = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        path = Path(os.path.normpath(path.absolute()))
+        name = (path.relative_to(self._root) if path.is_relative_to(self._root) else path).as_posix()
         self._files.setdefault(_printable(name), len(self._files))
         return Document(name, self)
 
-    def add(self, problem: Problem | None) -> None:
-        """Records a mistake. None only counts one, since even finding it took time."""
+    def add(self, at: Span, message: str, remedy: str, *, is_syntax: bool) -> None:
+        if self._held is not None:
+            self._held.append((at, message, remedy))
+            return
         self._seen += 1
+        problem = None if at.line in at.document.broken_lines else _problem(at, message, remedy)
         is_new = problem is not None and problem not in self._problems
         if self._seen > _MAX_SEEN or (is_new and len(self._problems) == MAX_MISTAKES):
             raise TooManyMistakesError(self.error().problems)
         if problem:
             self._problems[problem] = None
+        if is_syntax:
+            at.document.broken_lines.add(at.line)
+
+    @contextmanager
+    def held_back(self) -> Iterator[list[tuple[Span, str, str]]]:
+        """Gives the caller the mistakes that are found meanwhile, to decide where each belongs."""
+        self._held = []
+        try:
+            yield self._held
+        finally:
+            self._held = None
 
     def error(self) -> PlanError:
         """The exception that reports them."""
         return PlanError(sorted(self._problems, key=lambda each: (self._files[each.file], each.line, each.column)))
-
-
-class Document:
-    """A file's name and lines, and the place to report its mistakes."""
-
-    def __init__(self, name: str, mistakes: Mistakes) -> None:
-        self.name = name
-        self.mistakes = mistakes
-        self.lines: list[str] = []
-        """Each with its line end. The parser fills them in."""
-        self._broken_lines: set[int] = set()
-
-    @cached_property
-    def may_have_comments(self) -> bool:
-        return any("#" in line for line in self.lines)
-
-    def line(self, number: int) -> str:
-        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
-
-    def after(self, span: Span, length: int = _MAX_LINE) -> str:
-        """The text that follows a span on its line."""
-        end = span.column - 1 + span.width
-        return self.line(span.line)[end : end + length]
-
-    def source(self, at: Span) -> Source:
-        return Source(file=self.name, line=at.line)
-
-    def report(self, at: Span, message: str, remedy: str) -> None:
-        """Records a mistake."""
-        self.mistakes.add(None if at.line in self._broken_lines else self._problem(at, message, remedy))
-
-    def report_syntax(self, at: Span, message: str, remedy: str) -> None:
-        """Records a syntax error. Whatever else seems wrong on its line is then not reported."""
-        self.report(at, message, remedy)
-        self._broken_lines.add(at.line)
-
-    def check_limit(self, at: Span, count: int, what: str, limit: int, remedy: str = "use fewer") -> bool:
-        """Whether a count is within its limit. If not, that is reported."""
-        if count > limit:
-            self.report(at, f"{count:,} {what} are over the limit of {limit:,}", remedy)
-        return count <= limit
-
-    def _problem(self, at: Span, message: str, remedy: str) -> Problem:
-        shown = shorten(self.line(at.line).rstrip(), _MAX_LINE) if at.column < _MAX_LINE else ""
-        width = max(1, min(at.width, len(shown) - at.column + 1))
-        message, remedy = _printable(shorten(message, 300)), _printable(shorten(remedy, 300))
-        return Problem(_printable(self.name), at.line, at.column, message, remedy, _printable(shown), width)
-
-
-class DeferredDocument(Document):
-    """A view of a document that holds mistakes back, so that the caller can decide where each belongs."""
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(document.name, document.mistakes)
-        self.lines, self.may_have_comments = document.lines, document.may_have_comments
-        self.deferred: list[tuple[Span, str, str]] = []
-
-    def report(self, at: Span, message: str, remedy: str) -> None:
-        self.deferred.append((at, message, remedy))
 
 
 def quoted(text: str) -> str:
@@ -135,6 +146,13 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
 def did_you_mean(word: str, choices: Iterable[str]) -> str | None:
     """A remedy that names the closest choice, if one is close."""
     return f"did you mean {choice}?" if (choice := closest(word, choices)) else None
+
+
+def _problem(at: Span, message: str, remedy: str) -> Problem:
+    shown = shorten(at.whole_line.rstrip(), _MAX_LINE) if at.column < _MAX_LINE else ""
+    width = max(1, min(at.width, len(shown) - at.column + 1))
+    message, remedy = _printable(shorten(message, 300)), _printable(shorten(remedy, 300))
+    return Problem(_printable(at.document.name), at.line, at.column, message, remedy, _printable(shown), width)
 
 
 def _printable(text: str) -> str:

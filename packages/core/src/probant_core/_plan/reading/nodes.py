@@ -4,16 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from probant_core._plan.reading.mistakes import Span
 from probant_core._schema.fields import Bare
-
-
-@dataclass(slots=True, eq=False)
-class Span:
-    """A part of one line, by default the file's first character. Lines and columns count from 1."""
-
-    line: int = 1
-    column: int = 1
-    width: int = 1
 
 
 @dataclass(slots=True, eq=False)
@@ -35,7 +27,7 @@ class MapNode(Span):
     """A mapping, with the position of each key."""
 
     values: dict[str, "Node"] = field(default_factory=dict)
-    keys: dict[str, Span] = field(default_factory=dict)
+    keys: dict[str, ScalarNode] = field(default_factory=dict)
 
     @property
     def first_key(self) -> Span:
@@ -47,13 +39,13 @@ class MapNode(Span):
         node = self.values.get(name)
         return None if node is None or is_null(node) else node
 
-    def put(self, name: str, key: Span, value: "Node") -> None:
+    def put(self, name: str, key: ScalarNode, value: "Node") -> None:
         self.keys[name], self.values[name] = key, value
 
     def only(self, names: Iterable[str]) -> "MapNode":
         """A copy with just these keys."""
         values = {name: self.values[name] for name in names}
-        return MapNode(self.line, self.column, self.width, values, {name: self.keys[name] for name in values})
+        return MapNode(self.document, self.line, self.column, 1, values, {name: self.keys[name] for name in values})
 
 
 Node: TypeAlias = ScalarNode | ListNode | MapNode
@@ -71,6 +63,11 @@ def to_python(node: Node) -> Any:
 def text_of(node: Span | None) -> str:
     """The text of a scalar, and "" for anything else."""
     return node.text if isinstance(node, ScalarNode) else ""
+
+
+def place_of(node: Node, key: Span) -> Span:
+    """Where to point at a value: at its text if it has any, and otherwise at its key."""
+    return node if isinstance(node, ScalarNode) and node.width else key
 
 
 def is_empty(node: Node) -> bool:

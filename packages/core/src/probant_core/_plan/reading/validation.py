@@ -12,18 +12,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from probant_core._plan.reading.mistakes import Document, closest, did_you_mean, quoted
-from probant_core._plan.reading.nodes import (
-    ListNode,
-    MapNode,
-    Node,
-    ScalarNode,
-    Span,
-    is_empty,
-    kind_of,
-    text_of,
-    to_python,
-)
+from probant_core._plan.reading.mistakes import Span, closest, did_you_mean, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, is_empty, kind_of, place_of, text_of, to_python
 from probant_core._schema.locator import Locator
 from probant_core._schema.roles import ROLES
 
@@ -58,21 +48,6 @@ _SYNONYMS = {
 }
 
 
-@dataclass(slots=True)
-class ErrorContext:
-    """What messages say about the mapping being validated: its name, its position and a valid example."""
-
-    name: str
-    at: Span
-    example: str
-    main: str | None = None
-    """The field that stands for the whole, when it was written as a lone value."""
-
-    @property
-    def remedy(self) -> str:
-        return f"write it like {self.example}"
-
-
 @dataclass(frozen=True)
 class _Location:
     """The node that an error's path leads to, with its key, its name in messages and its field."""
@@ -85,16 +60,17 @@ class _Location:
     """The model that the node should fit, if it should fit one."""
 
 
-def validate(model: type[Model], node: MapNode, context: ErrorContext, document: Document) -> Model | None:
-    """The model, or None with each mistake reported."""
+def validate(model: type[Model], node: MapNode, name: str, at: Span, example: str) -> Model | None:
+    """The model, or None with each mistake reported. Messages call the mapping `name`, and place it `at`."""
     try:
         return model.model_validate(to_python(node))
     except ValidationError as invalid:
+        rewrite = f"write it like {example}"
         if invalid.error_count() > 10_000:
-            document.report(context.at, f"{context.name} has {invalid.error_count():,} mistakes", context.remedy)
+            at.report(f"{name} has {invalid.error_count():,} mistakes", rewrite)
             return None
         errors = invalid.errors(include_url=False, include_input=False)
-    root = _Location(node, context.at, context.name, None, model)
+    root = _Location(node, at, name, None, model)
     # Both are by the path of the mapping that has or lacks the keys.
     unknown: defaultdict[_ErrorPath, list[str]] = defaultdict(list)
     missing: defaultdict[_ErrorPath, list[str]] = defaultdict(list)
@@ -102,13 +78,12 @@ def validate(model: type[Model], node: MapNode, context: ErrorContext, document:
     for error in errors:
         if error["type"] in ("extra_forbidden", "missing"):
             (missing if error["type"] == "missing" else unknown)[error["loc"][:-1]].append(str(error["loc"][-1]))
-        elif (found := _locate(error["loc"], root, context)).node not in reported:
+        elif (found := _locate(error["loc"], root)).node not in reported:
             reported.add(found.node)  # A union fails once for each of its members.
-            cause, remedy = _explain(error, found, context, document)
-            at = found.node if isinstance(found.node, ScalarNode) and found.node.width else found.key
-            document.report(at, f"{found.name} {cause}", remedy)
+            cause, remedy = _explain(error, found, rewrite, is_whole=found.name == name)
+            place_of(found.node, found.key).report(f"{found.name} {cause}", remedy)
     for path in unknown | missing:
-        _report_keys(_locate(path, root, context), unknown[path], missing[path], context, document)
+        _report_keys(_locate(path, root), unknown[path], missing[path], rewrite)
     return None
 
 
@@ -118,9 +93,7 @@ def fields_of(model: type[BaseModel]) -> dict[str, FieldInfo]:
     return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
-def _report_keys(
-    owner: _Location, unknown: list[str], missing: list[str], context: ErrorContext, document: Document
-) -> None:
+def _report_keys(owner: _Location, unknown: list[str], missing: list[str], rewrite: str) -> None:
     """Reports a mapping's unknown and missing keys. A misspelt key is one mistake, and not one of each."""
     node, model = cast("MapNode", owner.node), cast("type[BaseModel]", owner.model)  # Only these have such errors.
     only_missing = missing[0] if len(missing) == len(unknown) == 1 else None
@@ -128,11 +101,10 @@ def _report_keys(
     for name in unknown:
         meant, remedy = _guess_key(name, node, model, only_missing)
         misspelt.add(meant)
-        document.report(node.keys[name], f"{owner.name} {UNKNOWN_KEY} {quoted(name)}", remedy)
+        node.keys[name].report(f"{owner.name} {UNKNOWN_KEY} {quoted(name)}", remedy)
     for name in missing:
         if name not in misspelt:
-            remedy = "add it" if owner.field else context.remedy
-            document.report(owner.key, f"{owner.name} has no {quoted(name)}", remedy)
+            owner.key.report(f"{owner.name} has no {quoted(name)}", "add it" if owner.field else rewrite)
 
 
 def _guess_key(name: str, owner: MapNode, model: type[BaseModel], only_missing: str | None) -> tuple[str | None, str]:
@@ -147,15 +119,16 @@ def _guess_key(name: str, owner: MapNode, model: type[BaseModel], only_missing: 
     return meant, f"did you mean {meant}?" if meant else f"use one of {', '.join(known)}"
 
 
-def _locate(path: _ErrorPath, root: _Location, context: ErrorContext) -> _Location:
+def _locate(path: _ErrorPath, root: _Location) -> _Location:
     found = root
     for part in path:  # A part that leads nowhere is pydantic's label for a member of a union.
         node = found.node
         if isinstance(node, MapNode) and isinstance(part, str) and part in node.values:
             field = (fields_of(found.model).get(part) if found.model else None) or found.field
             model = next(_models_in(field.annotation), None) if field else None
-            name = context.name if found is root and part == context.main else part
-            found = _Location(node.values[part], node.keys[part], name, field, model)
+            key = node.keys[part]
+            name = root.name if key is root.key and key.text == root.name else part  # A step's lone value.
+            found = _Location(node.values[part], key, name, field, model)
         elif isinstance(node, ListNode) and isinstance(part, int) and part < len(node.items):
             item = node.items[part]
             found = _Location(item, item, f"an item of {found.name}", found.field, found.model)
@@ -169,15 +142,14 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models_in(argument)
 
 
-def _explain(error: ErrorDetails, found: _Location, context: ErrorContext, document: Document) -> tuple[str, str]:
+def _explain(error: ErrorDetails, found: _Location, rewrite: str, *, is_whole: bool) -> tuple[str, str]:
     """The cause of a wrong value, worded to follow its name, and the remedy."""
     kind, details, node = error["type"], error.get("ctx", {}), found.node
-    is_whole = found.name == context.name
     if is_empty(node) or kind == "string_too_short":
-        return "is empty", context.remedy if is_whole else "give it a value"
+        return "is empty", rewrite if is_whole else "give it a value"
     if kind == "value_error":  # Our validators raise "cause; remedy".
         cause, _, remedy = str(details["error"]).rpartition("; ")
-        return (cause, remedy) if cause else (remedy, context.remedy)
+        return (cause, remedy) if cause else (remedy, rewrite)
     text = text_of(node)
     written = quoted(text) if text else kind_of(node)
     for pattern, (expected, remedy) in _TYPE_ERRORS.items():
@@ -186,12 +158,12 @@ def _explain(error: ErrorDetails, found: _Location, context: ErrorContext, docum
         cause = f"should be {expected}, not {written}"
         if "${" in text:
             return cause, "write the value itself: ${NAME} works only in text"
-        if expected == "text" and document.line(node.line).startswith(("[", "{"), node.column - 1):
+        if expected == "text" and node.whole_line.startswith(("[", "{"), node.column - 1):
             return cause, "if the brackets are part of the text, put it all in quotes"
         if kind == "model_type" and found.model and not is_whole:
             return cause, f"write {{ key: value }}, with keys such as {', '.join(list(fields_of(found.model))[:3])}"
-        return cause, context.remedy if is_whole else remedy
-    return f"cannot be {written}", _allowed_values(kind, details, text) or context.remedy
+        return cause, rewrite if is_whole else remedy
+    return f"cannot be {written}", _allowed_values(kind, details, text) or rewrite
 
 
 def _allowed_values(kind: str, details: dict[str, Any], written: str) -> str | None:
