@@ -24,30 +24,46 @@ async def wait_until_done(task: asyncio.Future[Any]) -> None:
             await asyncio.wait([task])
 
 
+def ignore_error(task: asyncio.Task[Any]) -> None:
+    """A done callback that keeps asyncio from logging the error of a task that nobody may await."""
+    if not task.cancelled():
+        task.exception()
+
+
 class BackgroundTasks:
-    """Work that the next check need not wait for, such as closing a browser context or encoding a video."""
+    """Work that nobody waits for yet, such as answering a dialog, closing a browser context or encoding a video."""
 
     def __init__(self) -> None:
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
+        self._error: BaseException | None = None
 
-    def start(self, work: Coroutine[Any, Any, None]) -> None:
-        """Starts the work. If it fails, `finish` raises its error."""
+    def start(self, work: Coroutine[Any, Any, object]) -> None:
+        """Starts the work. If it fails, only `finish` says so."""
         task = asyncio.create_task(work)
         self._tasks.add(task)
-        task.add_done_callback(self._forget_if_successful)
+        task.add_done_callback(self._on_done)
+
+    async def wait(self, timeout: float | None) -> None:
+        """Waits for the work that is running, for that many seconds at most."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=timeout)
+
+    def cancel(self) -> None:
+        """Cancels the work that is running."""
+        for task in self._tasks:
+            task.cancel()
 
     async def finish(self, *, timeout: float | None = None) -> None:
-        """Waits for all the work, and cancels what outlasts the timeout."""
-        if not self._tasks:
-            return
-        done, late = await asyncio.wait(self._tasks, timeout=timeout)
-        self._tasks.clear()
-        for task in late:
-            task.cancel()
-        await asyncio.gather(*late, return_exceptions=True)
-        for task in done:
-            task.result()
+        """Waits for all the work, cancels what outlasts the timeout, and raises the first error."""
+        await self.wait(timeout)
+        self.cancel()
+        await self.wait(None)
+        error, self._error = self._error, None
+        if error:
+            raise error
 
-    def _forget_if_successful(self, task: asyncio.Task[None]) -> None:
-        if not task.cancelled() and task.exception() is None:
-            self._tasks.discard(task)
+    def _on_done(self, task: asyncio.Task[object]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            error = task.exception()
+            self._error = self._error or error

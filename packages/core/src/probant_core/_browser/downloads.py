@@ -6,9 +6,9 @@ from pathlib import Path
 
 from playwright import async_api as pw
 
-from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._process import remove_on_death
 from probant_core._schema.facts import Download
+from probant_core._tasks import BackgroundTasks
 from probant_core._text import decode_body
 
 _MAX_BYTES_READ = 10_000_000

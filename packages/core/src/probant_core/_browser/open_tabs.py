@@ -59,9 +59,6 @@ class OpenTabs:
         self._popups_expected = [asked for asked in self._popups_expected if time.monotonic() - asked < timeout]
         return bool(self._popups_expected or self._popups_attaching or (self.all and self.current.is_navigating))
 
-    def set_timeout(self, seconds: float) -> None:
-        self.timeout = seconds
-
     def add(self, tab: Tab) -> None:
         """Makes a new tab the current one."""
         self._tabs.append(tab)
@@ -94,7 +91,8 @@ class OpenTabs:
 
     async def wait_for_navigation(self) -> None:
         """Waits until a navigation or a new tab that has just begun has a document that is ready."""
-        deadline = time.monotonic() + _NAVIGATION_TIMEOUT
+        limit = _NAVIGATION_TIMEOUT
+        deadline = time.monotonic() + limit
         while self.all:
             if not self.is_navigating:
                 with suppress(pw.Error):
@@ -103,9 +101,7 @@ class OpenTabs:
                     if ready is not False and not self.is_navigating:
                         return
             if time.monotonic() > deadline:
-                raise StepFailedError.saying(
-                    f"the page that it leads to was not ready within {_NAVIGATION_TIMEOUT:g} s"
-                )
+                raise StepFailedError.saying(f"the page that it leads to was not ready within {limit:g} s")
             await asyncio.sleep(0.005)
 
     async def evaluate(self, expression: str) -> Any:

@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from playwright import async_api as pw
 
@@ -81,7 +81,7 @@ class PageActions:
                 ready = await frame.evaluate(scripts.call("prepareFill", target.index, value))
                 if ready is True:
                     keyboard = tab.page.keyboard
-                    if target.relay:
+                    if target.is_editor_input:
                         await keyboard.press("ControlOrMeta+a")
                     await (keyboard.insert_text(value) if value else keyboard.press("Delete"))
                 elif not ready:
@@ -110,9 +110,7 @@ class PageActions:
         if locator.way is not None:
             matches, target = await self._find(locator, need, timeout)
             async with self._sending_input(target):
-                await matches.handle(target).evaluate(
-                    scripts.on_elements("focus"), need == "fill", timeout=self._timeout_ms
-                )
+                await self._call("focus", matches, target, need == "fill")
 
     async def set_checked(self, locator: Locator, checked: bool, timeout: float) -> None:
         """Clicks a box unless it is as wanted, and then waits until it is."""
@@ -121,9 +119,8 @@ class PageActions:
         if wanted in target.states:
             return
         async with self._sending_input(target):
-            await (await self._related(matches, target, "checkTarget")).click(
-                timeout=self._timeout_ms, no_wait_after=True
-            )
+            box = await self._related(matches, target, "checkTarget")
+            await box.click(timeout=self._timeout_ms, no_wait_after=True)
         while True:
             boxes = await self._reader.best_matches(locator, "check")
             same = [box for box in boxes if (box.summary, box.context) == (target.summary, target.context)]
@@ -138,9 +135,7 @@ class PageActions:
         matches, target = await self._find(locator, "select", timeout)
         while True:
             async with self._sending_input(target):
-                options = await matches.handle(target).evaluate(
-                    scripts.on_elements("optionsOf"), timeout=self._timeout_ms
-                )
+                options = await self._call("optionsOf", matches, target)
                 indexes = [_option_index(options, value) for value in values]
                 if None not in indexes:
                     field = await self._related(matches, target, "controlOf")
@@ -215,12 +210,15 @@ class PageActions:
 
     async def _may_force(self, matches: Matches, target: Element) -> bool:
         """Whether to skip Playwright's checks: the target would never pass them, but nothing covers it."""
-        while target.elusive:
-            if await matches.handle(target).evaluate(scripts.on_elements("receivesPointer"), timeout=self._timeout_ms):
+        while target.needs_force:
+            if await self._call("receivesPointer", matches, target):
                 return True
             if not await self._wait_to_retry():
                 break
         return False
+
+    async def _call(self, name: scripts.ElementFunction, matches: Matches, target: Element, value: Any = None) -> Any:
+        return await matches.handle(target).evaluate(scripts.on_elements(name), value, timeout=self._timeout_ms)
 
     async def _related(self, matches: Matches, element: Element, function: scripts.TargetFunction) -> pw.ElementHandle:
         """The element that an in-page function gives for this one, such as the control of a label."""

@@ -1,11 +1,15 @@
 """The interface of one browser tab: all that probant needs of a page beyond Playwright's API."""
 
-from collections.abc import Callable
-from typing import Any, Protocol
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, Protocol, TypeVar
 
 from playwright import async_api as pw
 
 from probant_core._schema.facts import Document
+
+T = TypeVar("T")
 
 
 class Tab(Protocol):
@@ -26,9 +30,6 @@ class Tab(Protocol):
     @property
     def shown_document(self) -> Document | None:
         """The same, until a single-page app changes its route. Then only an error response for that route counts."""
-
-    def action_started(self) -> None:
-        """Notes that the user acts on this document."""
 
     def download_started(self) -> None:
         """Notes that what looked like a navigation was a download."""
@@ -61,3 +62,10 @@ class Tab(Protocol):
 def child_frames(page: pw.Page) -> list[pw.Frame]:
     """The frames inside a page that have begun to load. One without an address would never answer."""
     return [frame for frame in page.frames if frame.parent_frame and frame.url]
+
+
+async def or_none(call: Awaitable[T], timeout: float) -> T | None:
+    """The result of a call to the browser, or None if it fails or takes longer, as when its page has gone."""
+    with suppress(pw.Error, TimeoutError):
+        return await asyncio.wait_for(call, timeout)
+    return None

@@ -1,14 +1,13 @@
 """One user's browser: a fresh context, and the parts that act on it, read it, wait for it and record it."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, Self, cast
 
 from playwright import async_api as pw
 
 from probant_core._browser import navigation, scripts, storage
-from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.capture.page_capture import PageCapture
 from probant_core._browser.capture.stable_screenshot import StableScreenshots
 from probant_core._browser.chromium.browser import Chromium
@@ -23,8 +22,9 @@ from probant_core._browser.open_tabs import OpenTabs
 from probant_core._browser.page_actions import PageActions
 from probant_core._browser.session_options import ClaimState, ContextOptions, context_arguments
 from probant_core._browser.waiting.settler import Settler
-from probant_core._schema.facts import ActiveMock, DialogPlan, Document, Request
+from probant_core._schema.facts import ActiveMock, DialogPlan, Document
 from probant_core._schema.sign_in import Cookie, SignIn
+from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.mismatch import StepFailedError
 
 
@@ -37,17 +37,18 @@ class UserSession:
         self._context = context
         self._claim = claim
         self._tasks = BackgroundTasks()
+        self._listeners = ExitStack()
         self._dialog_plans: list[DialogPlan] = []
         self._attached: list[ChromiumTab] = []
         self._rules = RequestRules(self._has_frame, claim.mocks, options.origin, options.headers)
         self.recorder = EventRecorder(self._tasks, claim.mocks, claim.allow, claim.current_step, claim.on_header)
-        self._tabs = OpenTabs(self.recorder.traffic, claim.crashed)
-        self._workers = ContextWorkers(self.recorder, self._tasks)
-        self.reader = PageReader(self._tabs)
-        self.settler = Settler(self._tabs, self.recorder, self._rules, self._workers)
-        self.actions = PageActions(self._tabs, self.reader, self.settler, claim.has_fault)
-        self.capture = PageCapture(self._tabs, context, claim.frames)
-        self.stable_screenshots = StableScreenshots(self._tabs, self.recorder.traffic, self._rules)
+        self.tabs = OpenTabs(self.recorder.traffic, claim.crashed)
+        self._workers = ContextWorkers(chromium.cdp, self.recorder, self._tasks)
+        self.reader = PageReader(self.tabs)
+        self.settler = Settler(self.tabs, self.recorder, self._rules, self._workers)
+        self.actions = PageActions(self.tabs, self.reader, self.settler, claim.has_fault)
+        self.capture = PageCapture(self.tabs, context, claim.frames)
+        self.stable_screenshots = StableScreenshots(self.tabs, self.recorder.traffic, self._rules)
         self.downloads = Downloads(self._tasks)
 
     @classmethod
@@ -72,78 +73,53 @@ class UserSession:
     async def close(self) -> None:
         """Closes the context, and with it any page that has frozen."""
         self._tasks.cancel()
-        self._chromium.remove_crash_listener(self._on_crash)
-        for tab in self._attached:
-            tab.page.remove_listener("crash", self._on_crash)
-        self._chromium.workers.unregister(self.context_id)
+        self._listeners.close()
         with suppress(Exception):  # The browser or its driver may be gone.
             async with asyncio.timeout(10):
                 await self._context.close()
         self._chromium.interceptor.unregister(self.context_id)
 
     @property
-    def timeout(self) -> float:
-        """Seconds for which the page may stay silent before it counts as frozen."""
-        return self._tabs.timeout
-
-    def set_timeout(self, seconds: float) -> None:
-        self._tabs.set_timeout(seconds)
-
-    @property
     def url(self) -> str | None:
         """The current page's address, or None if no page is open."""
-        return self._tabs.current.page.url if self._tabs.all else None
+        return self.tabs.current.page.url if self.tabs.all else None
 
     @property
     def document(self) -> Document | None:
         """The response that the current page still shows."""
-        return self._tabs.current.shown_document if self._tabs.all else None
+        return self.tabs.current.shown_document if self.tabs.all else None
 
     @property
     def last_document(self) -> Document | None:
         """Like `document`, but still given after a single-page app has changed its route."""
-        return self.document or self._tabs.current.loaded_document
-
-    @property
-    def was_acted_on(self) -> bool:
-        """Whether an action has been taken on the very document that is shown."""
-        return self._tabs.current.was_acted_on
+        return self.document or self.tabs.current.loaded_document
 
     def begin_action(self) -> None:
         """Marks the start of an action: later requests and downloads count as its effects."""
         self.recorder.action_started()
         self.downloads.clear()
-        for tab in self._tabs.all:
-            tab.action_started()
-
-    def requests_since_action(self) -> list[Request]:
-        return self.recorder.requests_since_action()
+        for tab in self.tabs.all:
+            tab.was_acted_on = True
 
     async def goto(self, url: str, timeout: float) -> None:
         """Opens an address, and waits until its document is ready."""
-        await navigation.navigate(self._tabs, self.recorder, partial(self._tabs.current.page.goto, url), timeout)
-        if self._tabs.all:
+        await navigation.navigate(self.tabs, self.recorder, partial(self.tabs.current.page.goto, url), timeout)
+        if self.tabs.all:
             with suppress(pw.Error):  # Session storage is restored for the first visit only.
-                await self._tabs.all[0].remove_init_scripts()
+                await self.tabs.all[0].remove_init_scripts()
 
     async def reload(self, timeout: float) -> None:
-        await navigation.navigate(self._tabs, self.recorder, self._tabs.current.page.reload, timeout)
+        await navigation.navigate(self.tabs, self.recorder, self.tabs.current.page.reload, timeout)
 
     async def go_back(self, timeout: float) -> None:
-        if not await self._tabs.current.can_go_back():
+        if not await self.tabs.current.can_go_back():
             raise StepFailedError.saying("there is no earlier page to go back to")
-        await navigation.navigate(self._tabs, self.recorder, self._tabs.current.page.go_back, timeout)
+        await navigation.navigate(self.tabs, self.recorder, self.tabs.current.page.go_back, timeout)
 
     async def close_tab(self) -> None:
-        if len(self._tabs.all) < 2:
+        if len(self.tabs.all) < 2:
             raise StepFailedError.saying("only one tab is open")
-        await self._tabs.current.page.close()
-
-    async def wait_for_navigation(self) -> None:
-        await self._tabs.wait_for_navigation()
-
-    async def check_for_crash(self) -> None:
-        await self._tabs.check_for_crash()
+        await self.tabs.current.page.close()
 
     async def add_mock(self, mock: ActiveMock) -> None:
         """Puts a mock in force, in every session of the claim."""
@@ -167,14 +143,15 @@ class UserSession:
             await self._context.add_cookies([cast("Any", cookie)])
 
     async def local_storage(self) -> tuple[str, dict[str, str]] | None:
-        return await storage.read_local_storage(self._tabs)
+        return await storage.read_local_storage(self.tabs)
 
     async def read_sign_in(self) -> SignIn:
-        return await storage.read_sign_in(self._context, self._tabs)
+        return await storage.read_sign_in(self._context, self.tabs)
 
     async def _start(self, options: ContextOptions) -> None:
         self.recorder.listen(self._context)
-        self._chromium.add_crash_listener(self._on_crash)
+        self._chromium.stopped.add_done_callback(self._on_crash)
+        self._listeners.callback(self._chromium.stopped.remove_done_callback, self._on_crash)
         self._context.on("dialog", self._on_dialog)
         await self._context.add_init_script(scripts.page_script())
         if options.trace:  # The trace's own screenshots would repeat the video, at great size.
@@ -182,21 +159,22 @@ class UserSession:
         first = await self._attach(await self._context.new_page(), popup=False)
         self._context.on("page", self._on_popup)
         self.context_id = first.context_id
-        self._chromium.workers.register(self.context_id, self._workers)
+        self._workers.listen(self.context_id, until=self._listeners)
         await self._chromium.interceptor.register(self.context_id, self._rules, will_mock=options.will_mock)
         if options.sign_in.session:
             await first.add_init_script(storage.session_storage_script(options.sign_in))
 
     async def _attach(self, page: pw.Page, *, popup: bool) -> ChromiumTab:
         page.on("crash", self._on_crash)
+        self._listeners.callback(page.remove_listener, "crash", self._on_crash)
         page.on("close", lambda _: self.recorder.forget_page(page))
         page.on("worker", self._workers.add_dedicated)
         page.on("download", self._on_download)
-        tab = await ChromiumTab.connect(page, self.recorder, self._tasks)
-        tab.on_popup_requested(self._tabs.popup_requested)
+        tab = ChromiumTab(page, await self._context.new_cdp_session(page), self.recorder, self._tasks)
+        tab.on_popup_requested(self.tabs.popup_requested)
         self._attached.append(tab)
-        self._tabs.add(tab)
-        async with asyncio.timeout(self.timeout if popup else None):
+        self.tabs.add(tab)
+        async with asyncio.timeout(self.tabs.timeout if popup else None):
             await tab.enable_events(popup=popup)
             await self.capture.record(tab)
         return tab
@@ -205,17 +183,17 @@ class UserSession:
         return any(frame_id in tab.frame_ids for tab in self._attached)
 
     def _on_popup(self, page: pw.Page) -> None:
-        self._tabs.popup_appeared()
+        self.tabs.popup_appeared()
         if page.url:  # Else it led to a download or to no content, and a browser with a window would close it.
             self.recorder.traffic.document_loaded()
-            self._tasks.start(self._tabs.attaching(partial(self._attach, page, popup=True)))
+            self._tasks.start(self.tabs.attaching(partial(self._attach, page, popup=True)))
 
     def _on_dialog(self, dialog: pw.Dialog) -> None:
         self._tasks.start(answer_dialog(dialog, self._dialog_plans, self.recorder))
 
     def _on_download(self, download: pw.Download) -> None:
-        self._tabs.download_started()
+        self.tabs.download_started()
         self.downloads.add(download)
 
-    def _on_crash(self, _: object = None) -> None:
+    def _on_crash(self, _: object) -> None:
         self._claim.crashed.set()

@@ -20,7 +20,7 @@ from probant_core._schema.sign_in import Cookie, SignIn
 from probant_core._steps.base import HttpResponse
 from probant_core._verdict.events import has_fault
 from probant_core._verdict.mismatch import StepFailedError
-from probant_core._verdict.settling import Settling
+from probant_core._verdict.settling import WaitOptions
 
 if TYPE_CHECKING:
     from probant_core._browser.chromium.browser import Chromium
@@ -93,7 +93,7 @@ class ClaimContext:
 
     async def settle(self) -> None:
         if session := self.open_session:
-            await session.settler.settle(Settling(slow_saves=session.timeout))
+            await session.settler.settle(WaitOptions(write_timeout=session.tabs.timeout))
 
     async def send(
         self,

@@ -116,7 +116,7 @@ class ClaimRun:
         with suppress(Exception):  # The first step that needs a page meets the same error, if it lasts.
             await asyncio.shield(self._opening)
             if after_crash:
-                await self.context.session.check_for_crash()
+                await self.context.session.tabs.check_for_crash()
         await self.context.drop_crashed_session()
 
     async def _close(self) -> None:

@@ -14,7 +14,7 @@ from probant_core._steps.base import Action, Check, Operation, Step
 from probant_core._steps.variables import expand
 from probant_core._verdict.faults import error_page
 from probant_core._verdict.mismatch import StepFailedError, explained
-from probant_core._verdict.settling import Settling, Sightings, WaitPolicy, is_polling, wait_policy_for
+from probant_core._verdict.settling import Sightings, WaitOptions, WaitPolicy, is_polling, wait_policy_for
 
 _SHORTEST_PAGE_TIMEOUT = 2.0
 _SHORTEST_PAUSE = 0.005
@@ -60,7 +60,7 @@ class StepRunner:
         if step.uses_page:
             await self._context.ensure_session()
         if session := self._context.open_session:
-            session.set_timeout(max(step.timeout or default_timeout, _SHORTEST_PAGE_TIMEOUT))
+            session.tabs.timeout = max(step.timeout or default_timeout, _SHORTEST_PAGE_TIMEOUT)
         if isinstance(step, Check) and step.negative:
             await self._run_negative_check(index, step, timeout)
         elif isinstance(step, Check):
@@ -83,7 +83,7 @@ class StepRunner:
         """Waits for what the last step set off, so that a fault in it still counts."""
         for session in self._context.sessions:
             if not self._context.has_fault():
-                await session.settler.settle(Settling(to_the_end=True))
+                await session.settler.settle(WaitOptions(to_the_end=True))
 
     # Actions
 
@@ -97,17 +97,17 @@ class StepRunner:
         self._seen_since_action = []
         self.action_times.append(time.monotonic())
         session.begin_action()
-        session.set_timeout(max(session.timeout, timeout))  # A large app keeps its page busy for long as it starts.
+        session.tabs.timeout = max(session.tabs.timeout, timeout)  # A large app is busy for long as it starts.
         await action.perform(self._context, timeout)
 
     async def _wait_before_action(self, index: int, action: Action, last: Action) -> None:
         session, began = self._context.session, time.monotonic()
-        policy = WaitPolicy.NONE
+        policy = WaitPolicy.FULL
 
         async def choose_policy(click: Click) -> WaitPolicy:
             nonlocal policy
             found = await session.reader.best_matches(click, "point")
-            appeared = not last.navigates and session.was_acted_on and index not in self._there_before
+            appeared = not last.navigates and session.tabs.current.was_acted_on and index not in self._there_before
             policy = wait_policy_for(
                 found[0] if len(found) == 1 else None,
                 appeared=appeared,
@@ -116,19 +116,19 @@ class StepRunner:
             )
             return policy
 
-        meanwhile = partial(choose_policy, action) if isinstance(action, Click) else None
-        await session.settler.settle(Settling(session.timeout, meanwhile=meanwhile))
-        if policy is not WaitPolicy.NONE:
+        while_busy = partial(choose_policy, action) if isinstance(action, Click) else None
+        await session.settler.settle(WaitOptions(session.tabs.timeout, while_busy=while_busy))
+        if policy is not WaitPolicy.FULL:
             return
         if session.settler.has_background_work and await self._leaves_page(action):
-            await session.settler.settle(Settling(to_the_end=True))
+            await session.settler.settle(WaitOptions(to_the_end=True))
         if self._before_action:
             await self._before_action(index)
 
     async def _leaves_page(self, action: Action) -> bool:
         """Whether the action ends the page, and with it a loop that may be a save's retries."""
         if isinstance(action, Click):
-            return any(target.leaves for target in await self._context.session.reader.best_matches(action, "point"))
+            return any(target.navigates for target in await self._context.session.reader.best_matches(action, "point"))
         return action.navigates
 
     def _until_next_action(self, index: int) -> Iterator[tuple[int, Step]]:
@@ -173,7 +173,7 @@ class StepRunner:
                 continue
             recorder = self._context.session.recorder
             # An answer ends the pause, and is what most likely helps.
-            least = _PAUSE_FOR_ANSWER if recorder.has_pending_requests() else 0
+            least = _PAUSE_FOR_ANSWER if recorder.traffic.awaited(time.monotonic()) else 0
             answered = await recorder.wait_for_traffic(max(pause, least))
             pause = _SHORTEST_PAUSE if answered else min(pause * 1.5, _LONGEST_PAUSE)
             if pause == _LONGEST_PAUSE:
@@ -187,17 +187,17 @@ class StepRunner:
         may_wait = self._may_wait(index, check)
         watched = [(n, step) for n, step in self._negative_checks_from(index, check) if not self._may_wait(n, step)]
 
-        def fail_if_outwaited() -> None:
-            if sightings.outwaited and sightings.last:
+        def fail_if_timed_out() -> None:
+            if sightings.timed_out and sightings.last:
                 raise StepFailedError(explained(sightings.last, hint=_TOAST_HINT))
 
         async def watch(*, polling: bool = False) -> None:
             for later, step in watched:
                 await self._note_sighting(self._sightings[later], step, polling=polling)
-            fail_if_outwaited()
+            fail_if_timed_out()
 
-        fail_if_outwaited()
-        settled = await session.settler.settle(Settling(timeout, timeout, meanwhile=watch if watched else None))
+        fail_if_timed_out()
+        settled = await session.settler.settle(WaitOptions(timeout, timeout, while_busy=watch if watched else None))
         mismatch = await self._try_once(check)
         if not (settled or may_wait):
             # What outlasted the wait may be a slow load with a spinner, or a long poll beside a toast.
@@ -207,10 +207,11 @@ class StepRunner:
                 await watch()
                 return
         # A spinner may stay while its job is asked after. Beside a mere countdown it is as likely a toast.
-        may_be_spinner = not (may_wait or self._error_page(check)) and is_polling(session.requests_since_action())
+        polling = is_polling(session.recorder.requests_since_action())
+        may_be_spinner = polling and not (may_wait or self._error_page(check))
         if session.settler.has_background_work and (mismatch is None or may_be_spinner):
             await watch(polling=True)
-            await session.settler.settle(Settling(to_the_end=True, meanwhile=partial(watch, polling=True)))
+            await session.settler.settle(WaitOptions(to_the_end=True, while_busy=partial(watch, polling=True)))
             await watch(polling=True)
             mismatch = await self._try_once(check)
         if mismatch is None:
@@ -244,6 +245,6 @@ class StepRunner:
         session = self._context.session
         with suppress(StepFailedError):  # The check's own try reports that.
             seen = check.judge(await check.observe(self._context))
-            changes = None if polling else session.recorder.traffic_changes
+            changes = None if polling else session.recorder.traffic.changes
             if sightings.went_by_itself(seen, time.monotonic(), changes) and await session.settler.long_timer_fired():
-                sightings.outwaited = True
+                sightings.timed_out = True

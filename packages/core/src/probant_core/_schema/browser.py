@@ -1,11 +1,12 @@
 """How the browser presents itself to the app."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from probant_core._schema.base import Written, shorten
+from probant_core._schema.fields import one_or_many
 
 Permission = Literal[
     "accelerometer",
@@ -60,15 +61,9 @@ def _is_zone(name: str) -> bool:
     return True
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 Locale = Annotated[str, AfterValidator(_language_tag)]
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
-Permissions = Annotated[
-    tuple[Permission, ...], BeforeValidator(_listed, json_schema_input_type=Permission | list[Permission])
-]
+Permissions = Annotated[tuple[Permission, ...], one_or_many(Permission | list[Permission])]
 
 
 class BrowserSettings(Written):

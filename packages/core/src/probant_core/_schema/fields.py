@@ -49,12 +49,13 @@ def _sendable(headers: dict[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in headers.items()}
 
 
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+def one_or_many(schema: Any) -> BeforeValidator:
+    """Lets a lone text stand for a list of one. `schema` is the type that the JSON Schema shows."""
+    return BeforeValidator(lambda value: [value] if isinstance(value, str) else value, json_schema_input_type=schema)
 
 
 Text = Annotated[str, AfterValidator(_not_blank)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+Texts = Annotated[tuple[Text, ...], one_or_many(str | list[str])]
 Json = Annotated[JsonValue, BeforeValidator(_typed)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 StepSeconds = Annotated[float, Field(gt=0, allow_inf_nan=False), AfterValidator(_not_milliseconds)]

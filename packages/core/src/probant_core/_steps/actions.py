@@ -121,9 +121,8 @@ class Select(Action, Locator):
     value: str | tuple[str, ...] = Field(description="An option's value or label, or a list of them.")
 
     async def perform(self, context: StepContext, timeout: float) -> None:
-        await context.session.actions.select(
-            self, (self.value,) if isinstance(self.value, str) else self.value, timeout
-        )
+        values = (self.value,) if isinstance(self.value, str) else self.value
+        await context.session.actions.select(self, values, timeout)
 
 
 class Press(Action, Locator):

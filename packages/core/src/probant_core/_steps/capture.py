@@ -115,9 +115,8 @@ class Capture(Operation, Locator):
         if self.cookie is not None:
             return _named(await context.cookies(), self.cookie, "cookie")
         if self.header is not None:
-            return _named(
-                dict(context.last_response.headers) if context.last_response else {}, self.header.lower(), "header"
-            )
+            headers = dict(context.last_response.headers) if context.last_response else {}
+            return _named(headers, self.header.lower(), "header")
         if context.last_output is None:
             raise StepFailedError.saying("no http or cmd step comes before it")
         if self.json_ is None:

@@ -48,7 +48,7 @@ class ExpectStatus(Check[int | None]):
         return self.status
 
     async def observe(self, context: StepContext) -> int | None:
-        await context.session.wait_for_navigation()
+        await context.session.tabs.wait_for_navigation()
         document = context.session.last_document
         return document.request.status if document else None
 
@@ -115,7 +115,7 @@ class ExpectRequest(Check[tuple[str, list[Request]]]):
         return self
 
     async def observe(self, context: StepContext) -> tuple[str, list[Request]]:
-        return context.url(self.path), context.session.requests_since_action()
+        return context.url(self.path), context.session.recorder.requests_since_action()
 
     def judge(self, seen: tuple[str, list[Request]]) -> Mismatch | None:
         pattern, requests = seen
@@ -138,13 +138,3 @@ class ExpectRequest(Check[tuple[str, list[Request]]]):
         if self.body is not None and not body_contains(request.sent, self.body):
             return Mismatch(expected=f"a body with {quote(self.body)}", actual=quote(request.sent))
         return None if self.json_ is None else json_difference(self.json_, request.sent)
-
-
-class ExpectLang(Check[str]):
-    """The page declares this language."""
-
-    key = "expect_lang"
-    example = "expect_lang: en"
-    main = "lang"
-
-    lang: Text = Field(description="As in the `lang` of `<html>`.")

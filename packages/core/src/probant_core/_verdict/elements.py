@@ -22,11 +22,11 @@ class Element:
     """It has a box, though it may be transparent or clipped."""
     proxied: bool = False
     """What is seen is only its label, or a drawing in its place."""
-    elusive: bool = False
+    needs_force: bool = False
     """It lets the pointer through to the thing that it names, or never stands still."""
-    relay: bool = False
+    is_editor_input: bool = False
     """It passes keys on to an editor, and need not hold the editor's text."""
-    muted: bool = False
+    aria_hidden: bool = False
     """`aria-hidden` keeps it from screen readers, whether or not it is on the screen."""
     usable: bool = True
     """It is the kind of element that the step needs."""
@@ -41,7 +41,7 @@ class Element:
     content: str = ""
     point: tuple[float, float] | None = None
     """Where a click would land on it, if it is in view, still and uncovered."""
-    leaves: bool = False
+    navigates: bool = False
     """A click on it loads another document."""
 
 

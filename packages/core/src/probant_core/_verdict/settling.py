@@ -1,4 +1,4 @@
-"""What a wait for the page to settle includes, and when a click cannot afford all of it."""
+"""What a wait for the page to settle includes, and when a click must not wait for all of it."""
 
 import re
 from collections.abc import Awaitable, Callable, Iterable
@@ -9,12 +9,12 @@ from probant_core._schema.facts import Request
 from probant_core._schema.manifest import Mismatch
 from probant_core._verdict.elements import Element
 
-PATIENCE = 3.0
+SETTLE_TIMEOUT = 3.0
 """Seconds that a page is given to settle."""
 
-_CALLS_OFF = re.compile(r'^[^"]*"\W*(cancel|stop|abort|pause|skip)\b', re.IGNORECASE)
-_TAKES_BACK = re.compile(r'^[^"]*"\W*(undo|dismiss|close|restore|revert)\b', re.IGNORECASE)
-_LEADS_ON = re.compile(
+_CANCELS = re.compile(r'^[^"]*"\W*(cancel|stop|abort|pause|skip)\b', re.IGNORECASE)
+_UNDOES = re.compile(r'^[^"]*"\W*(undo|dismiss|close|restore|revert)\b', re.IGNORECASE)
+_GOES_ON = re.compile(
     r'^[^"]*"\W*(next|continue|proceed|done|finish|back|go to|check ?out|submit|reload|refresh|(sign|log) ?out)\b',
     re.IGNORECASE,
 )
@@ -23,44 +23,44 @@ _LONG_WAITS = ("pause", "socket", "stream")
 
 
 class WaitPolicy(Enum):
-    """How much of a wait a click can afford."""
+    """How much of the page's pending work a click waits for."""
 
-    NONE = "none"
-    BEFORE_TIMERS = "timers"
+    FULL = "full"
+    SKIP_TIMERS = "timers"
     """A timer may take the target away, as with the Undo of a toast. Requests are still waited for."""
-    BEFORE_ANSWERS = "answers"
+    SKIP_REQUESTS = "requests"
     """The target is there only while something is going on, as with the Cancel of an upload."""
 
 
 @dataclass(frozen=True)
-class Settling:
-    """What a wait is for."""
+class WaitOptions:
+    """The limits of one wait for the page to settle."""
 
-    slow_saves: float = PATIENCE
+    write_timeout: float = SETTLE_TIMEOUT
     """Seconds for a request that an action sent and that is not a GET."""
-    slow_reads: float = PATIENCE
+    read_timeout: float = SETTLE_TIMEOUT
     """Seconds for any other request that an action sent."""
     to_the_end: bool = False
     """Also wait for pictures, and for a loop that an action started and that may yet end."""
-    meanwhile: Callable[[], Awaitable[WaitPolicy | None]] | None = None
+    while_busy: Callable[[], Awaitable[WaitPolicy | None]] | None = None
     """Called now and then while the page is busy. It may cut the wait short."""
 
 
 def wait_policy_for(target: Element | None, *, appeared: bool, after_typing: bool, timer_due: bool) -> WaitPolicy:
-    """`appeared` means that the last action brought the target up, on the same page.
+    """How a click waits, given its target. `appeared` means that the last action brought it up, on the same page.
 
     A timer after typing is most often a save, and leaving the page would cut one off, so neither is hurried.
     """
     if target is None or not target.visible or after_typing:
-        return WaitPolicy.NONE
-    if _TAKES_BACK.match(target.summary) and appeared:
-        return WaitPolicy.BEFORE_ANSWERS if timer_due else WaitPolicy.BEFORE_TIMERS
-    if _CALLS_OFF.match(target.summary) and appeared:
-        return WaitPolicy.BEFORE_ANSWERS
-    if target.leaves or _LEADS_ON.match(target.summary):
-        return WaitPolicy.NONE
-    passing = appeared or _TAKES_BACK.match(target.summary) or _CALLS_OFF.match(target.summary)
-    return WaitPolicy.BEFORE_TIMERS if passing else WaitPolicy.NONE
+        return WaitPolicy.FULL
+    if _UNDOES.match(target.summary) and appeared:
+        return WaitPolicy.SKIP_REQUESTS if timer_due else WaitPolicy.SKIP_TIMERS
+    if _CANCELS.match(target.summary) and appeared:
+        return WaitPolicy.SKIP_REQUESTS
+    if target.navigates or _GOES_ON.match(target.summary):
+        return WaitPolicy.FULL
+    passing = appeared or _UNDOES.match(target.summary) or _CANCELS.match(target.summary)
+    return WaitPolicy.SKIP_TIMERS if passing else WaitPolicy.FULL
 
 
 class Sightings:
@@ -68,14 +68,14 @@ class Sightings:
 
     def __init__(self) -> None:
         self.last: Mismatch | None = None
-        self.outwaited = False
-        """It went only because the wait was longer than its own timer."""
+        self.timed_out = False
+        """Its own timer removed it, and only because the wait was longer than that."""
         self._there = False
         self._changes = 0
         self._changed_at = float("-inf")
 
     def went_by_itself(self, seen: Mismatch | None, now: float, changes: int | None) -> bool:
-        """Takes a look, and says whether it has just gone with no request to account for that, as a spinner has.
+        """Records one observation, and says whether the subject has just gone with no request to explain that.
 
         `changes` counts the requests that have begun or ended. It is None beside a poll, which accounts for nothing.
         """
@@ -98,9 +98,9 @@ def waits_for_work(kind: str, policy: WaitPolicy, *, to_the_end: bool) -> bool:
     """Whether a wait includes this kind of work in the page."""
     if kind == "loop":
         return to_the_end
-    return policy is WaitPolicy.NONE or kind not in _LONG_WAITS
+    return policy is WaitPolicy.FULL or kind not in _LONG_WAITS
 
 
 def waits_for_request(request: Request, policy: WaitPolicy) -> bool:
     """Whether it includes this request. A script may be bringing the target's handler."""
-    return policy is not WaitPolicy.BEFORE_ANSWERS or request.kind in ("document", "script", "stylesheet")
+    return policy is not WaitPolicy.SKIP_REQUESTS or request.kind in ("document", "script", "stylesheet")

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.playwright_internals import release_request
+from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.events import has_fault
 from support.cases import Case, button
 
@@ -52,6 +52,9 @@ class Raw:
 
     def __init__(self):
         self.headers = {}
+
+    def is_navigation_request(self):
+        return False
 
 
 def test_an_answer_counts_though_playwright_has_dropped_its_request(recorder):

@@ -9,7 +9,7 @@ from playwright import async_api as pw
 
 from probant_core._browser.capture.frame_buffer import FrameBuffer
 from probant_core._browser.open_tabs import OpenTabs
-from probant_core._browser.tab import Tab
+from probant_core._browser.tab import Tab, or_none
 from probant_core._schema.base import shorten
 
 _TIMEOUT = 3.0
@@ -42,11 +42,8 @@ class PageCapture:
         """Ends the recording with a small JPEG of the page, which costs less than `screenshot`."""
         if not self.has_page:
             return None
-        with suppress(pw.Error, TimeoutError):
-            async with asyncio.timeout(_TIMEOUT / 2):
-                if frame := await self._tabs.current.end_screencast():
-                    return base64.b64decode(frame)
-        return await self.screenshot()
+        frame = await or_none(self._tabs.current.end_screencast(), _TIMEOUT / 2)
+        return base64.b64decode(frame) if frame else await self.screenshot()
 
     async def screenshot(self) -> bytes | None:
         """The page as it is now, as a JPEG. An error is tried once more, since the page may have been replaced."""
@@ -74,6 +71,4 @@ class PageCapture:
 
     async def save_trace(self, path: Path) -> None:
         """Ends the trace that the context was opened with."""
-        with suppress(pw.Error, TimeoutError):
-            async with asyncio.timeout(30):
-                await self._context.tracing.stop(path=path)
+        await or_none(self._context.tracing.stop(path=path), 30)

@@ -8,8 +8,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import unquote_to_bytes
 
 from playwright import async_api as pw
 
@@ -19,7 +17,7 @@ from probant_core._browser.network.request_rules import RequestRules
 from probant_core._browser.network.traffic import Traffic
 from probant_core._browser.open_tabs import OpenTabs
 from probant_core._browser.playwright_internals import page_was_replaced, short_message
-from probant_core._browser.tab import Tab, child_frames
+from probant_core._browser.tab import Tab, child_frames, or_none
 from probant_core._schema.locator import Locator
 from probant_core._verdict.mismatch import StepFailedError
 
@@ -107,14 +105,13 @@ class StableScreenshots:
         tab = self._tabs.current
         frames = child_frames(tab.page)
         all_frames: list[Tab | pw.Frame] = [tab, *frames]
-        pause = scripts.freeze(volatile)
-        try:
-            await asyncio.gather(tab.evaluate(pause), *(_evaluate_or_none(frame, pause) for frame in frames))
+        freeze, unfreeze = scripts.freeze(volatile), scripts.unfreeze()
+        try:  # A frame that has gone, or runs no scripts, is taken as it is.
+            await asyncio.gather(tab.evaluate(freeze), *(or_none(f.evaluate(freeze), _FRAME_TIMEOUT) for f in frames))
             png = await tab.screenshot(lossless=True)
             rects = [rect for locator in mask for rect in await _rects_of(tab.page, locator)]
         finally:
-            release = scripts.unfreeze()
-            reports = await asyncio.gather(*(_evaluate_or_none(frame, release) for frame in all_frames))
+            reports = await asyncio.gather(*(or_none(f.evaluate(unfreeze), _FRAME_TIMEOUT) for f in all_frames))
         main_report = reports[0]
         if not main_report or (main_report["blurred"] and not accept_change):
             return None
@@ -142,13 +139,6 @@ def is_animated(image: bytes) -> bool:
     if image.startswith(b"RIFF") or image[4:8] == b"ftyp":
         return b"ANIM" in image[:64] or b"avis" in image[:64]
     return b"<svg" in image[:2000] and _SVG_ANIMATION.search(image) is not None
-
-
-async def _evaluate_or_none(frame: pw.Frame | Tab, expression: str) -> Any:
-    with suppress(pw.Error, TimeoutError):  # One that has gone, or runs no scripts, is taken as it is.
-        async with asyncio.timeout(_FRAME_TIMEOUT):
-            return await frame.evaluate(expression)
-    return None
 
 
 async def _rects_of(page: pw.Page, locator: Locator) -> list[_Rect]:
@@ -180,10 +170,10 @@ def _in_pixels(rect: _Rect, x: float, y: float, scale: float) -> tuple[int, int,
 
 async def _image(tab: Tab, url: str) -> bytes | None:
     """An image's bytes, unless it is a JPEG, which is never animated. The app sees no second request."""
-    with suppress(ValueError):
-        if url.startswith("data:"):
-            kind, _, data = url.partition(",")
-            return base64.b64decode(data) if kind.endswith(";base64") else unquote_to_bytes(data)
+    from w3lib.url import parse_data_uri
+
+    with suppress(ValueError):  # It is no data URL.
+        return parse_data_uri(url).data
     if re.search(r"\.jpe?g(\?|$)", url, re.IGNORECASE):
         return None
     return await tab.loaded_resource(url)

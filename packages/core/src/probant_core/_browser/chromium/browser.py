@@ -1,15 +1,13 @@
 """A running Chromium, with a heartbeat that notices when it crashes or hangs."""
 
 import asyncio
-from collections.abc import Callable
 from typing import Self
 
 from playwright import async_api as pw
 
-from probant_core._browser.background_tasks import ignore_error
 from probant_core._browser.chromium.driver import PlaywrightDriver
 from probant_core._browser.chromium.interceptor import Interceptor
-from probant_core._browser.chromium.workers import WorkerFinder
+from probant_core._tasks import ignore_error
 
 _HEARTBEAT_INTERVAL = 2.0
 _FIRST_HEARTBEAT_INTERVAL = 0.05
@@ -23,31 +21,28 @@ class Chromium:
     def __init__(self, browser: pw.Browser, cdp: pw.CDPSession, driver: PlaywrightDriver) -> None:
         self.browser = browser
         self.version = browser.version
+        self.cdp = cdp
         self.interceptor = Interceptor(cdp)
-        self.workers = WorkerFinder(cdp)
-        self.is_dead = False
-        self._cdp = cdp
+        self.stopped = driver.stopped
+        """Done once the browser has ended, for whatever reason."""
         self._driver = driver
-        self._crash_listeners: set[Callable[[], None]] = set()
         self._network_pids: set[int | None] = set()
         """The processes that have made its requests. When one crashes, its requests fail and another takes over."""
         self._heartbeat = asyncio.create_task(self._kill_when_silent())
-        driver.on_stop(self._on_stopped)
+        self.stopped.add_done_callback(self._on_stopped)
         browser.on("disconnected", lambda _: self._kill())
 
     @classmethod
     async def attach(cls, browser: pw.Browser, driver: PlaywrightDriver) -> Self:
         """Opens a DevTools session on a browser that has just started, and begins to look for workers."""
         chromium = cls(browser, await browser.new_browser_cdp_session(), driver)
-        await chromium.workers.start()
+        kinds = [{"type": "service_worker"}, {"type": "shared_worker"}]
+        await chromium.cdp.send("Target.setDiscoverTargets", {"discover": True, "filter": kinds})
         return chromium
 
-    def add_crash_listener(self, listener: Callable[[], None]) -> None:
-        """Has a function called when the browser ends, for whatever reason."""
-        self._crash_listeners.add(listener)
-
-    def remove_crash_listener(self, listener: Callable[[], None]) -> None:
-        self._crash_listeners.discard(listener)
+    @property
+    def is_dead(self) -> bool:
+        return self.stopped.done()
 
     async def is_alive(self) -> bool:
         """Asks whether it still works, and kills it if not. After a crash, calls fail before Playwright says why."""
@@ -79,7 +74,7 @@ class Chromium:
         return False
 
     async def _ping(self) -> None:
-        processes = (await self._cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+        processes = (await self.cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         pid = next((process["id"] for process in processes if process["type"].startswith("network")), None)
         if pid or self._network_pids:
             self._network_pids.add(pid)
@@ -87,9 +82,6 @@ class Chromium:
     def _kill(self) -> None:
         self._driver.stop()
 
-    def _on_stopped(self) -> None:
-        self.is_dead = True
+    def _on_stopped(self, _: object) -> None:
         self._heartbeat.cancel()
         self.interceptor.stop()
-        for listener in list(self._crash_listeners):
-            listener()

@@ -4,16 +4,15 @@ import asyncio
 import locale
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from platformdirs import user_cache_path
 from playwright import async_api as pw
 
-from probant_core._browser.background_tasks import ignore_error
 from probant_core._browser.playwright_internals import hide_dead_driver_error, intercept_driver_spawn
 from probant_core._process import DriverProcess
 from probant_core._process.model_keys import environment_without_keys
+from probant_core._tasks import ignore_error
 
 _MAX_TEMP_PATH = 60
 """Chromium with a window puts a socket in its temporary folder, and does not start if that path is too long."""
@@ -24,17 +23,14 @@ class PlaywrightDriver:
 
     def __init__(self) -> None:
         hide_dead_driver_error()
-        self._on_stop: Callable[[], None] = lambda: None
+        self.stopped = asyncio.Future[None]()
+        """Done as soon as it is told to stop."""
         # With its compiled code kept, the driver starts in two thirds of the time.
         cache = os.environ.get("NODE_COMPILE_CACHE") or str(user_cache_path("probant", appauthor=False) / "driver")
         self.process = DriverProcess({"NODE_COMPILE_CACHE": cache, **_utf8_locale()})
         self._starting = asyncio.create_task(self._start())
         self._watching = asyncio.create_task(self._stop_when_suspended())
         self._stopping: asyncio.Task[None] | None = None
-
-    def on_stop(self, listener: Callable[[], None]) -> None:
-        """Sets the function to call as soon as it is told to stop."""
-        self._on_stop = listener
 
     async def started(self) -> pw.Playwright:
         return await asyncio.shield(self._starting)
@@ -50,7 +46,7 @@ class PlaywrightDriver:
         if self._stopping is None:
             self._stopping = asyncio.create_task(self._stop(grace))
             self._watching.cancel()
-            self._on_stop()
+            self.stopped.set_result(None)
         return asyncio.shield(self._stopping)
 
     async def _start(self) -> pw.Playwright:

@@ -13,9 +13,9 @@ from typing import Any
 
 from playwright import async_api as pw
 
-from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.request_rules import RequestRules
 from probant_core._schema.facts import ActiveMock
+from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.faults import mock_for
 
 # Chromium routes a page's requests through `Fetch` only if it was on when the page loaded. This keeps it on.

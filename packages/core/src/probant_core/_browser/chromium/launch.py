@@ -12,12 +12,12 @@ from playwright import async_api as pw
 
 from probant_core import _process
 from probant_core._browser import playwright_internals
-from probant_core._browser.background_tasks import ignore_error
 from probant_core._browser.chromium.browser import Chromium
 from probant_core._browser.chromium.driver import PlaywrightDriver
 from probant_core._browser.chromium.find import browser_endpoint, find_browser, install_command, install_remedy
 from probant_core._errors import BlockedError
 from probant_core._schema.base import tail
+from probant_core._tasks import ignore_error
 
 _DOWNLOAD_TIMEOUT = 600
 _LAUNCH_TIMEOUT = 60

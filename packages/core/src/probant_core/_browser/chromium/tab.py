@@ -5,13 +5,13 @@ import base64
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
 from playwright import async_api as pw
 
-from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._schema.facts import Document
+from probant_core._tasks import BackgroundTasks
 
 _REQUEST_STARTS_WITHIN = 1.0
 _JPEG = {"format": "jpeg", "quality": 75}
@@ -48,11 +48,6 @@ class ChromiumTab:
         cdp.on("Page.frameNavigated", self._on_navigated)
         cdp.on("Page.navigatedWithinDocument", self._on_navigated_within_document)
         cdp.on("Page.frameStoppedLoading", self._on_stopped_loading)
-
-    @classmethod
-    async def connect(cls, page: pw.Page, recorder: EventRecorder, tasks: BackgroundTasks) -> Self:
-        """Opens the page's DevTools session."""
-        return cls(page, await page.context.new_cdp_session(page), recorder, tasks)
 
     def on_popup_requested(self, listener: Callable[[], None]) -> None:
         self._cdp.on("Page.windowOpen", lambda _: listener())
@@ -94,9 +89,6 @@ class ChromiumTab:
         if request and request.kind in ("fetch", "xhr") and (request.status or 0) >= 400:
             return Document(request, submitted=False)
         return None
-
-    def action_started(self) -> None:
-        self.was_acted_on = True
 
     def download_started(self) -> None:
         self._navigation = None

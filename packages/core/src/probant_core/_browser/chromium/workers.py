@@ -5,14 +5,15 @@ import itertools
 import json
 import math
 import time
+from contextlib import ExitStack
 from typing import Any
 
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
-from probant_core._browser.background_tasks import BackgroundTasks
 from probant_core._browser.network.event_recorder import EventRecorder, stack_top
 from probant_core._schema.facts import Request
+from probant_core._tasks import BackgroundTasks
 
 _NEW_FOR = 1.0
 _FORWARDED_ERRORS = ("TypeError: Failed to fetch", "AbortError")
@@ -83,14 +84,40 @@ class BackgroundWorker:
 class ContextWorkers:
     """The workers that are running in one browser context."""
 
-    def __init__(self, recorder: EventRecorder, tasks: BackgroundTasks) -> None:
+    def __init__(self, cdp: pw.CDPSession, recorder: EventRecorder, tasks: BackgroundTasks) -> None:
+        """`cdp` is the browser's session, which reports the service and shared workers of every context."""
         self.dedicated: dict[pw.Worker, float] = {}
         """The workers that pages have started, and when."""
         self.background: dict[str, BackgroundWorker] = {}
         """Service and shared workers, by the id of their DevTools session."""
+        self._cdp = cdp
         self._recorder = recorder
         self._tasks = tasks
         self._attaching_since = -math.inf
+
+    def listen(self, context_id: str, until: ExitStack) -> None:
+        """Follows this context's service and shared workers until the stack is closed."""
+
+        def on_created(event: dict[str, Any]) -> None:
+            if event["targetInfo"].get("browserContextId") == context_id:
+                self._attaching_since = time.monotonic()
+                self._tasks.start(self._attach(event["targetInfo"]))
+
+        def on_message(event: dict[str, Any]) -> None:
+            if worker := self.background.get(event["sessionId"]):
+                worker.receive(json.loads(event["message"]))
+
+        def on_detached(event: dict[str, Any]) -> None:
+            self.background.pop(event["sessionId"], None)
+
+        listeners = {
+            "Target.targetCreated": on_created,
+            "Target.receivedMessageFromTarget": on_message,
+            "Target.detachedFromTarget": on_detached,
+        }
+        for name, listener in listeners.items():
+            self._cdp.on(name, listener)
+            until.callback(self._cdp.remove_listener, name, listener)
 
     def add_dedicated(self, worker: pw.Worker) -> None:
         """Starts tracking what is pending in a page's worker."""
@@ -105,58 +132,17 @@ class ContextWorkers:
         """Whether one has only just started. Its first script has run untracked, so it may be busy."""
         return any(now - started < _NEW_FOR for started in self.dedicated.values())
 
-    def add_background(self, cdp: pw.CDPSession, target: dict[str, Any]) -> None:
-        """Starts attaching to a service or shared worker."""
-        self._attaching_since = time.monotonic()
-        self._tasks.start(self._attach(cdp, target))
-
-    def forget_background(self, session_id: str) -> None:
-        self.background.pop(session_id, None)
-
     def is_attaching(self) -> bool:
         """Whether a service or shared worker has only just appeared, and is not yet being tracked."""
         return time.monotonic() - self._attaching_since < _NEW_FOR
 
-    async def _attach(self, cdp: pw.CDPSession, target: dict[str, Any]) -> None:
-        attached = await cdp.send("Target.attachToTarget", {"targetId": target["targetId"], "flatten": False})
-        worker = BackgroundWorker(cdp, attached["sessionId"], self._recorder, shared=target["type"] == "shared_worker")
+    async def _attach(self, target: dict[str, Any]) -> None:
+        attached = await self._cdp.send("Target.attachToTarget", {"targetId": target["targetId"], "flatten": False})
+        shared = target["type"] == "shared_worker"
+        worker = BackgroundWorker(self._cdp, attached["sessionId"], self._recorder, shared=shared)
         self.background[attached["sessionId"]] = worker
         await worker.start()
         self._attaching_since = -math.inf
         for request in self._recorder.traffic.in_flight():
             if request.url == target["url"]:  # The request for a shared worker's script is never seen to end.
                 self._recorder.request_ended(request)
-
-
-class WorkerFinder:
-    """Finds service and shared workers anywhere in a browser, and passes their events to their context."""
-
-    def __init__(self, cdp: pw.CDPSession) -> None:
-        self._cdp = cdp
-        self._contexts: dict[str, ContextWorkers] = {}
-
-    async def start(self) -> None:
-        self._cdp.on("Target.targetCreated", self._on_created)
-        self._cdp.on("Target.receivedMessageFromTarget", self._on_message)
-        self._cdp.on("Target.detachedFromTarget", self._on_detached)
-        kinds = [{"type": "service_worker"}, {"type": "shared_worker"}]
-        await self._cdp.send("Target.setDiscoverTargets", {"discover": True, "filter": kinds})
-
-    def register(self, context_id: str, workers: ContextWorkers) -> None:
-        self._contexts[context_id] = workers
-
-    def unregister(self, context_id: str) -> None:
-        self._contexts.pop(context_id, None)
-
-    def _on_created(self, event: dict[str, Any]) -> None:
-        if workers := self._contexts.get(event["targetInfo"].get("browserContextId", "")):
-            workers.add_background(self._cdp, event["targetInfo"])
-
-    def _on_detached(self, event: dict[str, Any]) -> None:
-        for workers in self._contexts.values():
-            workers.forget_background(event["sessionId"])
-
-    def _on_message(self, event: dict[str, Any]) -> None:
-        for workers in self._contexts.values():
-            if worker := workers.background.get(event["sessionId"]):
-                worker.receive(json.loads(event["message"]))

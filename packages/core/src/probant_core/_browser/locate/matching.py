@@ -85,8 +85,8 @@ async def match_in(
     words = [text for text in (locator.text if locator.way == "text" else None, locator.has_text) if text]
     question = {"need": need, "attribute": attribute, "words": words}
     elements = [_element(found) for found in await query.evaluate_all(scripts.on_elements("describe"), question)]
-    if aria_hidden_too and any(element.visible and not element.muted for element in elements):
-        elements = [element for element in elements if not element.muted]
+    if aria_hidden_too and any(element.visible and not element.aria_hidden for element in elements):
+        elements = [element for element in elements if not element.aria_hidden]
     if elements and frame.parent_frame and not await frame_is_visible(frame):
         elements = [replace(element, visible=False, rendered=False) for element in elements]
     return Matches(elements, query, frame)
@@ -112,15 +112,7 @@ async def fast_match(tab: Tab, locator: Locator, need: Need, *, choose: bool, at
 async def _match_checkbox_by_name(page: pw.Page, locator: Locator, need: Need, *, choose: bool) -> Matches:
     """Finds a box whose words are its name but not a label to Playwright, as when a web component slots them in."""
     for role in ("checkbox", "switch", "radio"):
-        by_role = Locator.model_construct(
-            role=role,
-            name=locator.label,
-            within=locator.within,
-            has_text=locator.has_text,
-            nth=locator.nth,
-            frame=locator.frame,
-            exact=locator.exact,
-        )
+        by_role = locator.model_copy(update={"role": role, "name": locator.label, "label": None})
         if (matches := await match(page, by_role, need, choose=choose)).elements:
             return matches
     return Matches([])

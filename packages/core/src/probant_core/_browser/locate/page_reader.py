@@ -10,7 +10,7 @@ from probant_core._browser import scripts
 from probant_core._browser.locate.matching import Matches, Need, fast_match, frame_is_visible, match, part_of, scope_of
 from probant_core._browser.locate.near_misses import near_misses
 from probant_core._browser.open_tabs import OpenTabs
-from probant_core._browser.tab import Tab
+from probant_core._browser.tab import Tab, or_none
 from probant_core._schema.locator import Locator
 from probant_core._verdict.elements import Element
 from probant_core._verdict.mismatch import StepFailedError
@@ -106,7 +106,8 @@ async def _visible_text(tab: Tab, locator: Locator) -> PageText | None:
 async def _text_with_child_frames(tab: Tab, top: pw.Frame) -> PageText:
     texts = [await tab.evaluate(scripts.call("visibleText"))] if top.parent_frame is None else []
     frames = [frame for frame in _with_descendants(top) if frame.parent_frame and frame.url]
-    texts += await asyncio.gather(*map(_frame_text, frames))
+    # A frame that has gone, or has not loaded, shows nothing.
+    texts += await asyncio.gather(*(or_none(_frame_text(frame), _FRAME_TIMEOUT) for frame in frames))
     pairs = [pair for pair in texts if pair]  # The page gives each text in the two forms that `PageText` holds.
     return PageText("\n".join(pair[0] for pair in pairs), "\n".join(pair[1] for pair in pairs))
 
@@ -115,10 +116,5 @@ def _with_descendants(frame: pw.Frame) -> list[pw.Frame]:
     return [frame, *(inner for child in frame.child_frames for inner in _with_descendants(child))]
 
 
-async def _frame_text(frame: pw.Frame) -> list[str] | None:
-    with suppress(pw.Error, TimeoutError):  # A frame that has gone, or has not loaded, shows nothing.
-        async with asyncio.timeout(_FRAME_TIMEOUT):
-            if await frame_is_visible(frame):
-                text: list[str] | None = await frame.evaluate(scripts.call("visibleText"))
-                return text
-    return None
+async def _frame_text(frame: pw.Frame) -> Any:
+    return await frame.evaluate(scripts.call("visibleText")) if await frame_is_visible(frame) else None

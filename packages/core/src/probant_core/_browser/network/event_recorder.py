@@ -11,13 +11,12 @@ from typing import Literal
 
 from playwright import async_api as pw
 
-from probant_core._browser.background_tasks import BackgroundTasks
-from probant_core._browser.network.secret_headers import report_headers
 from probant_core._browser.network.source_maps import mapped_stacks
 from probant_core._browser.network.traffic import Traffic
 from probant_core._browser.playwright_internals import release_request
 from probant_core._schema.base import shorten
 from probant_core._schema.facts import ActiveMock, PageEvent, Request
+from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.bodies import gist
 from probant_core._verdict.events import is_fault
 from probant_core._verdict.faults import is_mocked, mock_for, went_wrong
@@ -46,7 +45,6 @@ class EventRecorder:
         on_header: Callable[[str, str], None],
     ) -> None:
         self.traffic = Traffic()
-        self._mocks = mocks
         self.recent: deque[Request] = deque(maxlen=1000)
         """The latest requests, whatever came of them."""
         self._abandoned: list[Request] = []
@@ -55,6 +53,7 @@ class EventRecorder:
         """How many errors and bad requests there was no room for."""
         self._bad_requests: dict[str, list[Request]] = {}
         self._page_events: dict[tuple[str, bool], list[PageEvent]] = {}
+        self._mocks = mocks
         self._allow = allow
         self._current_step = current_step
         self.on_header = on_header
@@ -76,7 +75,6 @@ class EventRecorder:
         context.on("requestfailed", self._on_end)
         context.on("weberror", self._on_error)
         context.on("console", self._on_console)
-        report_headers(context, self.on_header, self._tasks)
 
     @property
     def bad_requests(self) -> list[Request]:
@@ -115,7 +113,12 @@ class EventRecorder:
     def request_started(self, method: str, url: str, kind: str, sent: str = "") -> Request:
         """Records a request. Only the latest ones keep a long body."""
         request = Request(
-            method, url, kind, sent=shorten(sent, _MAX_REQUEST_BODY), step=self._current_step(), at=time.monotonic()
+            method,
+            url,
+            kind,
+            sent=shorten(sent, _MAX_REQUEST_BODY),
+            step=self._current_step(),
+            at=time.monotonic(),
         )
         if len(self.recent) >= _FULL_BODIES_KEPT:
             older = self.recent[-_FULL_BODIES_KEPT]
@@ -162,15 +165,6 @@ class EventRecorder:
     def unanswered(self) -> list[Request]:
         """The requests that never had an answer: those left behind by their page, and those still in flight."""
         return [*self._abandoned, *self.traffic.unanswered()]
-
-    def has_pending_requests(self) -> bool:
-        """Whether a request that a settling page waits for is in flight."""
-        return bool(self.traffic.awaited(time.monotonic()))
-
-    @property
-    def traffic_changes(self) -> int:
-        """A count that goes up whenever such a request begins or ends."""
-        return self.traffic.changes
 
     async def wait_for_traffic(self, seconds: float) -> bool:
         """Sleeps, but wakes when a request that the page waits for is answered. Returns whether traffic changed."""
@@ -226,6 +220,9 @@ class EventRecorder:
         self._open[raw] = (request, frame)
 
     def _on_response(self, response: pw.Response) -> None:
+        # Full headers cost a round trip, so other requests, which seldom change a session, are left out.
+        if response.request.method != "GET" or response.request.is_navigation_request():
+            self._tasks.start(self._report_headers(response))
         if not self._is_open(response.request):
             return
         request, _ = self._open[response.request]
@@ -249,6 +246,12 @@ class EventRecorder:
                     self._open[raw] = self._open.pop(old)
                     break
         return raw in self._open
+
+    async def _report_headers(self, response: pw.Response) -> None:
+        """Passes on headers that may hold a short-lived secret, such as a session cookie that signing out replaces."""
+        for message in (response.request, response):
+            for header in await message.headers_array():
+                self.on_header(header["name"], header["value"])
 
     async def _read_body(self, response: pw.Response, request: Request) -> None:
         async with asyncio.timeout(5):

@@ -1,7 +1,6 @@
 """Uses source maps to rewrite a stack trace so that it names the app's source files, not the bundled ones."""
 
 import asyncio
-import base64
 import json
 import re
 from collections.abc import Collection, Mapping
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
-from urllib.parse import unquote_to_bytes, urljoin, urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from playwright import async_api as pw
 
@@ -88,8 +87,9 @@ async def _map_of(script: pw.Request, client: pw.APIRequestContext) -> tuple[str
     if not link:
         return None
     if link.startswith("data:"):
-        kind, _, content = link.partition(",")
-        return script.url, base64.b64decode(content) if kind.endswith(";base64") else unquote_to_bytes(content)
+        from w3lib.url import parse_data_uri
+
+        return script.url, parse_data_uri(link).data
     address = urljoin(script.url, link)
     if urlsplit(address)[:2] != urlsplit(script.url)[:2]:
         return None

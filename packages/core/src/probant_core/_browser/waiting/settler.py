@@ -17,7 +17,7 @@ from probant_core._browser.network.request_rules import RequestRules
 from probant_core._browser.open_tabs import OpenTabs
 from probant_core._browser.tab import Tab, child_frames
 from probant_core._schema.facts import Request
-from probant_core._verdict.settling import PATIENCE, Settling, WaitPolicy, waits_for_request, waits_for_work
+from probant_core._verdict.settling import SETTLE_TIMEOUT, WaitOptions, WaitPolicy, waits_for_request, waits_for_work
 
 _SECONDARY_TIMEOUT = 0.5
 _CALLBACK_INTERVAL = 0.08
@@ -42,30 +42,30 @@ class Settler:
         """Notes that the page is expected to change, though the last wait found it idle."""
         self.is_idle = False
 
-    async def settle(self, settling: Settling) -> bool:
+    async def settle(self, options: WaitOptions) -> bool:
         """Waits, and returns whether the page settled. What outlasts the wait is not waited for again."""
         began = time.monotonic()
-        timeout = PATIENCE
-        policy = WaitPolicy.NONE
+        timeout = SETTLE_TIMEOUT
+        policy = WaitPolicy.FULL
         pause = 0.004
         last_callback = float("-inf")
         while True:
             changes = self._traffic.changes
-            requests = self._pending_requests(settling, policy)
+            requests = self._pending_requests(options, policy)
             work = {"request"} if requests else await self._pending_work()
-            awaited = {kind for kind in work if waits_for_work(kind, policy, to_the_end=settling.to_the_end)}
+            awaited = {kind for kind in work if waits_for_work(kind, policy, to_the_end=options.to_the_end)}
             if not awaited and changes == self._traffic.changes:
-                self.is_idle = not work or policy is not WaitPolicy.NONE
+                self.is_idle = not work or policy is not WaitPolicy.FULL
                 self.has_background_work = bool(work) or self._traffic.has_finite_poll()
                 return True
             waited = time.monotonic() - began
             for request in requests:  # What follows a slow response gets its own time, up to that request's timeout.
-                timeout = max(timeout, min(self._timeout_for(request, settling), waited + PATIENCE))
+                timeout = max(timeout, min(self._timeout_for(request, options), waited + SETTLE_TIMEOUT))
             if waited > timeout:
                 await self._give_up(requests)
                 return False
-            if settling.meanwhile and time.monotonic() - last_callback > _CALLBACK_INTERVAL:
-                policy = await settling.meanwhile() or WaitPolicy.NONE
+            if options.while_busy and time.monotonic() - last_callback > _CALLBACK_INTERVAL:
+                policy = await options.while_busy() or WaitPolicy.FULL
                 last_callback = time.monotonic()
             elif awaited and requests:
                 await self._recorder.wait_for_traffic(0.02)
@@ -81,15 +81,15 @@ class Settler:
         """Whether a timer that was too long to wait for has just fired."""
         return bool(await self._tabs.evaluate(scripts.call("hasLongTimerFired")))
 
-    def _pending_requests(self, settling: Settling, policy: WaitPolicy) -> list[Request]:
+    def _pending_requests(self, options: WaitOptions, policy: WaitPolicy) -> list[Request]:
         self._recorder.forget_detached_frames()
-        awaited = self._traffic.awaited(time.monotonic(), to_the_end=settling.to_the_end)
+        awaited = self._traffic.awaited(time.monotonic(), to_the_end=options.to_the_end)
         return [r for r in awaited if not self._rules.is_delaying(r.url) and waits_for_request(r, policy)]
 
-    def _timeout_for(self, request: Request, settling: Settling) -> float:
+    def _timeout_for(self, request: Request, options: WaitOptions) -> float:
         if not self._traffic.follows_action(request):
-            return PATIENCE
-        return max(PATIENCE, settling.slow_reads if request.method == "GET" else settling.slow_saves)
+            return SETTLE_TIMEOUT
+        return max(SETTLE_TIMEOUT, options.read_timeout if request.method == "GET" else options.write_timeout)
 
     async def _pending_work(self) -> set[str]:
         """The kinds of work, other than requests, that are pending anywhere in the context."""

@@ -22,13 +22,16 @@ export let lastMatches = [];
 
 /** @type {Record<Exclude<Need, "see">, (match: Match) => object>} What each kind of step needs besides. */
 const DETAILS = {
-  any: ({ element, detailed }) => ({ elusive: detailed && needsForce(element) }),
+  any: ({ element, detailed }) => ({ needs_force: detailed && needsForce(element) }),
   point: ({ element, detailed }) => ({
-    elusive: detailed && needsForce(element),
+    needs_force: detailed && needsForce(element),
     point: detailed ? clickPoint(element) : null,
-    leaves: navigates(element),
+    navigates: navigates(element),
   }),
-  fill: ({ element, shown }) => ({ usable: controls.isTextField(element), relay: isEditorInput(element, shown) }),
+  fill: ({ element, shown }) => ({
+    usable: controls.isTextField(element),
+    is_editor_input: isEditorInput(element, shown),
+  }),
   check: ({ element }) => ({
     usable: controls.isNativeBox(element) || CHECKABLE_ROLES.test(element.getAttribute("role") ?? ""),
     states: controls.statesOf(element),
@@ -103,7 +106,7 @@ export function describe(/** @type {PageElement[]} */ matches, /** @type {Descri
     const detailed = index < MAX_DETAILED;
     const summary = detailed ? summaryOf(element, visibility) : "";
     const common = { index, visible, rendered, summary, proxied: visible && !shown };
-    if (need === "see") return { ...common, muted: Boolean(match.closest('[aria-hidden="true"]')) };
+    if (need === "see") return { ...common, aria_hidden: Boolean(match.closest('[aria-hidden="true"]')) };
     return {
       ...common,
       context: detailed && (isAmbiguous || need === "check") ? contextOf(element) : "",
