@@ -9,7 +9,7 @@ import pytest
 
 from probant_core._app import free_port
 from probant_core._schema.suite_facts import Attempt, TestError
-from probant_core._suites.monitor import _machine_blocker
+from probant_core._verdict.suite import machine_blocker
 from support.faults import APP
 from support.marks import slow_except
 from support.mcp_client import connect
@@ -72,7 +72,7 @@ def test_a_disk_that_takes_no_more(rig, model, kind, place, state):
     ],
 )
 def test_a_full_disk_is_told_from_a_test_that_quotes_one(message, cause):
-    blocker = _machine_blocker(Attempt(status="failed", errors=(TestError(message),)))
+    blocker = machine_blocker(Attempt(status="failed", errors=(TestError(message),)))
     assert (blocker and blocker.cause) == cause
 
 

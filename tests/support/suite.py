@@ -6,14 +6,16 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 from probant_core._app import Address
 from probant_core._browser.chromium.find import find_browser
 from probant_core._evidence import find_ffmpeg
+from probant_core._plan.keys import SuiteKeys
+from probant_core._schema.options import RunOptions
 from probant_core._suites import playwright_runner
-from probant_core._suites.framework import SuiteConfig
+from probant_core._suites.config import SuiteConfig
 
 NODE_MODULES = Path(__file__).parents[2] / "apps/demo/node_modules"
 
@@ -37,23 +39,26 @@ def make_project(folder: Path, files: dict[str, str]) -> Path:
     return folder
 
 
-def suite_config(folder: Path, url: str, **changes: object) -> SuiteConfig:
+def suite_config(
+    folder: Path, url: str, *, headers: dict | None = None, environment: dict | None = None, **options: object
+) -> SuiteConfig:
     """A framework's config for the project in `folder`. Its scratch folder, log and browsers lie beside that."""
     outside = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-    own = {"VIRTUAL_ENV": sys.prefix, "PLAYWRIGHT_BROWSERS_PATH": str(folder.parent / "browsers")}
-    suite = SuiteConfig(
-        **dict.fromkeys(("config", "grep", "workers")),
-        **dict.fromkeys(("headed", "video", "trace_all", "keep_all"), False),
-        folder=folder,
-        projects=(),
-        address=Address.parse(url),
-        headers={},
-        environment=outside | own,
-        scratch=Path(tempfile.mkdtemp(dir=folder.parent)),
-        log=folder.parent / "playwright.log",
-        browser=find_browser(),
+    own = {
+        "VIRTUAL_ENV": sys.prefix,
+        "PLAYWRIGHT_BROWSERS_PATH": str(folder.parent / "browsers"),
+        "PROBANT_BROWSER": str(find_browser()),
+    }
+    app = SimpleNamespace(
+        address=Address.parse(url), browser_headers=headers or {}, environment=outside | own | (environment or {})
     )
-    return replace(suite, **changes)
+    run = SimpleNamespace(
+        options=RunOptions(cwd=folder, **{"no_video": True, **options}),
+        plan=SimpleNamespace(root=folder, suite=SuiteKeys()),
+        app=app,
+    )
+    scratch = Path(tempfile.mkdtemp(prefix="scratch", dir=folder.parent))
+    return SuiteConfig(run, scratch, folder.parent / "playwright.log")
 
 
 def run_in_node(folder: Path, script: str, *arguments: object, **settings: object) -> object:

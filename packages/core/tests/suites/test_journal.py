@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from probant_core._redaction import Redactor
 from probant_core._redaction.redactor import SECRET_HEADERS
 from probant_core._schema.suite_facts import Attachment, Attempt, TestError
-from probant_core._suites.choose import choose_framework
 from probant_core._suites.journal import AttemptEnded, HeaderSeen, JournalReader, RunFinished
+from probant_core._suites.suite_runner import FRAMEWORKS
 from support.site import page
 from support.suite import make_project, suite_config
 
@@ -42,8 +42,10 @@ def test_what_a_browser_did_is_added_to_its_own_attempt():
 
 
 def test_half_a_character_is_read_and_an_attachment_is_a_path():
-    files = [{"name": "log", "content_type": "", "content": "/out/\udce9"}]
-    (event,) = read(lines(ended(errors=[{"message": "cut \ud83d", "path": "/\udce9"}], attachments=files)))
+    files = [{"name": "log", "contentType": "", "path": "/out/\udce9"}]
+    (event,) = read(
+        lines(ended(errors=[{"message": "cut \ud83d", "location": {"file": "/\udce9"}}], attachments=files))
+    )
     assert event.attempt.errors == (TestError("cut \ud83d", Path("/\udce9")),)
     assert event.attempt.attachments == (Attachment("log", "", Path("/out/\udce9")),)
 
@@ -96,7 +98,7 @@ PROJECTS = {
 async def test_both_plugins_pass_on_each_secret_header_once_and_no_other(tmp_path, site, name):
     site["/"] = page("Home", set_cookie="session=a-long-session-id; HttpOnly")
     suite, events = suite_config(make_project(tmp_path / "project", PROJECTS[name]), site.url), []
-    await choose_framework(suite, name).run(None, events.append)
+    await FRAMEWORKS[name](suite).run(None, events.append)
     assert [event.attempt.status for event in events if isinstance(event, AttemptEnded)] == ["passed"]
     assert sorted((event.name.lower(), event.value) for event in events if isinstance(event, HeaderSeen)) == [
         ("cookie", "session=a-long-session-id"),

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from probant_core._schema.suite_facts import TestCase
-from probant_core._suites.ids import check_id_for
+from probant_core._suites.results import check_id_for
 from support.suite import run_in_node
 
 APP, API = "http://localhost:3000", "http://localhost:4000"

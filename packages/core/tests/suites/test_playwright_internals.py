@@ -3,8 +3,8 @@
 import pytest
 
 from probant_core._browser.chromium.find import find_browser
-from probant_core._suites.choose import choose_framework
 from probant_core._suites.journal import AttemptEnded, RunPlanned
+from probant_core._suites.suite_runner import FRAMEWORKS
 from support.suite import lay_out_browsers, make_project, run_in_node, suite_config
 
 CLIENT = """
@@ -61,7 +61,7 @@ def test_playwrights_ffmpeg_is_found_where_it_keeps_it(tmp_path, monkeypatch, ff
 async def test_a_focused_group_is_noticed(tmp_path, site, group, complete):
     spec = f'const {{ test }} = require("@playwright/test");\ntest.{group}("group", () => test("one", () => {{}}));'
     suite, events = suite_config(make_project(tmp_path / "project", {"a.spec.js": spec}), site.url), []
-    await choose_framework(suite, "playwright").run(None, events.append)
+    await FRAMEWORKS["playwright"](suite).run(None, events.append)
     assert [event.complete for event in events if isinstance(event, RunPlanned)] == [complete]
 
 
@@ -79,8 +79,7 @@ async def test_the_python_client_and_its_plugin_have_the_private_names(tmp_path,
         def test_fixture(request):
             assert "scratch" in request.getfixturevalue(ARTIFACTS_FIXTURE).name
     """
-    (scratch := tmp_path / "scratch").mkdir()
-    suite, events = suite_config(make_project(tmp_path / "app", {"test_it.py": tests}), site.url, scratch=scratch), []
-    await choose_framework(suite, "pytest").run(None, events.append)
+    suite, events = suite_config(make_project(tmp_path / "app", {"test_it.py": tests}), site.url), []
+    await FRAMEWORKS["pytest"](suite).run(None, events.append)
     attempts = [event.attempt for event in events if isinstance(event, AttemptEnded)]
     assert [(attempt.status, attempt.errors) for attempt in attempts] == [("passed", ())] * 2

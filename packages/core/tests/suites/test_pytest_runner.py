@@ -2,16 +2,16 @@
 
 import asyncio
 import os
-import sys
 import venv
 from textwrap import dedent
 
 import pytest
 
-from probant_core._errors import BlockedError, UsageError
+from probant_core._errors import UsageError
 from probant_core._process.playwright_files import playwright_package
+from probant_core._suites.detect import uses_pytest
 from probant_core._suites.journal import AttemptEnded, AttemptStarted, HeaderSeen, RunPlanned, SuiteError, SuiteWarning
-from probant_core._suites.pytest_runner import PytestFramework, uses_pytest
+from probant_core._suites.pytest_runner.framework import PytestFramework
 from probant_core._verdict.suite import OTHER_BROWSER
 from support.site import page, redirect
 from support.suite import lay_out_browsers, suite_config
@@ -87,7 +87,7 @@ OUTCOMES = """
 @pytest.mark.parametrize("workers", [None, 2])
 async def test_each_attempt_is_reported_as_it_really_went(runner, workers):
     files = {"test_it.py": OUTCOMES, "pytest.ini": "[pytest]\naddopts = --junitxml=out.xml --ff\nlog_file = out.log"}
-    events = await run(runner(files, workers=workers))
+    events = await run(runner(files, parallel=workers))
     attempts = last_attempts(events)
     assert {name: (each.status, each.expected_to_fail, each.skip_reason) for name, each in attempts.items()} == {
         "test_passes": ("passed", False, None),
@@ -108,6 +108,7 @@ async def test_each_attempt_is_reported_as_it_really_went(runner, workers):
     assert tries == [("failed", False), ("passed", True)]
     (planned,) = of(RunPlanned, events)
     assert (events[0], len(planned.cases), planned.workers) == (planned, 11, workers or 1)
+    assert set(planned.versions) == {"pytest", "pytest-playwright"}
     assert (len(of(AttemptStarted, events)), of(SuiteError, events)) == (12, [])
 
     (error,) = attempts["test_fails"].errors
@@ -139,7 +140,6 @@ async def test_filters_narrow_the_list_and_a_listed_test_can_be_run_alone(runner
     assert set(filtered.cases) < set(everything.cases)
     assert sorted(case.project for case in everything.cases) == ["", "chromium", "chromium", "firefox", "firefox"]
     assert [event.case for event in of(AttemptEnded, await run(suite, filtered.cases[1:]))] == [filtered.cases[1]]
-    assert set(suite.versions) == {"pytest", "pytest-playwright"}
 
 
 async def test_tests_meet_the_target_whatever_their_fixtures_say_and_failures_keep_evidence(
@@ -177,11 +177,18 @@ async def test_tests_meet_the_target_whatever_their_fixtures_say_and_failures_ke
         def test_sent_away(page):
             page.goto("/away")
     """
-    events = await run(runner({"conftest.py": conftest, "test_it.py": tests}, f"{site.url}/", video=True, browser=None))
+    events = await run(
+        runner(
+            {"conftest.py": conftest, "test_it.py": tests},
+            f"{site.url}/",
+            no_video=False,
+            environment={"PROBANT_BROWSER": ""},
+        )
+    )
     home, elsewhere, wrong, sent_away = last_attempts(events).values()
     assert (home.status, home.origins, home.attachments) == ("passed", (site.url,), ())
     assert (len(site.seen("/ok")), elsewhere.origins, of(SuiteWarning, events)) == (1, (other_site.url,), [])
-    assert {each.name for each in wrong.attachments if each.content.stat().st_size} == {"screenshot", "trace", "video"}
+    assert {each.name for each in wrong.attachments if each.path.stat().st_size} == {"screenshot", "trace", "video"}
     assert (wrong.errors[0].line, sent_away.unanswered) == (14, (other_site.url,))
     assert "Actual value: Home" in wrong.errors[0].message
 
@@ -205,7 +212,7 @@ async def test_headers_and_the_query_reach_the_target_alone(runner, site, other_
         def test_firefox(playwright):
             playwright.firefox.launch()
     """
-    suite = runner({"test_it.py": tests}, f"{site.url}/?key=k", headers={"x-bypass": "secret"}, video=True)
+    suite = runner({"test_it.py": tests}, f"{site.url}/?key=k", headers={"x-bypass": "secret"}, no_video=False)
     events = await run(suite)
     attempts = last_attempts(events)
     assert [(each.status, each.errors) for each in attempts.values()][:2] == [("passed", ())] * 2
@@ -269,17 +276,15 @@ async def test_what_keeps_pytest_from_starting_is_a_usage_error(runner, tmp_path
         runner({}, projects=("chrome",))
     venv.create(tmp_path / "app/.venv", symlinks=os.name != "nt")
     with pytest.raises(UsageError, match=r"not installed for .*\.venv.*pip install pytest-playwright"):
-        await runner({}, environment={"PATH": str(tmp_path)}).list_tests(filtered=False)
+        await runner({}, environment={"PATH": str(tmp_path), "VIRTUAL_ENV": ""}).list_tests(filtered=False)
 
 
 @pytest.mark.slow
-async def test_a_failed_download_of_browsers_says_why(runner, site, tmp_path):
-    places = {"PLAYWRIGHT_DOWNLOAD_HOST": site.url, "PLAYWRIGHT_BROWSERS_PATH": str(tmp_path / "browsers")}
-    environment = os.environ | places | {"VIRTUAL_ENV": sys.prefix}
-    with pytest.raises(BlockedError, match="`playwright install` exited with 1") as raised:
-        await runner({"conftest.py": ""}, projects=("chromium",), environment=environment).install_browsers()
+async def test_a_failed_download_of_browsers_says_why(runner, site):
+    framework = runner({"conftest.py": ""}, projects=("chromium",), environment={"PLAYWRIGHT_DOWNLOAD_HOST": site.url})
+    assert await framework.install_browsers() == 1
     assert site.requests
-    assert "Download" in raised.value.log
+    assert "Download" in framework.suite.log.read_text(encoding="utf-8")
 
 
 PROJECTS = {

@@ -5,7 +5,7 @@ import pytest
 from probant_core._app import Address
 from probant_core._schema.manifest import Blocker
 from probant_core._schema.suite_facts import Attempt, TestError
-from probant_core._verdict.suite import OTHER_BROWSER, ObservedAttempt, judge_test, suite_blocker
+from probant_core._verdict.suite import OTHER_BROWSER, judge_test, suite_blocker
 from probant_core._verdict.verdict import Verdict
 
 PREVIEW, OTHER = "http://127.0.0.1:3000", "http://127.0.0.1:30001"
@@ -14,8 +14,8 @@ DOWN = Blocker(cause="unavailable", reason="It answers 503.", remedy="Wait.")
 CANCELLED = Blocker(cause="cancelled", reason="Cancelled.", remedy="Again.")
 
 
-def tried(status, *messages, blocker=None, **facts):
-    return ObservedAttempt(Attempt(status, errors=tuple(map(TestError, messages)), **facts), blocker)
+def tried(status, *messages, **facts):
+    return Attempt(status, errors=tuple(map(TestError, messages)), **facts)
 
 
 def refused(origin):
@@ -39,7 +39,7 @@ CASES = {
         [tried("failed", f"a.b.Error: Page.goto: net::ERR_EMPTY_RESPONSE at {PREVIEW}/")],
         "unreachable",
     ),
-    "the preflight now fails": ([tried("failed", "Error: no heading", blocker=DOWN)], "unavailable"),
+    "the preflight now fails": ([tried("failed", "Error: no heading", outage=DOWN)], "unavailable"),
     "a third party is dead": ([tried("failed", refused(OTHER))], "failed"),
     "a page is redirected to one": ([tried("failed", refused(PREVIEW), unanswered=(OTHER,))], "failed"),
     "a request is redirected to one": ([tried("failed", api_refused(PREVIEW, OTHER))], "failed"),
@@ -50,9 +50,9 @@ CASES = {
     "a pass on a retry": ([FAIL, PASS], "flaky"),
     "a pass again, as its serial group is retried": ([PASS, PASS], "passed"),
     "a failure, then a skip": ([FAIL, tried("skipped", skip_reason="")], "failed"),
-    "a failure, then an blocker": ([FAIL, tried("failed", blocker=DOWN)], "failed"),
+    "a failure, then an blocker": ([FAIL, tried("failed", outage=DOWN)], "failed"),
     "an expected failure": ([tried("failed", "Error: no", expected_to_fail=True)], "passed"),
-    "one with the preview down": ([tried("failed", expected_to_fail=True, blocker=DOWN)], "unavailable"),
+    "one with the preview down": ([tried("failed", expected_to_fail=True, outage=DOWN)], "unavailable"),
     "one with no browser": ([tried("failed", "browserType.launch: no", expected_to_fail=True)], "no_browser"),
     "one that times out": ([tried("timed_out", expected_to_fail=True)], "failed"),
     "one that passes": ([tried("passed", expected_to_fail=True)], "failed"),

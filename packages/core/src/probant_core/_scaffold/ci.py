@@ -13,8 +13,7 @@ from probant_core._plan import load_plan, project_root
 from probant_core._plan.keys import SuiteKeys
 from probant_core._plugins import origin
 from probant_core._schema.suite import RunnerName
-from probant_core._suites.playwright_runner.project import configs_below
-from probant_core._suites.pytest_runner import uses_pytest
+from probant_core._suites.detect import configs_below, uses_pytest
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ import yaml
 
 from probant_core._scaffold.frameworks import App, find_apps
 from probant_core._scaffold.frameworks.common import HOST, PORT, shell_path
-from probant_core._suites.playwright_runner.project import configs_below
-from probant_core._suites.pytest_runner import uses_pytest
+from probant_core._suites.detect import configs_below, uses_pytest
 
 PLAN = ".probant/plan.yaml"
 

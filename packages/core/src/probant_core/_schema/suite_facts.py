@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
+from pydantic import AliasChoices, AliasPath, Field
+
+from probant_core._schema.manifest import Blocker
 from probant_core._schema.suite import AttemptStatus
 
 
@@ -27,12 +31,12 @@ class TestCase:
 
 @dataclass(frozen=True)
 class TestError:
-    """An error in a test, or outside any test. The text may hold terminal codes."""
+    """An error in a test, or outside any test. The text may hold terminal codes. It is read in Playwright's shape."""
 
-    message: str
+    message: Annotated[str, Field(validation_alias=AliasChoices("message", "value"))] = ""
     """Without the stack, but with Playwright's `page.goto: net::ERR_…` line and call log, which the rules read."""
-    path: Path | None = None
-    line: int = 0
+    path: Annotated[Path | None, Field(validation_alias=AliasPath("location", "file"))] = None
+    line: Annotated[int, Field(validation_alias=AliasPath("location", "line"))] = 0
     snippet: str = ""
 
 
@@ -40,9 +44,11 @@ class TestError:
 class Attachment:
     """A file, or its content. The names `screenshot`, `video`, `trace` and `error-context` have their usual meaning."""
 
-    name: str
-    content_type: str
-    content: Path | bytes
+    name: str = ""
+    content_type: Annotated[str, Field(validation_alias="contentType")] = ""
+    path: Path | None = None
+    body: str | None = None
+    """In base64, if there is no file."""
 
 
 @dataclass(frozen=True)
@@ -65,3 +71,5 @@ class Attempt:
     """The origins at which a navigation failed, if known. After a redirect, an error names only the first URL."""
     crashed: bool = False
     """Whether a browser, a page's process or Playwright's driver went down meanwhile."""
+    outage: Blocker | None = None
+    """Why the preview failed the preflight that probant repeated after it."""

@@ -1,5 +1,6 @@
 """Copies an attempt's files to the run's evidence, and describes the attempt for the manifest."""
 
+import base64
 import mimetypes
 import os
 import re
@@ -18,8 +19,13 @@ from probant_core._verdict.suite import went_as_expected
 
 _MAX_ERRORS = 10
 _MAX_TEXT = 4000
-_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff")
-_WEBM = b"\x1a\x45\xdf\xa3"
+_KINDS: dict[str, tuple[ArtifactKind, tuple[bytes, ...]]] = {
+    "screenshot": ("frame", (b"\x89PNG", b"\xff\xd8\xff")),
+    "video": ("video", (b"\x1a\x45\xdf\xa3",)),
+    "trace": ("trace", (b"PK",)),
+    "error-context": ("outline", (b"",)),
+}
+"""By an attachment's name: its kind, and how it must start, since frames and videos are not searched for secrets."""
 _NAMES: dict[ArtifactKind, str] = {"video": "video.webm", "trace": "trace.zip", "outline": "error-context.md"}
 
 
@@ -75,18 +81,19 @@ class AttemptEvidence:
         return strip_terminal_codes(text).replace(f"{self.root}{os.sep}", "")
 
     def _save_file(self, check_id: str, prefix: str, attachment: Attachment) -> tuple[ArtifactKind, str] | None:
-        content = attachment.content
         try:
-            start = content if isinstance(content, bytes) else _first_bytes(content)
+            content = _first_bytes(attachment.path) if attachment.path else base64.b64decode(attachment.body or "")
         except (OSError, ValueError):  # A test may name a file that it never wrote.
             return None
-        kind = _kind(attachment, start)
+        kind, signatures = _KINDS.get(attachment.name, ("attachment", ()))
+        if not content.startswith(signatures):
+            kind = "attachment"
         name = prefix + (_NAMES.get(kind) or self._file_name(attachment))
-        if isinstance(content, bytes):
-            return kind, self.spool.put(check_id, name, kind, content)
+        if attachment.path is None:
+            return (kind, self.spool.put(check_id, name, kind, content)) if content else None
         file, path = self.spool.reserve(check_id, name, kind)
         try:
-            shutil.copyfile(content, file)
+            shutil.copyfile(attachment.path, file)
         except OSError as error:
             self.spool.error = self.spool.error or error
         return kind, path
@@ -103,14 +110,3 @@ def _first_bytes(file: Path) -> bytes:
         raise FileNotFoundError(file)
     with file.open("rb") as reader:
         return reader.read(8)
-
-
-def _kind(attachment: Attachment, start: bytes) -> ArtifactKind:
-    """An attachment's kind. Its first bytes must agree, since frames and videos are not searched for secrets."""
-    if attachment.name == "screenshot" and _PICTURE.match(start):
-        return "frame"
-    if attachment.name == "video" and start.startswith(_WEBM):
-        return "video"
-    if attachment.name == "trace" and start.startswith(b"PK"):
-        return "trace"
-    return "outline" if attachment.name == "error-context" else "attachment"

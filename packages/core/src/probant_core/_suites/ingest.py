@@ -54,10 +54,8 @@ def ingest_playwright_report(
     redactor.add_url(url or "")
     folders = _output_folders(parsed, (plan.root, path.resolve().parent))
     with Spool() as spool:
-        results = SuiteResults(
-            "playwright", AttemptEvidence(spool, redactor, plan.root), address.owns if address else None
-        )
-        results.add_errors(error.to_error() for error in parsed.errors)
+        results = SuiteResults(AttemptEvidence(spool, redactor, plan.root), address)
+        results.add_errors(parsed.errors)
         refused = 0
         for case, attempts in _tests(parsed, path).items():
             results.add_tests([case], selected=True)
@@ -116,9 +114,9 @@ def _output_folders(report: Report, roots: tuple[Path, ...]) -> list[Path]:
 
 
 def _may_copy(attachment: Attachment, folders: list[Path]) -> bool:
-    if isinstance(attachment.content, bytes):
+    if attachment.path is None:
         return True
-    file = _resolve(attachment.content)
+    file = _resolve(attachment.path)
     return file is not None and os.path.isfile(file) and any(map(file.is_relative_to, folders))  # noqa: PTH113
 
 

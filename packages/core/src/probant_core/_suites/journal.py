@@ -22,7 +22,7 @@ class Event(BaseModel):
 
 
 class ConfigLoaded(Event):
-    """Playwright accepted the project's config."""
+    """Playwright accepted the project's config. pytest has no such moment before its `RunPlanned`."""
 
 
 class RunPlanned(Event):
@@ -32,8 +32,8 @@ class RunPlanned(Event):
     complete: bool = True
     """False if something besides the filters, such as `test.only`, may have left tests out."""
     workers: int = 1
-    version: str = ""
-    """Playwright's version."""
+    versions: dict[str, str] = {}
+    """Of the framework's packages, by name."""
 
 
 class AttemptStarted(Event):
@@ -92,7 +92,7 @@ class JournalReader:
 
     def __init__(self, emit: Callable[[Event], None]) -> None:
         self.loaded = False
-        self.planned: RunPlanned | None = None
+        self.cases: tuple[TestCase, ...] = ()
         self.running: set[TestCase] = set()
         self.errors: list[TestError] = []
         self.finished = False
@@ -114,7 +114,7 @@ class JournalReader:
             case ConfigLoaded():
                 self.loaded = True
             case RunPlanned():
-                self.planned = event
+                self.loaded, self.cases = True, event.cases
             case AttemptStarted():
                 self.running.add(event.case)
             case BrowserActivity():
@@ -132,7 +132,7 @@ class JournalReader:
         activity = self._activity.pop(ended.attempt_id, [])
         return replace(
             ended.attempt,
-            origins=tuple(each.visited for each in activity if each.visited),
+            origins=tuple(dict.fromkeys(each.visited for each in activity if each.visited)),
             unanswered=tuple(each.unanswered for each in activity if each.unanswered),
             crashed=ended.attempt.crashed or any(each.crashed for each in activity),
         )

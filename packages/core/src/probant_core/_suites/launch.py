@@ -9,14 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from probant_core._errors import BlockedError
 from probant_core._process import Child, start
-from probant_core._redaction.redactor import SECRET_HEADERS
-from probant_core._schema.base import tail
-from probant_core._suites.framework import SuiteConfig, TestList
+from probant_core._suites.config import SuiteConfig
 from probant_core._suites.journal import Event, JournalReader
 from probant_core._text import strip_terminal_codes
-from probant_core._verdict.suite import OTHER_BROWSER
 
 _POLL_INTERVAL = 0.05
 _KILLED = -9
@@ -28,23 +24,20 @@ _SHUTDOWN_TIMEOUT = 8.0
 class Launch:
     """One start of a framework's process. It has a private folder of its own, since listing and running overlap."""
 
-    def __init__(self, suite: SuiteConfig, emit: Callable[[Event], None] | None = None) -> None:
-        """Without `emit` it is only a listing, whose output stays out of the suite's log."""
+    def __init__(
+        self, suite: SuiteConfig, emit: Callable[[Event], None] = lambda _: None, *, is_listing: bool = False
+    ) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=suite.scratch))
-        self.journal = JournalReader(emit or (lambda _: None))
-        self.is_listing = emit is None
+        self.journal = JournalReader(emit)
+        self.is_listing = is_listing
         self.output = ""
-        """The end of what the process printed."""
+        """The end of what the process printed. That of a listing stays out of the suite's log."""
         self._suite = suite
-
-    @property
-    def tests(self) -> TestList:
-        return TestList(self.journal.planned.cases if self.journal.planned else (), tuple(self.journal.errors))
 
     async def run(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], settings: Mapping[str, object]) -> int:
         """Runs the process to its end and returns its exit code. `settings` add to those that both plugins get."""
         settings_file, journal = self.folder / "settings.json", self.folder / "journal"
-        settings = {"journal": str(journal), **_common_settings(self._suite), **settings}
+        settings = {"journal": str(journal), "running": not self.is_listing, **self._suite.plugin_settings, **settings}
         settings_file.write_text(json.dumps(settings), encoding="utf-8")
         env = {**env, "PROBANT_SUITE_SETTINGS": str(settings_file)}
         log = self.folder / "log" if self.is_listing else self._suite.log
@@ -54,27 +47,6 @@ class Launch:
             file.seek(max(earlier_output, file.seek(0, os.SEEK_END) - _MAX_OUTPUT))
             self.output = strip_terminal_codes(file.read().decode("utf-8", "replace")).strip()
         return code
-
-
-def install_failed(code: int, output: str) -> BlockedError:
-    """The error for a `playwright install` that did not exit with 0."""
-    remedy = "See playwright.log for why, or set PROBANT_BROWSER to the path of a Chromium."
-    return BlockedError("no_browser", f"`playwright install` exited with {code}.", remedy, log=tail(output, 2000))
-
-
-def _common_settings(suite: SuiteConfig) -> dict[str, object]:
-    recording = "on" if suite.keep_all else "retain-on-failure"
-    return {
-        "origin": suite.address.origin,
-        "query": suite.address.query,
-        "headers": dict(suite.headers),
-        "secret_headers": SECRET_HEADERS,
-        "other_browser": OTHER_BROWSER,
-        "browser": str(suite.browser) if suite.browser else None,
-        "screenshot": "on" if suite.keep_all else "only-on-failure",
-        "video": recording if suite.video else "off",
-        "trace": "on" if suite.trace_all else recording,
-    }
 
 
 async def follow(

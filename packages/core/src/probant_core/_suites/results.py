@@ -1,16 +1,22 @@
 """Collects a suite's tests and attempts as they are reported, and turns them into check results at any moment."""
 
+import hashlib
+import json
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from probant_core._app import Address
 from probant_core._schema.manifest import Blocker, CheckResult
 from probant_core._schema.suite import AttemptResult, RunnerName, SuiteDetail
 from probant_core._schema.suite_facts import Attempt, TestCase, TestError
 from probant_core._suites.attempt_evidence import AttemptEvidence
-from probant_core._suites.ids import check_id_for
-from probant_core._verdict.suite import ObservedAttempt, Owns, judge_test, suite_blocker
+from probant_core._suites.journal import RunPlanned
+from probant_core._verdict.suite import judge_test, suite_blocker
 from probant_core._verdict.verdict import Verdict
 
+_MAX_SLUG = 36
 _TITLE_SEPARATOR = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
 
 
@@ -21,7 +27,7 @@ class TestRecord:
     case: TestCase
     id: str
     selected: bool = False
-    attempts: list[ObservedAttempt] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
     attempt_results: list[AttemptResult] = field(default_factory=list)
 
     @property
@@ -32,15 +38,14 @@ class TestRecord:
 class SuiteResults:
     """All that is known about a suite's tests. Listings and runs may report the same test, in any order."""
 
-    def __init__(self, runner: RunnerName, evidence: AttemptEvidence, owns: Owns | None) -> None:
+    def __init__(self, evidence: AttemptEvidence, address: Address | None) -> None:
+        self.runner: RunnerName = "playwright"
+        self.planned = RunPlanned(cases=(), complete=False)
         self.errors: list[TestError] = []
         """The errors outside any test."""
-        self.focused = False
-        """Whether a `.only` may have left tests out."""
-        self.parallel = False
-        self._runner = runner
+        self.warnings: list[str] = []
         self._evidence = evidence
-        self._owns = owns
+        self._owns = address.owns if address else None
         self._records: dict[TestCase, TestRecord] = {}
         self._ids: set[str] = set()
 
@@ -78,7 +83,7 @@ class SuiteResults:
         test = self.record_for(case)
         test.selected = True
         test.attempt_results.append(self._evidence.save(test.id, len(test.attempts), attempt, app_log))
-        test.attempts.append(ObservedAttempt(replace(attempt, attachments=(), output="")))
+        test.attempts.append(replace(attempt, attachments=(), output=""))
         return test
 
     def verdict(self, test: TestRecord, stopped: Blocker | None = None) -> Verdict:
@@ -88,7 +93,8 @@ class SuiteResults:
 
     def blocker(self, stopped: Blocker | None = None) -> Blocker | None:
         """What blocks the run as a whole."""
-        return suite_blocker(self.errors, [self.verdict(test, stopped) for test in self.selected], focused=self.focused)
+        focused = bool(self.planned.cases) and not self.planned.complete
+        return suite_blocker(self.errors, [self.verdict(test, stopped) for test in self.selected], focused=focused)
 
     def check_results(self, stopped: Blocker | None = None) -> list[CheckResult]:
         """A result for each test: the selected ones first, and otherwise in the framework's order."""
@@ -97,7 +103,6 @@ class SuiteResults:
     def _check_result(self, test: TestRecord, stopped: Blocker | None) -> CheckResult:
         case = test.case
         verdict = self.verdict(test, stopped)
-        attempts = [observed.attempt for observed in test.attempts]
         screenshots = [result.screenshot for result in test.attempt_results if result.screenshot]
         return CheckResult(
             id=test.id,
@@ -112,11 +117,21 @@ class SuiteResults:
             duration_ms=test.duration_ms,
             frame=screenshots[-1] if screenshots else None,
             detail=SuiteDetail(
-                runner=self._runner,
+                runner=self.runner,
                 project=case.project,
-                expected_to_fail=any(attempt.expected_to_fail for attempt in attempts),
+                expected_to_fail=any(attempt.expected_to_fail for attempt in test.attempts),
                 attempts=tuple(test.attempt_results),
-                origins=tuple(dict.fromkeys(origin for attempt in attempts for origin in attempt.origins)),
-                app_log_shared=self.parallel and any(result.app_log for result in test.attempt_results),
+                origins=tuple(dict.fromkeys(origin for attempt in test.attempts for origin in attempt.origins)),
+                app_log_shared=self.planned.workers > 1 and any(result.app_log for result in test.attempt_results),
             ),
         )
+
+
+def check_id_for(case: TestCase, title: str, digits: int = 6) -> str:
+    """An id such as `a-note-is-saved-3f9c1e`, which no other test affects. Pass a redacted `title`: ids are stored."""
+    plain = unicodedata.normalize("NFKD", re.sub(r"(?<!\S)@\S+", "", title)).encode("ascii", "ignore").decode()
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain.lower().replace("'", "")))
+    if len(slug) > _MAX_SLUG:
+        slug = slug[: _MAX_SLUG + 1].rsplit("-", 1)[0][:_MAX_SLUG]
+    digest = hashlib.sha256(json.dumps([case.project, case.file, case.titles, case.repeat]).encode()).hexdigest()
+    return f"{slug or 'test'}-{digest[:digits]}"

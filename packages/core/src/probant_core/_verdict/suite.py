@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Final
 
 from probant_core._schema.base import shorten
@@ -30,27 +29,19 @@ _NO_ANSWER = re.compile(
     r"|(?:connect|read|getaddrinfo) E[A-Z_]+)"
 )
 _REQUEST_URL = re.compile(r'(?: at |navigating to "|(?:→|->) [A-Z]+ )(https?://[^\s"]+)')
+_DISK_FULL = re.compile(_CALL + r"(?:ENOSPC: no space left|EDQUOT: |\[Errno 28\] )")
 _MAX_REASON = 300
 
 
-@dataclass(frozen=True)
-class ObservedAttempt:
-    """An attempt, with the blocker that probant saw around it: a crash, a full disk, or a preview that is down."""
-
-    attempt: Attempt
-    blocker: Blocker | None = None
-
-
-def judge_test(attempts: Sequence[ObservedAttempt], owns: Owns | None, stopped: Blocker | None) -> Verdict:
+def judge_test(attempts: Sequence[Attempt], owns: Owns | None, stopped: Blocker | None) -> Verdict:
     """Judges one test. `owns` is None if the preview is not known; `stopped` is what cut the run short, if anything."""
-    completed = [observed for observed in attempts if observed.attempt.status not in ("skipped", "interrupted")]
-    verdicts = [_judge_attempt(observed, owns) for observed in completed]
+    verdicts = [_judge_attempt(each, owns) for each in attempts if each.status not in ("skipped", "interrupted")]
     statuses = [verdict.status for verdict in verdicts]
     if "passed" in statuses:
         return Verdict("passed", flaky=len(set(statuses)) > 1)
     if verdicts:
         return next((verdict for verdict in reversed(verdicts) if verdict.status == "failed"), verdicts[-1])
-    last = attempts[-1].attempt if attempts else None
+    last = attempts[-1] if attempts else None
     if last and last.skip_reason is not None:
         return Verdict("not_tested", f"It was skipped: {last.skip_reason}" if last.skip_reason else "It was skipped.")
     if stopped:
@@ -61,9 +52,8 @@ def judge_test(attempts: Sequence[ObservedAttempt], owns: Owns | None, stopped: 
     return Verdict("not_tested", "It was listed but never ran.", never_ran=True)
 
 
-def _judge_attempt(observed: ObservedAttempt, owns: Owns | None) -> Verdict:
-    attempt = observed.attempt
-    blocker = _browser_blocker(attempt) or observed.blocker or _unreachable(attempt, owns)
+def _judge_attempt(attempt: Attempt, owns: Owns | None) -> Verdict:
+    blocker = _browser_blocker(attempt) or machine_blocker(attempt) or attempt.outage or _unreachable(attempt, owns)
     if blocker and attempt.status != "passed":
         return Verdict.blocked(blocker)
     if not went_as_expected(attempt):
@@ -84,7 +74,7 @@ def _failure_reason(attempt: Attempt) -> str:
     if attempt.status == "passed":
         return "It is marked as expected to fail, but it passed."
     # A time-out comes first, and then the call that was waiting.
-    lines = [headline(error) for error in attempt.errors[: 2 if attempt.status == "timed_out" else 1]]
+    lines = [_headline(error) for error in attempt.errors[: 2 if attempt.status == "timed_out" else 1]]
     if len(lines) == 2 and lines[0] in lines[1]:
         del lines[0]
     return " ".join(lines).strip() or ("It timed out." if attempt.status == "timed_out" else "It failed.")
@@ -92,7 +82,7 @@ def _failure_reason(attempt: Attempt) -> str:
 
 def _browser_blocker(attempt: Attempt) -> Blocker | None:
     for error in attempt.errors:
-        if OTHER_BROWSER in (line := headline(error)):
+        if OTHER_BROWSER in (line := _headline(error)):
             reason = f"{OTHER_BROWSER}, so choose that browser with --project."
             return Blocker(cause="header_needs_chromium", reason=reason, remedy="Or run without --header.")
         if _NO_BROWSER.match(line):
@@ -104,12 +94,24 @@ def _browser_blocker(attempt: Attempt) -> Blocker | None:
     return None
 
 
+def machine_blocker(attempt: Attempt) -> Blocker | None:
+    """A blocker if a full disk or a crash ended the attempt, since its failure then says nothing about the app."""
+    if any(_DISK_FULL.match(_headline(error)) for error in attempt.errors):
+        remedy = "Free some space in the temporary folder, or set TMPDIR to one that has room."
+        return Blocker(cause="no_space", reason="The disk filled up while this test ran.", remedy=remedy)
+    if attempt.crashed:
+        reason = "The browser, or the process that drove it, crashed while this test ran."
+        remedy = "Run it again. If it keeps happening, the machine may be short of memory: lower --parallel."
+        return Blocker(cause="browser_crashed", reason=reason, remedy=remedy)
+    return None
+
+
 def _unreachable(attempt: Attempt, owns: Owns | None) -> Blocker | None:
     """A blocker if the test could not reach the preview. A dead third party gives the same errors, and is none."""
     if owns is None:
         return None
     for error in attempt.errors:
-        if not (fault := _NO_ANSWER.match(headline(error))):
+        if not (fault := _NO_ANSWER.match(_headline(error))):
             continue
         urls = _REQUEST_URL.findall(strip_terminal_codes(error.message))[-1:]
         if any(map(owns, urls)) and (not attempt.unanswered or any(map(owns, attempt.unanswered))):
@@ -127,7 +129,7 @@ def suite_blocker(errors: Sequence[TestError], verdicts: Sequence[Verdict], *, f
         texts = (f"{error.message.strip()}\n{error.snippet}".rstrip() for error in errors[:5])
         return Blocker(
             cause="suite_error",
-            reason=f"The suite had an error outside its tests: {headline(errors[0])}",
+            reason=f"The suite had an error outside its tests: {_headline(errors[0])}",
             remedy="Fix that, and run it again.",
             log=shorten(strip_terminal_codes("\n\n".join(texts)), 4000),
         )
@@ -143,7 +145,7 @@ def suite_blocker(errors: Sequence[TestError], verdicts: Sequence[Verdict], *, f
     return None
 
 
-def headline(error: TestError) -> str:
+def _headline(error: TestError) -> str:
     """The error's first line."""
     line = strip_terminal_codes(error.message).strip().partition("\n")[0]
     return shorten(line.removeprefix("Error: ").strip(), _MAX_REASON)

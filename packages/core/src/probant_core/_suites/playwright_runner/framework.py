@@ -1,16 +1,16 @@
 """Starts Playwright Test, to install browsers, list tests or run them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from probant_core._errors import UsageError
 from probant_core._schema.base import shorten, tail
-from probant_core._schema.suite import RunnerName
 from probant_core._schema.suite_facts import TestCase, TestError
-from probant_core._suites.framework import SuiteConfig, TestList
-from probant_core._suites.journal import Event, SuiteError
-from probant_core._suites.launch import Launch, install_failed
+from probant_core._suites.config import SuiteConfig
+from probant_core._suites.framework import TestFramework
+from probant_core._suites.journal import SuiteError
+from probant_core._suites.launch import Launch
 from probant_core._suites.playwright_runner.project import find_project
 from probant_core._suites.playwright_runner.wrapper import wrapper_config
 
@@ -23,46 +23,37 @@ _BAD_FILTER = re.compile(
 _TAGS = r"( @\S+)*"
 
 
-class PlaywrightFramework:
-    """The `TestFramework` for a project's own `@playwright/test`."""
-
-    name: RunnerName = "playwright"
+class PlaywrightFramework(TestFramework):
+    """A project's own `@playwright/test`."""
 
     def __init__(self, suite: SuiteConfig) -> None:
-        self.versions: dict[str, str] = {}
-        self._suite = suite
-        self._project = find_project(suite.folder, suite.config, suite.environment)
-        self._filters = [f"--grep={suite.grep}"] if suite.grep else []
-        self._filters += [f"--project={project}" for project in suite.projects]
+        super().__init__(suite)
+        self._project = find_project(suite.folder, suite.config_file, suite.environment)
 
-    async def install_browsers(self) -> None:
-        launch = Launch(self._suite, lambda _: None)
-        if code := await self._run_cli(launch, ["install"]):
-            raise install_failed(code, launch.output)
+    async def install_browsers(self) -> int:
+        return await self._run_cli(Launch(self.suite), ["install"])
 
-    async def list_tests(self, *, filtered: bool) -> TestList:
-        launch = Launch(self._suite)
-        await self._run_tests(launch, ["--list", *self._filters] if filtered else ["--list"])
-        return launch.tests
+    def _flags(self, launch: Launch, only: Sequence[TestCase] | None, *, filtered: bool) -> Iterator[str]:
+        suite = self.suite
+        yield f"--output={launch.folder / 'output'}"
+        if only is not None:
+            yield f"--grep=/{'|'.join(dict.fromkeys(map(_pattern, only)))}/"
+        elif filtered:
+            if suite.grep:
+                yield f"--grep={suite.grep}"
+            yield from (f"--project={project}" for project in suite.projects)
+        if launch.is_listing:
+            yield "--list"
+        if suite.options.headed:
+            yield "--headed"
+        if suite.options.parallel is not None:
+            yield f"--workers={suite.options.parallel}"
 
-    async def run(self, only: Sequence[TestCase] | None, emit: Callable[[Event], None]) -> None:
-        flags = [*self._filters] if only is None else [f"--grep=/{'|'.join(dict.fromkeys(map(_pattern, only)))}/"]
-        if self._suite.headed:
-            flags.append("--headed")
-        if self._suite.workers is not None:
-            flags.append(f"--workers={self._suite.workers}")
-        await self._run_tests(Launch(self._suite, emit), flags)
-
-    async def _run_tests(self, launch: Launch, flags: Sequence[str]) -> None:
-        """Runs `playwright test`, and reports a run that did not reach its end."""
+    async def _launch_tests(self, launch: Launch, only: Sequence[TestCase] | None, *, filtered: bool) -> None:
         journal = launch.journal
-        try:
-            with wrapper_config(self._project) as wrapper:
-                arguments = ["test", f"--config={wrapper}", f"--output={launch.folder / 'output'}", *flags]
-                code = await self._run_cli(launch, arguments)
-        finally:
-            if journal.planned:
-                self.versions[self._project.package] = journal.planned.version
+        with wrapper_config(self._project) as wrapper:
+            flags = self._flags(launch, only, filtered=filtered)
+            code = await self._run_cli(launch, ["test", f"--config={wrapper}", *flags])
         messages = [error.message for error in journal.errors if error.path is None]
         if not journal.finished:
             messages.append(launch.output)
@@ -78,16 +69,11 @@ class PlaywrightFramework:
 
     async def _run_cli(self, launch: Launch, arguments: Sequence[str]) -> int:
         project = self._project
-        env = {name: value for name, value in self._suite.environment.items() if name not in _DROPPED_VARIABLES}
+        env = {name: value for name, value in self.suite.environment.items() if name not in _DROPPED_VARIABLES}
         env["PROBANT_SUITE_WRAPPING"] = str(_JS / "config.cjs")
         if project.node_options:
             env["NODE_OPTIONS"] = f"{project.node_options} {env.get('NODE_OPTIONS', '')}"
-        settings = {
-            "package": project.package,
-            "resolve_from": str(project.home / "package.json"),
-            "running": not launch.is_listing,
-            "base": self._suite.address.base,
-        }
+        settings = {"package": project.package, "resolve_from": str(project.home / "package.json")}
         try:
             return await launch.run([project.node, str(_JS / "cli.cjs"), *arguments], project.folder, env, settings)
         except OSError as error:

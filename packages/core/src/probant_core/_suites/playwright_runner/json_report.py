@@ -1,6 +1,5 @@
 """Parses Playwright's JSON report into tests and attempts."""
 
-import base64
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,37 +18,6 @@ class _Model(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True, allow_inf_nan=False)
 
 
-class _Location(_Model):
-    file: str
-    line: int = 0
-
-
-class ReportedError(_Model):
-    message: str = ""
-    value: str = ""
-    location: _Location | None = None
-    snippet: str = ""
-
-    def to_error(self) -> TestError:
-        at = self.location
-        return TestError(self.message or self.value, Path(at.file) if at else None, at.line if at else 0, self.snippet)
-
-
-class _Attachment(_Model):
-    name: str = ""
-    content_type: str = ""
-    path: str | None = None
-    body: str | None = None
-
-    def to_attachment(self) -> Attachment | None:
-        if self.path:
-            return Attachment(self.name, self.content_type, Path(self.path))
-        try:
-            return Attachment(self.name, self.content_type, base64.b64decode(self.body)) if self.body else None
-        except ValueError:
-            return None
-
-
 class _Output(_Model):
     text: str = ""
 
@@ -63,12 +31,12 @@ class _Result(_Model):
     status: _Status = "interrupted"
     """It is missing for an attempt that never ended."""
     duration: float = Field(0, lt=1e10)
-    error: ReportedError | None = None
+    error: TestError | None = None
     """The first of `errors`, before its snippet and stack were written into its message."""
-    errors: Many[ReportedError] = ()
+    errors: Many[TestError] = ()
     stdout: Many[_Output] = ()
     stderr: Many[_Output] = ()
-    attachments: Many[_Attachment] = ()
+    attachments: Many[Attachment] = ()
 
 
 class _Test(_Model):
@@ -80,15 +48,14 @@ class _Test(_Model):
 
     def to_attempt(self, result: _Result) -> Attempt:
         skips = (str(note.description or "") for note in self.annotations if note.type in ("skip", "fixme"))
-        errors = (result.error, *result.errors[1:]) if result.error else result.errors
         return Attempt(
             status="timed_out" if result.status == "timedOut" else result.status,
             duration_ms=max(round(result.duration), 0),
             expected_to_fail=self.expected_status == "failed",
             skip_reason=next(skips, "") if self.expected_status == result.status == "skipped" else None,
-            errors=tuple(error.to_error() for error in errors),
+            errors=(result.error, *result.errors[1:]) if result.error else result.errors,
             output="".join(chunk.text for chunk in (*result.stdout, *result.stderr)),
-            attachments=tuple(filter(None, map(_Attachment.to_attachment, result.attachments))),
+            attachments=result.attachments,
         )
 
     @model_validator(mode="after")
@@ -142,7 +109,7 @@ class Report(_Model):
 
     config: _Config
     suites: Many[_Suite]
-    errors: Many[ReportedError]
+    errors: Many[TestError]
     stats: _Stats
 
     @model_validator(mode="after")

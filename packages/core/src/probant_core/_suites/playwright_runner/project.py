@@ -1,17 +1,15 @@
 """Finds a project's Playwright, its config and Node."""
 
 import json
-import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from probant_core._errors import UsageError
+from probant_core._suites.detect import config_in, configs_below
 
-_SUFFIXES = (".ts", ".js", ".mts", ".mjs", ".cts", ".cjs")
-"""In Playwright's order of preference."""
 _PACKAGES = ("@playwright/test", "playwright")
 _MIN_VERSION = (1, 45)
 _INSTALL_COMMANDS = {"pnpm-lock.yaml": "pnpm install", "yarn.lock": "yarn install", "bun.lock": "bun install"}
@@ -34,18 +32,6 @@ class Project:
         return self.config.parent if self.config else self.folder
 
 
-def config_in(folder: Path) -> Path | None:
-    """The config that Playwright would take in this folder."""
-    return next(filter(os.path.isfile, (folder / f"playwright.config{suffix}" for suffix in _SUFFIXES)), None)
-
-
-def configs_below(folder: Path, depth: int = 2) -> list[Path]:
-    """The folder's own config, or else those of its subfolders, such as `e2e/` or `apps/web/`."""
-    if config := config_in(folder):
-        return [config]
-    return [config for child in _subfolders(folder) for config in configs_below(child, depth - 1)] if depth else []
-
-
 def find_project(folder: Path, named: Path | None, environment: Mapping[str, str]) -> Project:
     """Finds the project in a folder, or that of a named config. Raises `UsageError` if its Playwright cannot run."""
     if named is None:
@@ -65,13 +51,6 @@ def _only_config(folder: Path) -> Path | None:
         names = ", ".join(config.relative_to(folder).as_posix() for config in configs[:8])
         raise UsageError(f"{folder} holds several Playwright configs: {names}. Choose one with --config or --cwd.")
     return configs[0] if configs else None
-
-
-def _subfolders(folder: Path) -> Iterator[Path]:
-    with suppress(OSError):
-        for child in sorted(folder.iterdir()):
-            if child.name != "node_modules" and not child.name.startswith(".") and child.is_dir():
-                yield child
 
 
 def _find_package(home: Path, *, configured: bool) -> tuple[str, str]:

@@ -16,9 +16,8 @@ const tail = (text = "") => (text.length > MAX_TEXT ? `…${text.slice(-MAX_TEXT
 
 /** @param {TestError} error */
 function describeError({ message, value, location, snippet }) {
-  const text = head(message ?? value);
-  if (location?.file.startsWith(__dirname)) return { message: text };
-  return { message: text, path: location?.file, line: location?.line, snippet: head(snippet) };
+  const place = location?.file.startsWith(__dirname) ? {} : { location, snippet: head(snippet) };
+  return { message: head(message ?? value), ...place };
 }
 
 /** Null unless the test asked to be skipped. @param {TestCase} test @param {TestResult} result */
@@ -44,7 +43,8 @@ class Reporter {
     this.projects = projects;
     const tests = suite.allTests();
     const complete = tests.length > 0 && !tests.some(mayBeFocused);
-    record("RunPlanned", { cases: tests.map((test) => this.describeTest(test)), complete, workers, version });
+    const cases = tests.map((test) => this.describeTest(test));
+    record("RunPlanned", { cases, complete, workers, versions: { [settings.package]: version } });
   }
 
   /** @param {TestCase} test */
@@ -66,7 +66,7 @@ class Reporter {
         skip_reason: skipReason(test, result),
         errors,
         output: tail(result.stdout.join("")) + tail(result.stderr.join("")),
-        attachments: result.attachments.map((each) => this.asFile(each)).filter((each) => each.content),
+        attachments: result.attachments.map((each) => this.asFile(each)),
         crashed: errors.some(({ message }) => WORKER_KILLED.test(message)),
       },
     });
@@ -97,7 +97,7 @@ class Reporter {
       file = path.join(path.dirname(settings.journal), `body-${this.savedBodies++}`);
       fs.writeFileSync(file, body);
     }
-    return { name, content_type: contentType, content: file };
+    return { name, contentType, path: file };
   }
 }
 

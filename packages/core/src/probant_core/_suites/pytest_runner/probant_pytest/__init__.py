@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 
 from . import hooks
-from .internals import ARTIFACTS_FIXTURE
+from .internals import ARTIFACTS_FIXTURE, has_ffmpeg
 from .journal import FOLDER, SETTINGS, record
 from .recorder import Recorder
 
@@ -35,12 +35,12 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, None]:
         _choose_tests(config.option)
         _choose_workers(config.option)
         options = vars(config.option)
-        options.update(dict.fromkeys(_REPORTS), base_url=SETTINGS["base_url"], output=str(FOLDER))
-        if SETTINGS["listing"]:
-            options.update(collectonly=True)
-        else:
-            options.update(screenshot=SETTINGS["screenshot"], video=SETTINGS["video"], tracing=SETTINGS["trace"])
+        options.update(dict.fromkeys(_REPORTS), base_url=SETTINGS["base"], output=str(FOLDER))
+        if SETTINGS["running"]:
+            options.update(screenshot=SETTINGS["screenshot"], video=_choose_video(), tracing=SETTINGS["trace"])
             options.update(headed=SETTINGS["headed"])
+        else:
+            options.update(collectonly=True)
     yield
 
 
@@ -60,6 +60,14 @@ def _choose_workers(option: Any) -> None:
         record("SuiteWarning", text="The tests ran one at a time. Install pytest-xdist to run several at once.")
 
 
+def _choose_video() -> object:
+    if SETTINGS["video"] == "off" or has_ffmpeg(SETTINGS["downloads"]):
+        return SETTINGS["video"]
+    text = "Tests have no video, since Playwright's own ffmpeg is missing. --install-browsers adds it."
+    record("SuiteWarning", text=text)
+    return "off"
+
+
 def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Recorder(config), "probant-recorder")
 
@@ -67,7 +75,7 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.hookimpl(hookwrapper=True)
 def pytest_fixture_setup(fixturedef: Any, request: pytest.FixtureRequest) -> Generator[None, Any, None]:
     """Overrides the project's own base URL fixtures, which outrank `--base-url` and often name a local server."""
-    base_url = SETTINGS["base_url"]
+    base_url = SETTINGS["base"]
     if fixturedef.argname == "base_url" and not hasattr(request, "param"):
         fixturedef.func = lambda *_, **__: base_url
     with pytest.MonkeyPatch.context() as patch:

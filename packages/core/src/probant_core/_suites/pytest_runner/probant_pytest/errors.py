@@ -55,4 +55,4 @@ def _place(file: str, line: int) -> dict[str, Any]:
     around = enumerate(linecache.getlines(file)[first - 1 : line + _CONTEXT_LINES], first)
     width = len(str(line + _CONTEXT_LINES))
     snippet = "\n".join(f"{'>' if at == line else ' '} {at:>{width}} | {text}".rstrip() for at, text in around)
-    return {"path": file, "line": line, "snippet": snippet}
+    return {"location": {"file": file, "line": line}, "snippet": snippet}

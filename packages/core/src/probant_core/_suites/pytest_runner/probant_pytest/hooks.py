@@ -12,11 +12,9 @@ from weakref import WeakKeyDictionary
 
 from playwright import sync_api as api
 
-from . import crashes
-from .fetch import fetch_with_headers
 from .journal import FOLDER, SETTINGS
-from .target import HEADERS, ORIGIN, QUERY, ContextState, with_headers
-from .watch import record_credentials, record_headers, watch_context
+from .target import HEADERS, ORIGIN, QUERY, ContextState, fetch_with_headers, with_headers
+from .watch import expect_close, record_credentials, record_headers, watch_browser, watch_context
 
 Call = Callable[..., Any]
 
@@ -73,7 +71,7 @@ def _open_browser(original: Call, browser_type: api.BrowserType, *arguments: Any
         _watch(opened, options)
         browser = opened.browser
     else:
-        crashes.watch(opened)
+        watch_browser(opened)
     if HEADERS and browser:
         _send_headers(browser)
     return opened
@@ -105,12 +103,12 @@ def _watch(context: api.BrowserContext, options: Mapping[str, Any]) -> None:
 
 
 def _close_browser(original: Call, browser: api.Browser, **options: Any) -> None:
-    crashes.expect_close(browser)
+    expect_close(browser)
     original(browser, **options)
 
 
 def _stop_driver(original: Call, *arguments: Any) -> None:
-    crashes.expect_close()
+    expect_close()
     original(*arguments)
 
 

@@ -13,8 +13,6 @@ FOLDER = Path(SETTINGS["journal"]).parent
 
 # Opened once, so that a test which mocks the file system does not cut it off.
 _JOURNAL = Path(SETTINGS["journal"]).open("ab", buffering=0)  # noqa: SIM115
-_recorded: set[str] = set()
-_ended_attempts = 0
 
 
 def record(event_type: str, **fields: object) -> None:
@@ -22,20 +20,6 @@ def record(event_type: str, **fields: object) -> None:
     _JOURNAL.write(json.dumps({"type": event_type, **fields}).encode() + b"\n")
 
 
-def record_once(event_type: str, **fields: object) -> None:
-    """Adds an event unless this process already has, which keeps the journal small."""
-    if (key := json.dumps([event_type, fields])) not in _recorded:
-        _recorded.add(key)
-        record(event_type, **fields)
-
-
 def record_activity(**activity: object) -> None:
-    """Adds what a browser did to the attempt that is running, or else to the next one."""
-    record_once("BrowserActivity", attempt_id=f"{os.getpid()}:{_ended_attempts}", **activity)
-
-
-def record_attempt(**fields: object) -> None:
-    """Ends the attempt that is running."""
-    global _ended_attempts
-    record("AttemptEnded", attempt_id=f"{os.getpid()}:{_ended_attempts}", **fields)
-    _ended_attempts += 1
+    """Adds what a browser did to the attempt that this process is running, or else to its next one."""
+    record("BrowserActivity", attempt_id=str(os.getpid()), **activity)

@@ -6,14 +6,15 @@ import os
 import tempfile
 from collections.abc import Generator
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from . import crashes
 from .errors import describe_collection_error, describe_errors
-from .journal import FOLDER, SETTINGS, record, record_attempt
+from .journal import FOLDER, SETTINGS, record
+from .watch import any_crashed
 
 _MAX_OUTPUT = 20_000
 _EVIDENCE = {
@@ -59,9 +60,9 @@ class _Attempt:
             "errors": self.errors,
             "output": "".join(text for title, text in sections if "Captured std" in title)[-_MAX_OUTPUT:],
             "attachments": [_describe_file(path) for path in sorted(Path(self.folder).rglob("*")) if path.is_file()],
-            "crashed": crashes.any_crashed(),
+            "crashed": any_crashed(),
         }
-        record_attempt(case=_describe_test(self.item), attempt=attempt, last=last)
+        record("AttemptEnded", attempt_id=str(os.getpid()), case=_describe_test(self.item), attempt=attempt, last=last)
 
 
 class Recorder:
@@ -92,7 +93,8 @@ class Recorder:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if self._collects:
             cases = [_describe_test(item) for item in session.items]
-            record("RunPlanned", cases=cases, workers=self._worker.get("workercount", 1))
+            versions = {name: version(name) for name in ("pytest", "pytest-playwright")}
+            record("RunPlanned", cases=cases, versions=versions, workers=self._worker.get("workercount", 1))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, Any, None]:
@@ -135,7 +137,7 @@ def _describe_file(path: Path) -> dict[str, str]:
     """Describes a file that pytest-playwright kept, or that the test put in its `output_path`."""
     known = (kind for pattern, kind in _EVIDENCE.items() if path.match(pattern))
     name, content_type = next(known, (path.name, "application/octet-stream"))
-    return {"name": name, "content_type": content_type, "content": str(path)}
+    return {"name": name, "contentType": content_type, "path": str(path)}
 
 
 def _describe_test(item: pytest.Item) -> dict[str, Any]:

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
+from playwright.sync_api import APIRequestContext, APIResponse, Error
+
 from .journal import SETTINGS
+
+if TYPE_CHECKING:
+    from probant_core._app.redirects import MAX_REDIRECTS, REDIRECTS, follow_redirect
+else:  # probant copies that module into this package.
+    from .redirects import MAX_REDIRECTS, REDIRECTS, follow_redirect
 
 ORIGIN: str = SETTINGS["origin"]
 HEADERS: dict[str, str] = SETTINGS["headers"]
 QUERY: str = SETTINGS["query"]
 
 _PORTS = {"http": 80, "https": 443}
+_FETCH = APIRequestContext.fetch  # Taken before it is wrapped.
 
 
 def origin_of(url: str) -> str | None:
@@ -34,6 +43,27 @@ def with_headers(url: str, headers: Mapping[str, str]) -> dict[str, str]:
         return dict(headers)
     replaced = {name.lower() for name in HEADERS}
     return {name: value for name, value in headers.items() if name.lower() not in replaced} | HEADERS
+
+
+def fetch_with_headers(context: APIRequestContext, url: str, options: dict[str, Any]) -> APIResponse:
+    """Makes an API request hop by hop, since Playwright would carry the run's headers to wherever a redirect leads."""
+    method = (options.pop("method", None) or "GET").upper()
+    headers = options.pop("headers", None) or {}
+    limit = options.pop("max_redirects", None)
+    for _ in range(1 + (MAX_REDIRECTS if limit is None else limit)):
+        response = _FETCH(context, url, method=method, headers=with_headers(url, headers), max_redirects=0, **options)
+        status, location = response.status, response.headers.get("location")
+        if limit == 0 or status not in REDIRECTS or not location:
+            return response
+        same_origin = origin_of(urljoin(url, location)) == origin_of(url)
+        method, headers, keeps_body = follow_redirect(
+            status, method, headers, same_origin=same_origin, like_playwright=True
+        )
+        url = urljoin(url, location)
+        options.pop("params", None)
+        if not keeps_body:
+            options.update(data=None, form=None, multipart=None)
+    raise Error(f"APIRequestContext.fetch: too many redirects, the last to {url}")
 
 
 @dataclass

@@ -1,16 +1,39 @@
-"""Records what browsers do during a test: where pages go, crashed pages, and the headers that may hold secrets."""
+"""Records what browsers do during a test: where pages go, crashes, and the headers that may hold secrets."""
 
 from __future__ import annotations
 
 import base64
+import functools
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
 from playwright import sync_api as api
 
-from .journal import SETTINGS, record_activity, record_once
+from .internals import driver_has_ended
+from .journal import SETTINGS, record, record_activity
 from .target import origin_of
+
+_browsers: list[api.Browser] = []
+
+
+def watch_browser(browser: api.Browser) -> None:
+    """Watches for a crash of the browser or its driver, which pytest would report as a test's failure."""
+    _browsers.append(browser)
+
+
+def expect_close(browser: api.Browser | None = None) -> None:
+    """Stops watching a browser that is about to be closed on purpose, or all browsers. One that crashed stays."""
+    _browsers[:] = [each for each in _browsers if _is_down(each) or browser not in (None, each)]
+
+
+def any_crashed() -> bool:
+    """Whether a browser has ever crashed. That counts for later tests too, since they share it."""
+    return any(map(_is_down, _browsers))
+
+
+def _is_down(browser: api.Browser) -> bool:
+    return not browser.is_connected() or driver_has_ended(browser)
 
 
 def watch_context(context: api.BrowserContext) -> None:
@@ -26,7 +49,12 @@ def record_headers(headers: Iterable[tuple[str, str]]) -> None:
     """Passes on the headers that the redactor asked for, as they are."""
     for name, value in headers:
         if name.lower() in SETTINGS["secret_headers"]:
-            record_once("HeaderSeen", name=name, value=str(value))
+            _record_header(name, str(value))
+
+
+@functools.cache  # Once for each value keeps the journal small.
+def _record_header(name: str, value: str) -> None:
+    record("HeaderSeen", name=name, value=value)
 
 
 def record_credentials(context_options: Mapping[str, Any]) -> None:
