@@ -13,7 +13,6 @@ from probant_core._claims.claim_context import ClaimContext
 from probant_core._claims.step_runner import StepRunner
 from probant_core._errors import BlockedError
 from probant_core._plan import read_steps
-from probant_core._runtime.run_context import RunContext
 from probant_core._schema.agent import AgentCheck, StepData
 from probant_core._schema.manifest import Mismatch
 from probant_core._steps.actions import Click, Fill, Press, Select
@@ -43,7 +42,6 @@ class BrowserAgentPage:
         control: ControlPage,
         guard: OriginGuard,
         allows: Callable[[str], bool],
-        run: RunContext,
     ) -> None:
         self._check = check
         self._context = context
@@ -52,7 +50,7 @@ class BrowserAgentPage:
         self._control = control
         self._guard = guard
         self._allows = allows
-        self._run = run
+        self._run = context.run
         self._assertions = 0
         self._has_only_navigated = True
 

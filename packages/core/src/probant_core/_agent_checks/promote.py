@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from probant_core._claims.claim_run import ClaimRun
-from probant_core._claims.prepared_claim import prepare_claim
-from probant_core._claims.scheduler import finish_claim_run
 from probant_core._claims.shared_setup import SharedSetup
 from probant_core._errors import UsageError
-from probant_core._plan import Claim, add_claim, read_steps
+from probant_core._plan import add_claim, read_steps
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.agent import AgentCheck, StepData
 from probant_core._schema.manifest import Blocker
 from probant_core._steps import STEPS
+from probant_core._tasks import run_to_end
 from probant_core._verdict.claim import judge_claim
 from probant_core._verdict.verdict import Verdict
 
@@ -23,6 +22,8 @@ _TEXT_FIELDS = ("text", "name", "has_text", "value", "within")
 
 async def promote(check: AgentCheck, steps: Sequence[StepData], setup: SharedSetup, run: RunContext) -> str | None:
     """Writes the claim once it has failed without its actions and passed with them. Otherwise, says why not."""
+    if check.id.lower() in run.config.all_claim_ids:
+        return "the plan already has a claim with its id."
     typed = (str(step[key].get("value", "")) for step in steps for key in ("fill", "select") if key in step)
     if any(run.app.redactor.text(text) != text for text in typed):
         return "it types a secret as it is, which would end up in the plan. Name it in the intent, as ${NAME}."
@@ -88,18 +89,20 @@ async def _objection(check: AgentCheck, steps: Sequence[StepData], setup: Shared
 
 async def _replay(check: AgentCheck, steps: Sequence[StepData], setup: SharedSetup, run: RunContext) -> Verdict:
     """Runs the claim that would be written, as a later run would."""
-    plan = run.config.plan
-    placed = read_steps(steps, check.source)
-    claim = Claim(
-        check.id, check.name, check.source, placed, False, plan.screen, plan.timeout, plan.allow, browser=plan.browser
-    )
-    start = await setup.start_state(run, claim.steps, before=plan.before_each)
+    plan, placed = run.config.plan, read_steps(steps, check.source)
+    start = await setup.start_state(placed, before=plan.before_each)
     if isinstance(start, Blocker):
         return Verdict.blocked(start)
-    claim_run = ClaimRun(prepare_claim(claim, plan, start, trace=False), run)
+    claim_run = ClaimRun(check.id, placed, plan, start, run, before=plan.before_each)
+
+    async def finish() -> Verdict:
+        facts = await claim_run.facts()
+        await setup.expire_ended_sign_ins(claim_run.context, claim_run.steps, facts.observations)
+        claim_run.close()
+        return judge_claim(facts)
+
     try:
         await claim_run.run()
-        return judge_claim(await finish_claim_run(claim_run, setup, run))
     finally:
-        await claim_run.context.stop_commands()
-        claim_run.close()
+        verdict = await run_to_end(finish())
+    return verdict

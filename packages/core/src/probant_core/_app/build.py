@@ -1,10 +1,15 @@
 """Finds out which commit the app runs, and compares it with the expected one."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from probant_core._app.reply import Reply
 from probant_core._schema.manifest import Build
+
+if TYPE_CHECKING:  # It loads httpx, and a run checks --preview-commit here before it launches the browser.
+    from probant_core._app.reply import Reply
 
 PAGE_LIMIT = 512 * 1024
 

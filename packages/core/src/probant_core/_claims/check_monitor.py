@@ -10,7 +10,6 @@ from typing import Any
 from probant_core._claims.claim_context import ClaimContext
 from probant_core._errors import BlockedError
 from probant_core._internal_errors import blocker_for
-from probant_core._runtime.run_context import RunContext
 from probant_core._schema.base import tail
 from probant_core._schema.check_facts import Observations
 from probant_core._schema.manifest import Blocker
@@ -30,12 +29,11 @@ _LOG_LAG = 0.05
 class CheckMonitor:
     """Ends a check's steps early if the app exits or the browser crashes. Claims and agent checks both use it."""
 
-    def __init__(self, context: ClaimContext, run: RunContext) -> None:
+    def __init__(self, context: ClaimContext) -> None:
         self.step_failure: StepFailedError | None = None
         """What the steps ended with, if one failed."""
         self._context = context
-        self._run = run
-        self._target = run.app.target
+        self._target = context.run.app.target
         self._began = time.monotonic()
         self._ended: float | None = None
         self._log_mark = 0
@@ -54,7 +52,7 @@ class CheckMonitor:
         try:
             await self._run_until_exit_or_crash(steps)
         except asyncio.CancelledError:
-            self._interruption = self._run.stop_reason()
+            self._interruption = self._context.run.deadline.stop_reason()
             raise
         finally:
             self._ended = time.monotonic()
@@ -62,7 +60,7 @@ class CheckMonitor:
     async def finish(self) -> Observations:
         """The final observations. If a step has failed or there is a fault, it first finds out more about why."""
         if self._ended is None:  # It was cancelled before its first step.
-            self._interruption = self._run.stop_reason()
+            self._interruption = self._context.run.deadline.stop_reason()
             self._began, self._log_mark = time.monotonic(), self._target.log.mark()
         if self._outage is None and (self.step_failure or self._context.has_fault()):
             details = (session.recorder.collect_error_details() for session in self._context.sessions)
@@ -72,7 +70,7 @@ class CheckMonitor:
 
     def observations(self) -> Observations:
         """What has been seen so far. Requests are copied, since the page may still be changing them."""
-        context, config = self._context, self._run.app.config
+        context, config = self._context, self._context.run.app.config
         recorders = [session.recorder for session in context.sessions]
         url = context.open_session.url if context.open_session else None
         log = self._target.log.since(self._log_mark) or (self._app_exit.log if self._app_exit else "")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from probant_core import _process
@@ -13,7 +13,7 @@ from probant_core._app.cookies import CookieJar
 from probant_core._app.http import send
 from probant_core._app.reply import NoAnswer
 from probant_core._browser.session_options import ClaimState, ContextOptions
-from probant_core._claims.prepared_claim import CheckSettings, StartState
+from probant_core._plan import Claim, Plan
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.manifest import Mismatch, Transcript
 from probant_core._schema.sign_in import Cookie, SignIn
@@ -25,6 +25,17 @@ from probant_core._verdict.settling import WaitOptions
 if TYPE_CHECKING:
     from probant_core._browser.chromium.browser import Chromium
     from probant_core._browser.user_session import UserSession
+
+
+@dataclass(frozen=True)
+class StartState:
+    """What the setup and the sign-ins hand to a check."""
+
+    sign_in: SignIn
+    """For the first browser context."""
+    users: Mapping[str, SignIn] = field(default_factory=dict)
+    """For each named user that the check switches to."""
+    captured: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -41,8 +52,15 @@ class User:
 class ClaimContext:
     """The `StepContext` of one claim or agent check. It keeps what the steps leave behind."""
 
-    def __init__(self, settings: CheckSettings, start: StartState, run: RunContext) -> None:
+    def __init__(
+        self, check_id: str, settings: Claim | Plan, start: StartState, run: RunContext, *, trace: bool, will_mock: bool
+    ) -> None:
+        self.check_id = check_id
         self.settings = settings
+        """Where the screen, the timeout, `allow` and the browser's settings come from."""
+        self.start = start
+        self.run = run
+        self.is_traced = trace
         self.root = run.config.plan.root
         self.last_output: str | None = None
         self.last_response: HttpResponse | None = None
@@ -58,7 +76,7 @@ class ClaimContext:
         self._state = ClaimState(lambda: self.step, self.has_fault, run.app.redactor.add_header, settings.allow)
         self.frames = self._state.frames
         self.crashed = self._state.crashed
-        self._start = start
+        self._will_mock = will_mock
         self._app = run.app
         self._address = run.app.config.address
         self._unique = run.unique_values.new()
@@ -85,7 +103,7 @@ class ClaimContext:
 
     async def switch_user(self, user: str) -> None:
         await self.settle()
-        sign_in = self._start.users[user]
+        sign_in = self.start.users[user]
         self._user = self.users.setdefault(user, User(sign_in, sign_in.cookies))
 
     async def pause(self, seconds: float) -> None:
@@ -182,6 +200,11 @@ class ClaimContext:
         """Every user's browser session that is open."""
         return [user.session for user in self.users.values() if user.session]
 
+    @property
+    def shown_session(self) -> UserSession | None:
+        """The browser session whose page stands for the check: the current user's, or else the first that is open."""
+        return self.open_session or next(iter(self.sessions), None)
+
     async def ensure_session(self) -> UserSession:
         """Opens the current user's browser session, unless it is open."""
         user = self._user
@@ -194,8 +217,8 @@ class ClaimContext:
                 sign_in=replace(user.began_with, cookies=user.cookies),
                 origin=self._app.config.origin,
                 headers=self._app.config.browser_headers,
-                will_mock=self.settings.mocks_requests,
-                trace=self.settings.trace,
+                will_mock=self._will_mock,
+                trace=self.is_traced,
             )
             self._chromium = await self._app.browser.get()
             user.session = await UserSession.open(self._chromium, options, self._state)
@@ -207,11 +230,6 @@ class ClaimContext:
         for cookie in cookies:
             self._app.redactor.add_cookie(cookie["value"])
         return cookies
-
-    async def read_sign_in(self) -> SignIn:
-        """The cookies and storage that the steps have left the first user with."""
-        user = self.users[None]
-        return await user.session.read_sign_in() if user.session else replace(user.began_with, cookies=user.cookies)
 
     def has_fault(self) -> bool:
         """Whether a fault has already decided the check."""
@@ -238,11 +256,6 @@ class ClaimContext:
             await self.close()
             self._user.session = self._chromium = None
             self.crashed.clear()
-
-    async def stop_commands(self) -> None:
-        """Ends what the check's commands left running."""
-        await asyncio.gather(*(child.stop() for child in self.children))
-        self.children.clear()
 
     async def close(self) -> None:
         """Closes the browser sessions, once their cookies are known as secrets."""

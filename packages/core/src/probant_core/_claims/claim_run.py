@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from probant_core._claims.check_monitor import CheckMonitor
-from probant_core._claims.claim_context import ClaimContext
+from probant_core._claims.claim_context import ClaimContext, StartState
 from probant_core._claims.collectors.collector import Collector
-from probant_core._claims.prepared_claim import PreparedClaim
 from probant_core._claims.step_runner import StepRunner
+from probant_core._plan import Claim, Plan
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.check_facts import ClaimFacts, StepFacts
 from probant_core._schema.manifest import Mismatch
+from probant_core._steps.base import PlacedStep
 from probant_core._verdict.mismatch import StepFailedError
 
 
@@ -22,12 +23,24 @@ class ClaimRun:
     Call `run`, then `facts` however that ended, and last `close`.
     """
 
-    def __init__(self, claim: PreparedClaim, run: RunContext) -> None:
-        self.claim = claim
-        self.context = ClaimContext(claim.settings, claim.start, run)
-        self._background = run.background
-        self._monitor = CheckMonitor(self.context, run)
-        self._steps = StepRunner(self.context, [each.step for each in claim.steps], self._before_action)
+    def __init__(
+        self,
+        check_id: str,
+        steps: Sequence[PlacedStep],
+        settings: Claim | Plan,
+        start: StartState,
+        run: RunContext,
+        *,
+        before: Sequence[PlacedStep] = (),
+    ) -> None:
+        """`before` is the plan's `before_each`, which a setup or a sign-in does without."""
+        self._placed = [*before, *steps]
+        self._before_count = len(before)
+        self.steps = [placed.step for placed in self._placed]
+        trace, will_mock = run.config.options.trace, any(step.mocks_requests for step in self.steps)
+        self.context = ClaimContext(check_id, settings, start, run, trace=trace, will_mock=will_mock)
+        self._monitor = CheckMonitor(self.context)
+        self._step_runner = StepRunner(self.context, self.steps, self._before_action)
         self._collectors: Sequence[Collector] = ()
         self._opening: asyncio.Task[object] | None = None
         self._started: dict[int, float] = {}
@@ -37,9 +50,8 @@ class ClaimRun:
 
     def open_ahead(self) -> None:
         """Starts to open the claim's browser session before its turn, if its first user will need one."""
-        steps = (each.step for each in self.claim.steps)
-        first = next((step for step in steps if step.uses_page or step.switches_to), None)
-        if first is not None and first.uses_page and self._opening is None:
+        first = next((step for step in self.steps if step.uses_page or step.switches_to), None)
+        if first is not None and first.uses_page:
             self._opening = asyncio.create_task(self.context.ensure_session())
 
     async def run(self, collectors: Sequence[Collector] = (), *, after_crash: bool = False) -> None:
@@ -49,40 +61,41 @@ class ClaimRun:
         await self._monitor.run(self._run_steps())
 
     async def facts(self) -> ClaimFacts:
-        """What the run saw, as far as it got."""
+        """What the run saw, as far as it got. What its commands left running is ended first."""
+        await asyncio.gather(*(child.stop() for child in self.context.children))
         observations = await self._monitor.finish()
         was_cut_short = not self._finished or observations.outage or observations.interruption
         completed = len(self._started) - 1 if was_cut_short else len(self._started)
         steps = tuple(
             StepFacts(
-                number=each.number,
-                phase=each.phase,
-                kind=each.step.key,
-                text=each.step.describe(),
-                source=each.source,
+                number=index + 1 if index < self._before_count else index + 1 - self._before_count,
+                phase="before_each" if index < self._before_count else "claim",
+                kind=placed.step.key,
+                text=placed.step.describe(),
+                source=placed.source,
                 started=self._started.get(index),
                 ended=self._ended.get(index),
                 completed=index < completed,
                 mismatch=self._mismatches.get(index),
                 transcript=self.context.transcripts.get(index),
-                seen_briefly=index in self._steps.seen_briefly,
+                seen_briefly=index in self._step_runner.seen_briefly,
             )
-            for index, each in enumerate(self.claim.steps)
+            for index, placed in enumerate(self._placed)
         )
-        return ClaimFacts(steps, observations, tuple(self._steps.action_times))
+        return ClaimFacts(steps, observations, tuple(self._step_runner.action_times))
 
     def close(self) -> None:
         """Closes its browser sessions, in the background."""
-        self._background.start(self._close())
+        self.context.run.background.start(self._close())
 
     async def _run_steps(self) -> None:
         """Raises `StepFailedError` if any step fails."""
         try:
             for collector in self._collectors:
                 await collector.before_first_step()
-            for index in range(len(self.claim.steps)):
+            for index in range(len(self.steps)):
                 await self._run_step(index)
-            await self._steps.wait_for_late_faults()
+            await self._step_runner.wait_for_late_faults()
             for collector in self._collectors:
                 await collector.after_last_step()
         except StepFailedError as failure:
@@ -99,7 +112,7 @@ class ClaimRun:
         self.context.step = index
         self._started[index] = time.monotonic()
         try:
-            await self._steps.run(index)
+            await self._step_runner.run(index)
         finally:
             self._ended[index] = time.monotonic()
         for collector in self._collectors:

@@ -1,81 +1,149 @@
-"""The `CheckRunner` for the plan's claims."""
+"""The `CheckRunner` for the plan's claims. It decides when each runs and how often, and has each run judged."""
 
 from contextlib import AsyncExitStack
+from dataclasses import dataclass, field, replace
 
-from probant_core._claims.claim_result import claim_result
-from probant_core._claims.scheduler import Scheduler
+from probant_core._claims.check_monitor import BROWSER_CRASHED
+from probant_core._claims.claim_context import StartState
+from probant_core._claims.claim_run import ClaimRun
+from probant_core._claims.collectors.frames import FrameCollector, Frames
+from probant_core._claims.collectors.screenshots import ScreenshotCollector
+from probant_core._claims.pooled_runner import PooledRunner
+from probant_core._claims.results import check_result, claim_detail
 from probant_core._claims.shared_setup import SharedSetup
-from probant_core._config.run_config import RunConfig
 from probant_core._plan import Claim
-from probant_core._plan.needs import all_steps, needs_app
-from probant_core._runtime.results import RunnerResults
+from probant_core._plan.needs import all_steps, needs_app, needs_setup
+from probant_core._runtime.check_runner import RunnerResults
 from probant_core._runtime.run_context import RunContext
-from probant_core._schema.manifest import Blocker, CheckResult
-from probant_core._schema.progress import CheckFinished, ChecksFound, Listener
+from probant_core._schema.check_facts import ClaimFacts
+from probant_core._schema.manifest import Blocker
+from probant_core._schema.progress import ChecksFound, CheckStarted
+from probant_core._tasks import run_to_end
+from probant_core._verdict.claim import judge_claim, judge_repeats
 from probant_core._verdict.verdict import Verdict
 from probant_core._visual import ClaimScreenshots
 
 
-class ClaimsRunner:
-    """Has the scheduler run the selected claims, and accounts for all the others."""
+@dataclass
+class _Repeats:
+    """The runs of one claim so far. The facts and the frames are of the first that did not pass, or else the last."""
 
-    def __init__(self, config: RunConfig, setup: SharedSetup, emit: Listener) -> None:
-        self._config = config
-        self._setup = setup
-        self._emit = emit
-        self._results: dict[str, CheckResult] = {}
-        self._screenshots: dict[str, ClaimScreenshots] = {}
+    left: int
+    verdicts: list[Verdict] = field(default_factory=list)
+    duration_ms: int = 0
+    facts: ClaimFacts | None = None
+    frames: Frames = field(default_factory=Frames)
 
     @property
-    def has_work(self) -> bool:
-        return bool(self._waiting())
+    def all_passed(self) -> bool:
+        return all(verdict.status == "passed" for verdict in self.verdicts)
+
+    def add(self, verdict: Verdict, facts: ClaimFacts | None = None, frames: Frames | None = None) -> None:
+        if self.all_passed:
+            self.facts, self.frames = facts, frames or Frames()
+        self.verdicts.append(verdict)
+        self.duration_ms += facts.observations.duration_ms if facts else 0
+        self.left = 0 if verdict.status == "blocked" else self.left - 1
+
+
+class ClaimsRunner(PooledRunner[Claim]):
+    """Runs the selected claims. While one runs, it opens the browser session of the next."""
+
+    def __init__(self, setup: SharedSetup, run: RunContext) -> None:
+        super().__init__(run.config.plan.claims, run.config.claims, setup, run)
+        self._plan = run.config.plan
+        self._screenshots: dict[str, ClaimScreenshots] = {}
+        self._opened_ahead: dict[str, ClaimRun] = {}
+        self._browser_has_crashed = False
+        for claim in run.config.claims:
+            if not claim.steps:
+                self._skip(claim, "It has no steps.")
 
     async def prepare(self, stack: AsyncExitStack) -> None:
-        self._emit(ChecksFound(len(self._waiting())))
+        self._run.emit(ChecksFound(len(self._waiting())))
 
-    def ids(self) -> list[str]:
-        return [claim.id for claim in self._config.plan.claims]
-
-    async def block(self, blocker: Blocker) -> None:
-        for claim in self._waiting():
-            # A command may well call the app that the plan starts, but has no reason to call one that it does not.
-            if self._config.app.start is not None or needs_app(all_steps(self._config.plan, claim)):
-                self._record(_blocked(claim, blocker), None)
-
-    async def run(self, run: RunContext) -> None:
-        await Scheduler(self._waiting(), self._setup, run, self._emit).run(self._record)
+    async def run(self) -> None:
+        claims = self._waiting()
+        wants_setup = self._plan.setup and any(needs_setup(self._plan, fresh=claim.fresh) for claim in claims)
+        if wants_setup and claims[0].fresh:  # The setup comes before every claim, also one that does not ask.
+            await self._setup.run_setup()
+        try:
+            await super().run()
+        finally:
+            for claim_run in self._opened_ahead.values():
+                claim_run.close()
 
     def results(self, stopped: Blocker) -> RunnerResults:
-        selected = {claim.id for claim in self._config.claims}
-        checks = list(self._setup.failures)
-        for claim in self._config.plan.claims:
-            if claim.id in selected and claim.steps:
-                checks.append(self._results.get(claim.id) or _blocked(claim, stopped))
-            elif claim.id in self._config.listed_ids:
-                checks.append(_not_tested(claim, selected=claim.id in selected))
-        return RunnerResults(checks, screenshots=self._screenshots)
+        return replace(super().results(stopped), screenshots=self._screenshots)
 
-    def _waiting(self) -> list[Claim]:
-        return [claim for claim in self._config.claims if claim.steps and claim.id not in self._results]
+    def _needs_app(self, check: Claim) -> bool:
+        # A command may well call the app that the plan starts, but has no reason to call one that it does not.
+        return self._run.config.app.start is not None or needs_app(all_steps(self._plan, check))
 
-    def _record(self, result: CheckResult, screenshots: ClaimScreenshots | None) -> None:
-        self._results[result.id] = result
-        if screenshots:
-            self._screenshots[result.id] = screenshots
-        self._emit(CheckFinished(result.id, result.status, result.duration_ms))
+    async def _run_check(self, check: Claim) -> None:
+        times = self._run.config.options.repeat
+        repeats = _Repeats(times)
+        try:
+            while repeats.left:
+                await self._run_once(check, repeats)
+        finally:
+            if repeats.verdicts:
+                if repeats.left:
+                    repeats.add(Verdict.blocked(self._run.deadline.stop_reason()))
+                verdict, facts, frames = judge_repeats(repeats.verdicts, times), repeats.facts, repeats.frames
+                overlapped = check.id in self._overlapped
+                detail = claim_detail(facts, verdict, frames, overlapped=overlapped) if facts else None
+                self._record(check_result(check, verdict, detail, frames.main, repeats.duration_ms))
 
+    async def _run_once(self, claim: Claim, repeats: _Repeats) -> None:
+        start = await self._setup.start_state(claim.steps, before=self._plan.before_each, fresh=claim.fresh)
+        if isinstance(start, Blocker):
+            repeats.add(Verdict.blocked(start))
+            return
+        claim_run = self._claim_run(claim, start)
+        frames = FrameCollector(claim_run.context)
+        screenshots = None
+        if not repeats.verdicts:
+            self._run.emit(CheckStarted(claim.id))
+            if self._run.config.takes_screenshots:
+                screenshots = ScreenshotCollector(claim_run.context, claim_run.steps, claim.mask)
+        is_last = repeats.left == 1
+        if not is_last:
+            self._open_ahead(claim)
+        elif self._queue:
+            self._open_ahead(self._queue[0])
+        self._note_running(claim)
 
-def _blocked(claim: Claim, blocker: Blocker) -> CheckResult:
-    return claim_result(claim.id, claim.says, claim.source, Verdict.blocked(blocker))
+        async def finish() -> None:
+            facts = await claim_run.facts()
+            await self._setup.expire_ended_sign_ins(claim_run.context, claim_run.steps, facts.observations)
+            self._browser_has_crashed |= facts.observations.outage == BROWSER_CRASHED
+            verdict = judge_claim(facts)
+            passed = verdict.status == "passed"
+            if screenshots:
+                self._screenshots[claim.id] = await screenshots.collect(passed=passed)
+            # Of many repeats, only the one that the report shows keeps its evidence.
+            is_shown = repeats.all_passed and (is_last or not passed)
+            repeats.add(verdict, facts, await frames.collect(facts, passed=passed) if is_shown else None)
+            claim_run.close()
 
+        try:
+            collectors = [frames, screenshots] if screenshots else [frames]
+            await claim_run.run(collectors, after_crash=self._browser_has_crashed)
+        finally:
+            await run_to_end(finish())
 
-def _not_tested(claim: Claim, *, selected: bool) -> CheckResult:
-    return CheckResult(
-        id=claim.id,
-        kind="claim",
-        name=claim.says,
-        status="not_tested",
-        reason="It has no steps." if selected else "It was not selected.",
-        selected=selected,
-        source=claim.source,
-    )
+    def _open_ahead(self, claim: Claim) -> None:
+        start = self._setup.start_state_if_ready(self._plan.before_each + claim.steps, fresh=claim.fresh)
+        if start and claim.id not in self._opened_ahead:
+            self._opened_ahead[claim.id] = self._claim_run(claim, start)
+
+    def _claim_run(self, claim: Claim, start: StartState) -> ClaimRun:
+        """The run that was opened ahead for this claim, unless its sign-in has been made again since."""
+        if claim_run := self._opened_ahead.pop(claim.id, None):
+            if claim_run.context.start == start:
+                return claim_run
+            claim_run.close()
+        claim_run = ClaimRun(claim.id, claim.steps, claim, start, self._run, before=self._plan.before_each)
+        claim_run.open_ahead()
+        return claim_run

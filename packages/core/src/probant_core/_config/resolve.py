@@ -39,9 +39,9 @@ def _resolve(whole: Plan, plan: Plan, options: RunOptions, selection: Selection,
     _check_options(options)
     listed_ids = _listed_ids(plan, options, selection)
     claims = tuple(claim for claim in plan.claims if claim.id in listed_ids and selection.includes(claim.id))
-    has_agent_checks = any(check.id in listed_ids and selection.includes(check.id) for check in plan.checks)
+    agent_checks = tuple(check for check in plan.checks if check.id in listed_ids and selection.includes(check.id))
     needs = needs_of(plan, claims)
-    needs_url = needs.url or has_agent_checks or plan.suite is not None
+    needs_url = needs.url or bool(agent_checks) or plan.suite is not None
     starts_app = plan.start is not None and any(claim.steps for claim in claims)
     environment = app.environment if app else environment_for(plan)
     if app is None and (needs_url or needs.browser or starts_app):
@@ -58,9 +58,10 @@ def _resolve(whole: Plan, plan: Plan, options: RunOptions, selection: Selection,
         app=app,
         selection=selection,
         claims=claims,
+        agent_checks=agent_checks,
         listed_ids=listed_ids,
         all_claim_ids=frozenset(claim.id.lower() for claim in whole.claims),
-        needs_browser=needs.browser or (has_agent_checks and options.verifies),
+        needs_browser=needs.browser or (bool(agent_checks) and options.verifies),
         secret_names=secret_names(whole, plan.checks),
     )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from probant_core._app.config import AppConfig
 from probant_core._config.selection import Selection, runs_folder
 from probant_core._plan import Claim, Plan
+from probant_core._schema.agent import AgentCheck
 from probant_core._schema.options import RunOptions
 
 
@@ -31,6 +32,8 @@ class RunConfig:
     selection: Selection
     claims: tuple[Claim, ...]
     """The claims that are selected, and in this shard."""
+    agent_checks: tuple[AgentCheck, ...]
+    """The agent checks that are, likewise."""
     listed_ids: frozenset[str]
     """Of the claims and agent checks that the manifest lists: all of them, unless this is a shard."""
     all_claim_ids: frozenset[str]

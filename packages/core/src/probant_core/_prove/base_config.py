@@ -14,7 +14,7 @@ from probant_core._config.selection import Selection
 from probant_core._errors import UsageError
 from probant_core._git.clone import without_git_pointers
 from probant_core._plan import Claim, Plan
-from probant_core._plan.needs import all_steps, needs_app, needs_of, runs_command, users_of
+from probant_core._plan.needs import all_steps, needs_app, runs_command, users_of
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::")
@@ -113,7 +113,7 @@ def _base_config(head: RunConfig, claims: tuple[Claim, ...], app: AppConfig, *, 
         app=replace(app, wait=0, preview_commit=None),
         selection=replace(head.selection, ids=ids) if suite else Selection(),
         claims=claims,
-        needs_browser=needs_of(head.plan, claims).browser,
+        agent_checks=(),
     )
 
 

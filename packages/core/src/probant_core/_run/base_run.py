@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from dataclasses import replace
 
 from probant_core import _git
 from probant_core._config.run_config import RunConfig
@@ -13,11 +12,12 @@ from probant_core._plan import Claim, plan_at
 from probant_core._prove.base_checkout import checked_out
 from probant_core._prove.base_config import base_address, config_at_url, config_in_checkout, why_not_on_base
 from probant_core._prove.base_preparation import require_head_stopped, run_prepare_command
-from probant_core._prove.base_results import BaseComparison, BaseFindings, compare_results
+from probant_core._prove.base_results import base_result, unfair_comparison, went_to_head, with_prepare_remedy
 from probant_core._run.execution import Execution
-from probant_core._run.run_services import RunServices
-from probant_core._runtime.results import ExecutionResults
-from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._runtime.app_session import AppSession
+from probant_core._runtime.check_runner import RunnerResults
+from probant_core._runtime.run_context import RunContext
+from probant_core._schema.manifest import Against, BaseResult, Blocker, CheckResult, TargetInfo
 from probant_core._schema.progress import Notice, Progress
 from probant_core._verdict.outcome import as_blocker
 
@@ -25,13 +25,12 @@ from probant_core._verdict.outcome import as_blocker
 class BaseRun:
     """The base's side of a run. Its evidence goes to a spool of its own, from which the report takes a little."""
 
-    def __init__(self, head: RunConfig, services: RunServices, spool: Spool) -> None:
+    def __init__(self, head: RunContext, spool: Spool) -> None:
         """Raises `UsageError` if there can be no fair comparison."""
         self._head = head
-        self._services = services
         self._spool = spool
-        self._address = base_address(head)
-        self._ref = None if self._address else (head.options.against or "").strip()
+        self._address = base_address(head.config)
+        self._ref = None if self._address else (head.config.options.against or "").strip()
         self._commit: str | None = None
         self._new_claims: set[str] = set()
         self._skipped: dict[str, str] = {}
@@ -43,7 +42,7 @@ class BaseRun:
         """Finds the base's commit, before any time is spent on the head. Raises `UsageError`."""
         if self._ref is None:
             return
-        plan = self._head.plan
+        plan = self._head.config.plan
         self._commit = await _git.merge_base(plan.root, self._ref)
         with suppress(UsageError):  # Only the head's plan is run, so the base's need not load.
             self._new_claims = set(changed_claims(await plan_at(self._commit, plan), plan))
@@ -53,10 +52,10 @@ class BaseRun:
         judged = [check for check in head_checks if check.status in ("passed", "failed")]
         judged_claims = {check.id for check in judged if check.kind == "claim"}
         claims = []
-        for claim in self._head.claims:
+        for claim in self._head.config.claims:
             if claim.id not in judged_claims:
                 continue
-            if reason := why_not_on_base(claim, self._head, self._address):
+            if reason := why_not_on_base(claim, self._head.config, self._address):
                 self._skipped[claim.id] = reason
             else:
                 claims.append(claim)
@@ -68,41 +67,65 @@ class BaseRun:
             self._blocker = as_blocker(error)
         except UsageError as error:
             self._blocker = Blocker(cause="not_run", reason=str(error), remedy="Run it again once that is fixed.")
-        self._ended_in_time = self._services.deadline.stopped is None
+        self._ended_in_time = self._head.deadline.stopped is None
 
-    def compare_with(self, head: ExecutionResults, head_spool: Spool) -> BaseComparison:
-        """Sets what is known of the base, however far it got, beside the head's results."""
-        results = self._execution.results() if self._execution else None
-        stopped = None if self._ended_in_time else self._services.deadline.stop_reason()
-        findings = BaseFindings(
-            ref=self._ref,
-            commit=self._commit,
-            address=self._address,
-            results=results,
-            blocker=self._blocker or (results.unreachable if results else None) or stopped,
-            spool=self._spool,
-            skipped=self._skipped,
-            new_claims=self._new_claims,
-        )
-        return compare_results(self._head, head, findings, head_spool, self._services.redactor)
+    def results(self) -> RunnerResults:
+        """What the base's checks have found so far."""
+        return self._execution.results() if self._execution else RunnerResults(())
+
+    def compare_with(
+        self, head_checks: Sequence[CheckResult], head_target: TargetInfo | None
+    ) -> tuple[Against, dict[str, BaseResult]]:
+        """What the manifest says of the base, however far it got, and its result for each of the head's checks.
+
+        The base's frames and logs are copied to the head's spool.
+        """
+        head, address, checks = self._head, self._address, self.results().checks
+        stopped = None if self._ended_in_time else head.deadline.stop_reason()
+        unfair = unfair_comparison(checks, head_target, self._execution.target if self._execution else None)
+        blocker = unfair or with_prepare_remedy(self._blocker or stopped, head.config.plan)
+        base_checks = {check.id: check for check in checks if check.selected and not unfair}
+        for entry in self._spool.files():
+            if entry.check_id is None:
+                head.spool.adopt(None, f"base-{entry.path.rpartition('/')[2]}", entry)
+
+        def result_for(check: CheckResult) -> BaseResult:
+            on_base, new = base_checks.get(check.id), check.id in self._new_claims
+            if on_base and address and went_to_head(on_base, head.config.app.address, address):
+                return BaseResult(status="blocked", reason="It went to the head's address.", new=new)
+            if on_base:
+                return base_result(on_base, self._spool, head.spool, head.app.redactor, new=new)
+            if check.id in self._skipped:
+                return BaseResult(status="not_tested", reason=self._skipped[check.id], new=new)
+            if check.status in ("passed", "failed") and blocker:
+                return BaseResult(status="blocked", reason=blocker.reason, new=new)
+            return BaseResult(status="not_tested", reason="It was not run on the base.", new=new)
+
+        kinds = ("claim", "test") if address else ("claim",)
+        results = {c.id: result_for(c) for c in head_checks if c.kind in kinds and c.selected and c.setup is None}
+        return Against(ref=self._ref, commit=self._commit, url=address and address.base, blocker=blocker), results
 
     async def _run(self, claims: tuple[Claim, ...], *, suite: bool) -> None:
         async with AsyncExitStack() as stack:
             if self._address:
-                self._services.emit(Notice(f"Running the checks on the base, {self._address.base}"))
-                config = config_at_url(self._head, claims, self._address, suite=suite)
+                self._head.emit(Notice(f"Running the checks on the base, {self._address.base}"))
+                config = config_at_url(self._head.config, claims, self._address, suite=suite)
             else:
                 config = await self._check_out(claims, stack)
-            self._execution = Execution(config, replace(self._services, emit=self._emit_notices), self._spool)
-            await self._execution.run()
+            app = AppSession(config.app, self._head.app.browser, self._head.app.redactor)
+            self._execution = Execution(RunContext(config, app, self._spool, self._head.deadline, self._emit_notices))
+            try:
+                await self._execution.run()
+            finally:
+                self._blocker = app.blocker
 
     async def _check_out(self, claims: tuple[Claim, ...], stack: AsyncExitStack) -> RunConfig:
-        head = self._head
+        head = self._head.config
         assert self._commit is not None
         if (repository := _git.repository_root(head.plan.root)) is None:
             raise BlockedError("no_checkout", "The project is in no git checkout.", "Give --against the base's URL.")
         await require_head_stopped(head.app)
-        self._services.emit(Notice(f"Running the claims on the base, commit {self._commit:.7}"))
+        self._head.emit(Notice(f"Running the claims on the base, commit {self._commit:.7}"))
         checkout = await stack.enter_async_context(checked_out(repository, self._commit))
         config = config_in_checkout(head, claims, repository, checkout)
         if not config.app.root.is_dir():
@@ -116,4 +139,4 @@ class BaseRun:
     def _emit_notices(self, event: Progress) -> None:
         """Passes on only notices, since the caller counts the head's checks."""
         if isinstance(event, Notice):
-            self._services.emit(Notice(f"Base: {event.text}"))
+            self._head.emit(Notice(f"Base: {event.text}"))

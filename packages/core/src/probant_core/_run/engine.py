@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import TYPE_CHECKING, Self
 
 from probant_core import _git
@@ -15,19 +15,17 @@ from probant_core._config.secrets import add_secrets, secret_names
 from probant_core._evidence import Spool
 from probant_core._plan import plan_or_defaults
 from probant_core._redaction import Redactor
-from probant_core._run.deadline import Deadline
-from probant_core._run.pipeline import run_pipeline
-from probant_core._run.progress import notifier, safe_listener
-from probant_core._run.run_services import RunServices
+from probant_core._run.progress import safe_listener
 from probant_core._runtime.browser_provider import BrowserProvider
-from probant_core._saved.run import Run
+from probant_core._runtime.deadline import Deadline
 from probant_core._schema.options import RunOptions
-from probant_core._schema.progress import Listener
+from probant_core._schema.progress import Listener, Notice
 
 if TYPE_CHECKING:
     from probant_core._browser.chromium.launch import Launcher
     from probant_core._run.open_check import OpenCheck
     from probant_core._runtime.app_session import AppSession
+    from probant_core._saved.run import Run
     from probant_core.ports import ModelLoop
 
 
@@ -64,26 +62,19 @@ class Engine:
         """
         emit = safe_listener(on_progress)
         config = await resolve_run(options, app.config if app else None)
-        return await run_pipeline(config, self._services(config, emit, stop or asyncio.Event(), app), app=app)
+        return await self._run(config, stop or asyncio.Event(), emit, app=app)
 
     @asynccontextmanager
     async def open_app(self, options: RunOptions, *, on_progress: Listener | None = None) -> AsyncIterator[AppSession]:
         """Starts or reaches the plan's app, and keeps it for the runs within the block. Raises `UsageError`."""
-        from probant_core._runtime.app_session import open_app_session
+        from probant_core._runtime.app_session import AppSession
 
-        plan = plan_or_defaults(options.cwd, options.plan)
-        app = resolve_app_alone(plan, options)
-        redactor = Redactor()
-        add_secrets(redactor, secret_names(plan), app, options)
-        notify = notifier(safe_listener(on_progress), redactor)
-        browser = BrowserProvider(self._get_launcher, headed=options.headed, notify=notify)
-        commit = _git.expected_commit(await _git.read_checkout(app.root), app.environment)
-        with Spool() as spool:
-            log_file, _ = spool.reserve(None, "app.log", "log")
-            async with open_app_session(
-                app, browser, redactor, log_file=log_file, expected_commit=commit, notify=notify
-            ) as session:
-                yield session
+        emit, plan = safe_listener(on_progress), plan_or_defaults(options.cwd, options.plan)
+        app = AppSession(resolve_app_alone(plan, options), self._browser(options, emit), Redactor())
+        add_secrets(app.redactor, secret_names(plan), app.config, options)
+        async with AsyncExitStack() as stack:
+            await app.open(stack, stack.enter_context(Spool()), await _git.read_checkout(plan.root), emit)
+            yield app
 
     def open_check(
         self,
@@ -100,22 +91,36 @@ class Engine:
         from probant_core._run.open_check import OpenCheck, agent_check_from
 
         config = resolve_single_check(options, agent_check_from(check_id, intent, pass_condition, path, observe_only))
+        guide = _plugins.agent_backend().tool_guide()
+        return OpenCheck(lambda loop, stop: self._run(config, stop, safe_listener(None), model_loop=loop), guide)
 
-        async def run(model_loop: ModelLoop, stop: asyncio.Event) -> Run:
-            services = self._services(config, safe_listener(None), stop, None)
-            return await run_pipeline(config, services, model_loop=model_loop)
+    async def _run(
+        self,
+        config: RunConfig,
+        stop: asyncio.Event,
+        emit: Listener,
+        app: AppSession | None = None,
+        model_loop: ModelLoop | None = None,
+    ) -> Run:
+        deadline = Deadline(config.options.timeout, stop)
+        browser = app.browser if app else self._browser(config.options, emit)
+        try:
+            if config.needs_browser:
+                await browser.launch_ahead()
+        except asyncio.CancelledError as error:  # It is put off until the pipeline, which writes the run folder.
+            task = asyncio.current_task()
+            assert task is not None
+            task.uncancel()
+            task.cancel(*error.args)
+        # The rest of the engine is imported only now, while the browser starts.
+        from probant_core._run.pipeline import run_pipeline
+        from probant_core._runtime.app_session import AppSession
 
-        return OpenCheck(run, _plugins.agent_backend().tool_guide())
+        app = app or AppSession(config.app, browser, Redactor())
+        return await run_pipeline(config, app, deadline, emit, model_loop)
 
-    def _services(self, config: RunConfig, emit: Listener, stop: asyncio.Event, app: AppSession | None) -> RunServices:
-        options = config.options
-        if app:
-            redactor, browser = app.redactor, app.browser
-        else:
-            redactor = Redactor()
-            browser = BrowserProvider(self._get_launcher, headed=options.headed, notify=notifier(emit, redactor))
-        add_secrets(redactor, config.secret_names, config.app, options)
-        return RunServices(browser=browser, redactor=redactor, deadline=Deadline(options.timeout, stop), emit=emit)
+    def _browser(self, options: RunOptions, emit: Listener) -> BrowserProvider:
+        return BrowserProvider(self._get_launcher, headed=options.headed, notify=lambda text: emit(Notice(text)))
 
     def _get_launcher(self) -> Launcher:
         from probant_core._browser.chromium.launch import Launcher

@@ -2,11 +2,9 @@
 
 import inspect
 import logging
-from collections.abc import Callable
 
 from probant_core._errors import UsageError
-from probant_core._redaction import Redactor
-from probant_core._schema.progress import Listener, Notice, Progress
+from probant_core._schema.progress import Listener, Progress
 
 
 def safe_listener(on_progress: Listener | None) -> Listener:
@@ -27,8 +25,3 @@ def safe_listener(on_progress: Listener | None) -> Listener:
             logged = True
 
     return emit
-
-
-def notifier(emit: Listener, redactor: Redactor) -> Callable[[str], None]:
-    """A function that emits a text as a `Notice`, with its secrets hidden."""
-    return lambda text: emit(Notice(redactor.text(text)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,12 @@ if TYPE_CHECKING:
     from probant_core._browser.chromium.browser import Chromium
     from probant_core._browser.chromium.launch import Launcher
 
+_TURNS_TO_SPAWN = 20
+"""Turns of the event loop in which Playwright's driver gets spawned."""
+
 
 class BrowserProvider:
-    """The browser of one app session. If it cannot be launched, that is not tried again for each claim."""
+    """The browser of one app session. If it cannot be launched, that is tried once a run, and not for each claim."""
 
     def __init__(self, launcher: Callable[[], Launcher], *, headed: bool, notify: Callable[[str], None]) -> None:
         self.version: str | None = None
@@ -22,6 +26,15 @@ class BrowserProvider:
         self._headed = headed
         self._notify = notify
         self._error: BlockedError | None = None
+        self._launching: object = None
+        """The event loop would not keep the task alive."""
+
+    async def launch_ahead(self) -> None:
+        """Returns once the launch goes on without the event loop. If it fails, `get` raises its error."""
+        self._error = None
+        self._launching = asyncio.gather(self.get(), return_exceptions=True)
+        for _ in range(_TURNS_TO_SPAWN):
+            await asyncio.sleep(0)
 
     async def get(self) -> Chromium:
         """A running browser: a new one after a crash. Raises `BlockedError`."""

@@ -2,14 +2,15 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Final
 
 from probant_core._config.run_config import RunConfig
 from probant_core._evidence import Spool, encode_video, find_ffmpeg
 from probant_core._runtime.app_session import AppSession
-from probant_core._schema.manifest import Blocker
+from probant_core._runtime.deadline import Deadline
+from probant_core._schema.progress import Listener
 from probant_core._tasks import BackgroundTasks
 
 
@@ -53,16 +54,16 @@ class VideoEncoder:
             self.warnings = ("There is no video, since ffmpeg was not found. Install it to get one for each failure.",)
 
 
-@dataclass(frozen=True, kw_only=True)
 class RunContext:
-    """What a check runs with. Checks return their results, and write nothing here."""
+    """What the checks of one side of a run work with. They return their results, and write nothing here."""
 
-    config: RunConfig
-    app: AppSession
-    spool: Spool
-    """Where evidence waits until the run is saved."""
-    background: BackgroundTasks
-    videos: VideoEncoder
-    unique_values: UniqueValues
-    stop_reason: Callable[[], Blocker]
-    """Why the run is being stopped, for a check that is cancelled."""
+    def __init__(self, config: RunConfig, app: AppSession, spool: Spool, deadline: Deadline, emit: Listener) -> None:
+        self.config: Final = config
+        self.app: Final = app
+        self.spool: Final = spool
+        """Where evidence waits until the run is saved."""
+        self.deadline: Final = deadline
+        self.emit: Final = emit
+        self.background: Final = BackgroundTasks()
+        self.videos: Final = VideoEncoder(spool, self.background)
+        self.unique_values: Final = UniqueValues(for_screenshots=config.takes_screenshots)

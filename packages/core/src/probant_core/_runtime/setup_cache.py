@@ -15,49 +15,43 @@ class SetupState:
     """The outcome of the plan's setup, if `user` is None, or of one user's sign-in."""
 
     user: str | None
-    steps: Sequence[PlacedStep]
-    saved: State | None
+    steps: Sequence[PlacedStep] = ()
+    saved: State | None = None
     """The saved sign-in that the steps start from."""
     sign_in: SignIn = field(default_factory=SignIn)
     captured: dict[str, str] = field(default_factory=dict)
+    children: list[Child] = field(default_factory=list)
+    """The processes that its commands left running, such as a helper service."""
     ready: bool = False
     """Whether the steps have passed, and nothing has ended the sign-in since."""
 
+    @property
+    def id(self) -> str:
+        """Its id as a check, which it is if it fails."""
+        return f"_user-{self.user}" if self.user else "_setup"
+
+    @property
+    def name(self) -> str:
+        """What a report calls it."""
+        return f"Signing in as {self.user}" if self.user else "The plan's setup"
+
 
 class SetupCache:
-    """Holds each `SetupState`, and the processes that their commands left running, such as a helper service."""
+    """Holds each `SetupState` from one run to the next."""
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
         """Held while a setup or a sign-in runs."""
         self._states: dict[str | None, SetupState] = {}
-        self._children: dict[str | None, list[Child]] = {}
 
     def get(self, user: str | None, steps: Sequence[PlacedStep], saved: State | None) -> SetupState:
         """The state for these steps. It starts anew if the plan has changed them since an earlier run."""
-        state = self._states.get(user)
-        if state is None or state.saved != saved or not _same_steps(state.steps, steps):
-            state = self._states[user] = SetupState(user, steps, saved)
+        state = self._states.setdefault(user, SetupState(user))
+        if state.saved != saved or [placed.step for placed in state.steps] != [placed.step for placed in steps]:
+            state = self._states[user] = SetupState(user, saved=saved, children=state.children)
+        state.steps = steps  # Steps that are the same may still have moved to other lines.
         return state
 
-    def expire_users(self) -> None:
-        """Has every user sign in again, as they must once the setup has run again."""
-        for state in self._states.values():
-            if state.user is not None:
-                state.ready = False
-
-    def keep_children(self, user: str | None, children: Sequence[Child]) -> None:
-        """Takes over the processes that a setup or a sign-in started."""
-        self._children.setdefault(user, []).extend(children)
-
-    async def stop_children(self, user: str | None) -> None:
-        """Ends those of one setup or sign-in."""
-        await asyncio.gather(*(child.stop() for child in self._children.pop(user, ())))
-
     async def close(self) -> None:
-        """Ends them all."""
-        await asyncio.gather(*map(self.stop_children, list(self._children)))
-
-
-def _same_steps(old: Sequence[PlacedStep], new: Sequence[PlacedStep]) -> bool:
-    return old is new or [placed.step for placed in old] == [placed.step for placed in new]
+        """Ends the processes of them all."""
+        await asyncio.gather(*(child.stop() for state in self._states.values() for child in state.children))

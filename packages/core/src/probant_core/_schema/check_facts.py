@@ -8,8 +8,6 @@ from probant_core._schema.base import Source
 from probant_core._schema.facts import PageEvent, Request
 from probant_core._schema.manifest import Blocker, Mismatch, Transcript
 
-Phase = Literal["before_each", "claim"]
-
 
 @dataclass(frozen=True, kw_only=True)
 class Observations:
@@ -52,7 +50,7 @@ class StepFacts:
     """One step of a claim, and how it went."""
 
     number: int
-    phase: Phase = "claim"
+    phase: Literal["before_each", "claim"] = "claim"
     kind: str
     text: str
     source: Source

@@ -7,15 +7,12 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-from probant_core._config.run_config import RunConfig
 from probant_core._errors import UsageError
-from probant_core._evidence import Spool
 from probant_core._process import remove_on_death
-from probant_core._redaction import Redactor
-from probant_core._runtime.results import RunnerResults
+from probant_core._runtime.check_runner import RunnerResults
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.manifest import Blocker
-from probant_core._schema.progress import CheckFinished, ChecksFound, Listener, Notice
+from probant_core._schema.progress import CheckFinished, ChecksFound, Notice
 from probant_core._shards.split import in_this_shard
 from probant_core._suites.attempt_evidence import AttemptEvidence
 from probant_core._suites.config import SuiteConfig
@@ -35,7 +32,9 @@ class SuiteRunner:
 
     _framework: TestFramework
 
-    def __init__(self, config: RunConfig, spool: Spool, redactor: Redactor, emit: Listener) -> None:
+    def __init__(self, run: RunContext) -> None:
+        config, spool, redactor, emit = run.config, run.spool, run.app.redactor, run.emit
+        self._app = run.app
         evidence = AttemptEvidence(
             spool, redactor, config.plan.root, config.options.keep_evidence, config.options.trace
         )
@@ -85,11 +84,11 @@ class SuiteRunner:
         for test in self._results.selected:
             self._emit(CheckFinished(test.id, "blocked", 0))
 
-    async def run(self, run: RunContext) -> None:
+    async def run(self) -> None:
         results, framework = self._results, self._framework
         only = [test.case for test in results.selected] if self._selects_tests else None
         async with self._listing_unselected():
-            await SuiteMonitor(results, run.app, self._emit).run(framework, only)
+            await SuiteMonitor(results, self._app, self._emit).run(framework, only)
             if not (results.planned.complete or self._listed):
                 results.add_tests((await framework.list_tests(filtered=True)).cases, selected=True)
         self.has_work = False

@@ -5,7 +5,7 @@ class Collector:
     """Is told of a claim's start, steps and end, and gathers something besides the facts, such as pictures.
 
     A collector overrides the hooks that it needs. It hands what it gathered back through a method of its own, which
-    the scheduler calls once the claim is judged.
+    the runner calls once the claim is judged.
     """
 
     async def before_first_step(self) -> None:

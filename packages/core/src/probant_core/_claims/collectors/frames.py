@@ -8,10 +8,14 @@ from pathlib import Path
 
 from probant_core._claims.claim_context import ClaimContext
 from probant_core._claims.collectors.collector import Collector
-from probant_core._claims.collectors.final_evidence import FinalEvidence
+from probant_core._claims.collectors.final_evidence import (
+    last_picture,
+    save_end_frame,
+    save_final_evidence,
+    save_traces,
+)
 from probant_core._config.run_config import Side
 from probant_core._evidence import thumbnail
-from probant_core._runtime.run_context import RunContext
 from probant_core._schema.check_facts import ClaimFacts, StepFacts
 from probant_core._verdict.claim import step_status
 
@@ -30,12 +34,11 @@ class Frames:
 class FrameCollector(Collector):
     """Saves the evidence that a claim's verdict calls for."""
 
-    def __init__(self, check_id: str, context: ClaimContext, run: RunContext) -> None:
-        self._id = check_id
+    def __init__(self, context: ClaimContext) -> None:
+        self._id = context.check_id
         self._context = context
-        self._run = run
-        self._options = run.config.options
-        self._final = FinalEvidence(check_id, context, run)
+        self._run = context.run
+        self._options = context.run.config.options
         self._screenshots: dict[int, bytes] = {}
         self._thumbnail_file: Path | None = None
 
@@ -57,7 +60,7 @@ class FrameCollector(Collector):
         return Frames(self._terminal_frame(calls[-1]) if calls and frame is None else frame)
 
     async def before_close(self) -> None:
-        file, session = self._thumbnail_file, self._final.session
+        file, session = self._thumbnail_file, self._context.shown_session
         if file and session and (picture := await session.capture.thumbnail()):
             try:
                 await asyncio.to_thread(lambda: file.write_bytes(thumbnail(picture)))
@@ -66,19 +69,19 @@ class FrameCollector(Collector):
                     file.unlink()
 
     async def _end_frame(self) -> str | None:
-        await self._final.save_traces()
-        return self._final.save_end_frame(await self._final.last_picture())
+        await save_traces(self._context)
+        return save_end_frame(self._context, await last_picture(self._context))
 
     async def _reserve_thumbnail(self) -> str | None:
         """The path of a pass's picture. It is taken in `before_close`, so that the next claim need not wait."""
-        if self._final.session is None:
+        if self._context.shown_session is None:
             return None
-        await self._final.save_traces()
+        await save_traces(self._context)
         self._thumbnail_file, path = self._run.spool.reserve(self._id, "end.webp", "frame")
         return path
 
     async def _every_step(self, facts: ClaimFacts, *, passed: bool) -> Frames:
-        last = await self._final.save_all(passed=passed)
+        last = await save_final_evidence(self._context, passed=passed)
         ran = [step for step in facts.steps if step.started is not None]
         by_step: dict[int, str] = {}
         paths: dict[bytes, str] = {}
@@ -91,7 +94,7 @@ class FrameCollector(Collector):
                 paths[picture] = self._run.spool.put(self._id, f"{_file_name(step)}.jpg", "frame", picture)
             if picture:
                 by_step[index] = paths[picture]
-        page_frame = (paths.get(last) if last else None) or self._final.save_end_frame(last)
+        page_frame = (paths.get(last) if last else None) or save_end_frame(self._context, last)
         calls = [index for index, step in enumerate(ran) if step.transcript]
         if page_frame:
             calls = [index for index in calls if step_status(ran[index], facts.observations) == "failed"]

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 
 from probant_core._claims.claim_context import ClaimContext
 from probant_core._claims.collectors.collector import Collector
-from probant_core._claims.prepared_claim import PreparedClaim
-from probant_core._runtime.run_context import RunContext
 from probant_core._schema.locator import Locator
-from probant_core._steps.base import Action
+from probant_core._steps.base import Action, Step
 from probant_core._visual import ClaimScreenshots, Screenshot, step_digests
 
 
 class ScreenshotCollector(Collector):
     """Takes screenshots only where the claim waits for the page anyway, so never between an action and its checks."""
 
-    def __init__(self, claim: PreparedClaim, mask: Sequence[Locator], context: ClaimContext, run: RunContext) -> None:
-        self._screen = claim.settings.screen
-        self._steps = [each.step for each in claim.steps]
+    def __init__(self, context: ClaimContext, steps: Sequence[Step], mask: Sequence[Locator]) -> None:
+        self._screen = context.settings.screen
+        self._steps = steps
         self._mask = mask
         self._context = context
-        self._run = run
+        self._run = context.run
         self._screenshots: list[Screenshot] = []
         self._problem: str | None = None
 

@@ -1,12 +1,14 @@
 """Collects the sign-in that a setup's steps leave behind."""
 
+from dataclasses import replace
+
 from probant_core._claims.claim_context import ClaimContext
 from probant_core._claims.collectors.collector import Collector
 from probant_core._schema.sign_in import SignIn
 
 
 class SignInCollector(Collector):
-    """Reads the cookies and the storage after the last step."""
+    """Reads the cookies and the storage of the first user after the last step."""
 
     def __init__(self, context: ClaimContext) -> None:
         self.sign_in = SignIn()
@@ -14,4 +16,8 @@ class SignInCollector(Collector):
         self._context = context
 
     async def after_last_step(self) -> None:
-        self.sign_in = await self._context.read_sign_in()
+        user = self._context.users[None]
+        if user.session:
+            self.sign_in = await user.session.read_sign_in()
+        else:
+            self.sign_in = replace(user.began_with, cookies=user.cookies)

@@ -1,15 +1,26 @@
 """The interface of the three runners: of claims, of the project's suite and of agent checks."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
-from typing import TYPE_CHECKING, Protocol
+from dataclasses import dataclass, field
+from typing import Protocol
 
-from probant_core._runtime.results import RunnerResults
-from probant_core._schema.manifest import Blocker
+from probant_core._schema.manifest import Blocker, CheckResult
+from probant_core._visual import ClaimScreenshots
 
-if TYPE_CHECKING:
-    from probant_core._runtime.run_context import RunContext
+
+@dataclass(frozen=True)
+class RunnerResults:
+    """What a runner found, or all the runners together. Nothing in it is redacted yet."""
+
+    checks: Sequence[CheckResult]
+    """Every check, selected or not."""
+    blocker: Blocker | None = None
+    """What blocks the run as a whole."""
+    warnings: Sequence[str] = ()
+    versions: Mapping[str, str] = field(default_factory=dict)
+    screenshots: Mapping[str, ClaimScreenshots] = field(default_factory=dict)
+    """By claim id, for a visual comparison."""
 
 
 class CheckRunner(Protocol):
@@ -28,8 +39,8 @@ class CheckRunner(Protocol):
     async def block(self, blocker: Blocker) -> None:
         """Blocks the checks that need the app, which cannot be reached. `run` is still called for any others."""
 
-    async def run(self, run: RunContext) -> None:
-        """Runs its checks. It may be cancelled at any moment."""
+    async def run(self) -> None:
+        """Runs its checks, once the app session is open. It may be cancelled at any moment."""
 
     def results(self, stopped: Blocker) -> RunnerResults:
         """What it has found. Checks that should have run and did not are blocked by `stopped`."""

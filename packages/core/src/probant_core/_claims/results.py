@@ -1,8 +1,10 @@
-"""Builds the result that the manifest stores for a claim."""
+"""Builds the result that the manifest stores for a claim or an agent check."""
 
 from probant_core._app import tracebacks
 from probant_core._claims.collectors.frames import Frames
-from probant_core._schema.base import Source
+from probant_core._plan import Claim
+from probant_core._runtime.setup_cache import SetupState
+from probant_core._schema.agent import AgentCheck, AgentDetail
 from probant_core._schema.check_facts import ClaimFacts, Observations, StepFacts
 from probant_core._schema.manifest import CheckResult, ClaimDetail, SetupKind, StepResult
 from probant_core._verdict.claim import step_status
@@ -10,34 +12,34 @@ from probant_core._verdict.events import list_events
 from probant_core._verdict.verdict import Verdict
 
 
-def claim_result(
-    claim_id: str,
-    name: str,
-    source: Source,
+def check_result(
+    check: Claim | AgentCheck | SetupState,
     verdict: Verdict,
-    facts: ClaimFacts | None = None,
-    frames: Frames | None = None,
-    *,
+    detail: ClaimDetail | AgentDetail | None = None,
+    frame: str | None = None,
     duration_ms: int = 0,
-    overlapped: bool = False,
-    setup: SetupKind | None = None,
+    *,
+    selected: bool = True,
 ) -> CheckResult:
-    """The result. A claim that never began has no facts. `overlapped` says that others ran at the same time."""
-    frames = frames or Frames()
+    """The result. A setup or a sign-in that has failed is listed as a claim."""
+    setup: SetupKind | None = None
+    if isinstance(check, SetupState):
+        setup = "user" if check.user else "plan"
     return CheckResult(
-        id=claim_id,
-        kind="claim",
+        id=check.id,
+        kind="agent" if isinstance(check, AgentCheck) else "claim",
         setup=setup,
-        name=name,
+        name=check.says if isinstance(check, Claim) else check.name,
         status=verdict.status,
         reason=verdict.reason,
         flaky=verdict.flaky,
         blocker=verdict.blocker,
-        source=source,
+        selected=selected,
+        source=check.steps[0].source if isinstance(check, SetupState) else check.source,
         duration_ms=duration_ms,
         notes=verdict.notes,
-        frame=frames.main,
-        detail=facts and _detail(facts, verdict, frames, overlapped),
+        frame=frame,
+        detail=detail,
     )
 
 
@@ -46,7 +48,8 @@ def log_to_keep(observations: Observations, verdict: Verdict) -> str:
     return tracebacks(observations.app_log) if verdict.status == "passed" else observations.app_log
 
 
-def _detail(facts: ClaimFacts, verdict: Verdict, frames: Frames, overlapped: bool) -> ClaimDetail:
+def claim_detail(facts: ClaimFacts, verdict: Verdict, frames: Frames, *, overlapped: bool) -> ClaimDetail:
+    """What a result keeps of a claim's facts. `overlapped` says that others ran at the same time."""
     observations = facts.observations
     events, left_out = list_events(observations)
     log = log_to_keep(observations, verdict)

@@ -1,7 +1,9 @@
 """Stops a run when its time is up or its caller asks."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
+from datetime import UTC, datetime
 from typing import Any
 
 from probant_core._schema.manifest import Blocker
@@ -11,13 +13,20 @@ CANCELLED = Blocker(cause="cancelled", reason="The run was cancelled.", remedy="
 
 
 class Deadline:
-    """The time limit and the stop signal of a whole run, base and head together."""
+    """The clock, the time limit and the stop signal of a whole run, base and head together."""
 
     def __init__(self, timeout: float | None, stop: asyncio.Event) -> None:
+        self.started_at = datetime.now(UTC)
         self.stopped: Blocker | None = None
         """Why the work was cut short. It is set before the work is cancelled."""
         self._timeout = timeout
         self._stop = stop
+        self._began = time.monotonic()
+
+    @property
+    def elapsed_ms(self) -> int:
+        """The time since the run began."""
+        return round((time.monotonic() - self._began) * 1000)
 
     def stop_reason(self) -> Blocker:
         """Why a check did not get to its end."""
