@@ -47,13 +47,13 @@ def check(**fields):
     return CheckResult(**{"id": "login", "kind": "claim", "name": "Login", "status": "failed", **fields})
 
 
-def save(runs, spool, *checks, own=True, keep=5, render=render):
+def save(runs, spool, *checks, keep=5, render=render):
     manifest = Manifest(
         run_id=new_run_id(), outcome="failed", started_at=datetime.now(UTC), duration_ms=1, project="p", checks=checks
     )
     redactor = Redactor()
     redactor.add(SECRET)
-    return save_run(manifest, spool, redactor, runs=runs, own=own, keep=keep, render=render)[1]
+    return save_run(manifest, spool, redactor, runs=runs, keep=keep, render=render)[1]
 
 
 def names(folder):
@@ -132,7 +132,7 @@ def test_a_failure_leaves_nothing(runs, spool):
 
 
 def test_pruning_deletes_only_old_runs_of_our_own(runs, spool, tmp_path):
-    out = save(runs, spool, own=False)
+    out = save(runs, spool, keep=None)
     assert not (runs / ".gitignore").exists()
     copy = shutil.copytree(save(runs, spool), runs / "20200101-000000-00000000")
     elsewhere = save(tmp_path / "elsewhere", spool)
@@ -169,7 +169,7 @@ def render(manifest, folder):
 
 manifest = Manifest(run_id=new_run_id(), outcome="passed", started_at=0, duration_ms=0, project="p", checks=())
 with Spool() as spool:
-    save_run(manifest, spool, Redactor(), runs=pathlib.Path(sys.argv[1]), own=True, keep=1, render=render)
+    save_run(manifest, spool, Redactor(), runs=pathlib.Path(sys.argv[1]), keep=1, render=render)
 """
 
 
@@ -200,7 +200,7 @@ def test_finding_a_run(runs, spool, tmp_path):
     with pytest.raises(UsageError, match="no runs"):
         find_run(runs, None)
     old, new = save(runs, spool), save(runs, spool)
-    out = save(tmp_path / "out", spool, own=False)
+    out = save(tmp_path / "out", spool, keep=None)
     assert list_runs(runs) == [new, old]
     asked = [None, old.name, old.name[:-1], str(out), str(out.parent), str(out / "manifest.json")]
     assert [find_run(runs, name) for name in asked] == [new, old, old, out, out, out]

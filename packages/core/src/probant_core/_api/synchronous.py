@@ -57,7 +57,8 @@ class Session:
         running.add_done_callback(self._runs.pop)
         running.add_done_callback(lambda _: events.put(None))
         try:
-            _pass_on_events(events, emit)
+            while (event := _next_event(events)) is not None:
+                emit(event)
         except BaseException:
             self._stop_and_wait(running, stop)
             raise
@@ -101,15 +102,10 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     return asyncio.new_event_loop()
 
 
-def _pass_on_events(events: SimpleQueue[Progress | None], emit: Listener) -> None:
+def _next_event(events: SimpleQueue[Progress | None]) -> Progress | None:
     while True:
-        try:
-            event = events.get(timeout=_WAKE_S)
-        except Empty:
-            continue
-        if event is None:
-            return
-        emit(event)
+        with suppress(Empty):
+            return events.get(timeout=_WAKE_S)
 
 
 def run(plan: Plan | AnyPath | None = None, *, on_progress: Listener | None = None, **options: Unpack[Options]) -> Run:

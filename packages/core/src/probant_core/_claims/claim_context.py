@@ -131,14 +131,7 @@ class ClaimContext:
         jar = CookieJar(await self.cookies_of(user))
         try:
             reply = await send(
-                self._app.config,
-                method,
-                url,
-                headers=headers,
-                content=body,
-                cookies=jar,
-                follow=follow,
-                timeout=timeout,
+                self._app.config, method, url, headers, body, cookies=jar, follow=follow, timeout=timeout
             )
         except NoAnswer as error:
             self._http_statuses.append(None)

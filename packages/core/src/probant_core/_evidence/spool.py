@@ -6,12 +6,13 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Final, Self
 
 from probant_core._errors import UsageError
-from probant_core._process import remove_on_death
+from probant_core._process import removed_afterwards
 from probant_core._schema.manifest import ArtifactKind
 from probant_core._text import well_formed
 
@@ -34,7 +35,6 @@ class Spool:
     """A private temporary folder. It goes when the `with` block ends, or when the process is killed."""
 
     _folder: Path
-    _unregister: Callable[[], None]
 
     def __init__(self) -> None:
         self.error: OSError | None = None
@@ -44,6 +44,7 @@ class Spool:
         self._folders: dict[str | None, str] = {None: "evidence/run"}
         self._taken = {"evidence/run"}
         self._lock = threading.Lock()
+        self._removal = ExitStack()
 
     def __enter__(self) -> Self:
         try:
@@ -52,13 +53,11 @@ class Spool:
             raise UsageError(
                 f"No temporary folder could be made: {error.strerror}. Set TMPDIR to a folder that you can write to."
             ) from error
-        self._unregister = remove_on_death(self._folder)
+        self._removal.enter_context(removed_afterwards(self._folder))
         return self
 
     def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
-        if not self._folder.exists():  # On Windows, a file that is still open has to wait for our end.
-            self._unregister()
+        self._removal.close()
 
     def put(self, check_id: str | None, name: str, kind: ArtifactKind, data: bytes | str) -> str:
         """Keeps a file for a check, or for the run if there is no id. Returns its future path."""

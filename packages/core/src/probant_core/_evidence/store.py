@@ -4,15 +4,15 @@ import errno
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from probant_core._errors import ProbantError
 from probant_core._evidence.layout import SUMS, sha256_of
 from probant_core._evidence.retention import mark_prunable, prune, staging_folder
 from probant_core._evidence.spool import Spool, SpooledFile
-from probant_core._process import remove_on_death
+from probant_core._process import removed_afterwards
 from probant_core._redaction.files import UnsearchableError, copy_log, copy_redacted, learn_from_trace
 from probant_core._redaction.redactor import Redactor
 from probant_core._schema.manifest import Artifact, CheckResult, ClaimDetail, Manifest
@@ -28,14 +28,13 @@ def save_run(
     redactor: Redactor,
     *,
     runs: Path,
-    own: bool,
-    keep: int,
+    keep: int | None,
     render: Callable[[Manifest, Path], Mapping[str, bytes]],
 ) -> tuple[Manifest, Path]:
     """Redacts a run and writes it to `runs/<run-id>`. Returns the manifest as stored, and that folder.
 
     `render` gets the stored manifest and the folder that holds its evidence, and returns
-    `manifest.json` and the reports by name. With `own`, `runs` is the project's own folder: git
+    `manifest.json` and the reports by name. With `keep`, `runs` is the project's own folder: git
     ignores it, and only its newest `keep` runs stay.
     """
     if spool.error:
@@ -46,36 +45,24 @@ def save_run(
     folder = runs / manifest.run_id
     try:
         runs.mkdir(parents=True, exist_ok=True)
-        if own and not (runs / ".gitignore").exists():
+        if keep is not None and not (runs / ".gitignore").exists():
             (runs / ".gitignore").write_bytes(b"*\n")
-        with _staged(folder) as staging:
+        with removed_afterwards(staging_folder(runs)) as staging:
+            staging.mkdir()
             stored = redactor.record(_with_evidence(manifest, spool, redactor, staging))
             _write_reports(render(stored, staging), staging)
-            if own:
+            if keep is not None:
                 mark_prunable(staging, manifest.run_id)
+            _rename(staging, folder)
     except OSError as error:
         remedy = "Free some space" if error.errno == errno.ENOSPC else "Make that a folder you can write to"
         raise StoreError(
             f"The report could not be written to {runs}: {error.strerror or error}. "
             f"{remedy}, or name another with --out."
         ) from error
-    if own:
+    if keep is not None:
         prune(runs, keep=keep, saved=folder, started_at=manifest.started_at)
     return stored, folder
-
-
-@contextmanager
-def _staged(folder: Path) -> Iterator[Path]:
-    """A hidden folder that takes the name of `folder` if the block succeeds, and is deleted otherwise."""
-    staging = staging_folder(folder.parent)
-    unregister = remove_on_death(staging.absolute())
-    try:
-        staging.mkdir()
-        yield staging
-        _rename(staging, folder)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-        unregister()
 
 
 def _rename(staging: Path, folder: Path) -> None:

@@ -1,7 +1,7 @@
 """Starts child processes and makes sure that they end. All code that depends on the platform lives here."""
 
-from probant_core._process.child import Captured, Child, capture, start
+from probant_core._process.child import Child, capture, start
 from probant_core._process.driver_process import DriverProcess
-from probant_core._process.watchdog import remove_on_death
+from probant_core._process.watchdog import remove_on_death, removed_afterwards
 
-__all__ = ["Captured", "Child", "DriverProcess", "capture", "remove_on_death", "start"]
+__all__ = ["Child", "DriverProcess", "capture", "remove_on_death", "removed_afterwards", "start"]

@@ -2,10 +2,9 @@
 
 import asyncio
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import psutil
 
 from probant_core._process import system, watchdog
 from probant_core._process.model_keys import KEY_NAMES
-from probant_core._process.tree import Tree, new_marker, terminate, wait_until_suspended
+from probant_core._process.tree import Tree, terminate
 
 _TEMP_NAMES = ("TMPDIR", "TEMP", "TMP")
 
@@ -24,29 +23,22 @@ class DriverProcess:
     def __init__(self, variables: Mapping[str, str]) -> None:
         """`variables` are added to its environment. Raises OSError if there is no room for its folder."""
         self.folder = Path(tempfile.mkdtemp(prefix="probant-"))
-        self._cancel_removal = watchdog.remove_on_death(self.folder)
+        self._removal = ExitStack()
+        self._removal.enter_context(watchdog.removed_afterwards(self.folder))
         self._variables = variables
-        self._trees = [Tree(new_marker())]
+        self.tree = Tree()
+        self._trees = [self.tree]
         self._ended = False
 
     def adopt_children(self) -> None:
         """Tracks its present children, so that they end even if it dies first and they have wiped their environment."""
-        first = self._trees[0]
-        if first.pid is None:
+        if self.tree.pid is None:
             return
         with suppress(psutil.Error):
-            for child in psutil.Process(first.pid).children():
-                tree = Tree(new_marker(), child.pid, older_pids=first.older_pids)
+            for child in psutil.Process(self.tree.pid).children():
+                tree = Tree(child.pid, older_pids=self.tree.older_pids)
                 self._trees.append(tree)
                 watchdog.end_on_death(tree)
-
-    def is_suspended(self) -> bool:
-        """Whether it or a descendant is stopped, as by SIGSTOP."""
-        return bool(self._trees[0].suspended())
-
-    async def wait_until_suspended(self) -> None:
-        """Returns once it has been suspended for some seconds."""
-        await wait_until_suspended(self._trees[0])
 
     def stderr(self) -> str:
         """What it has written to stderr."""
@@ -63,24 +55,21 @@ class DriverProcess:
         terminate(self._trees, grace=0)
         for tree in self._trees:
             watchdog.forget(tree)
-        shutil.rmtree(self.folder, ignore_errors=True)
-        if not self.folder.exists():
-            self._cancel_removal()
+        self._removal.close()
 
     async def spawn(self, subprocess_exec: Any, *arguments: Any, **options: Any) -> Any:
         """Calls the event loop's `subprocess_exec` as Playwright would have, but with our environment and session."""
         if self._ended:
             raise ProcessLookupError("it was stopped before it had started")
-        tree = self._trees[0]
         given = options.get("env") or os.environ
-        ours = {**self._variables, **dict.fromkeys(_TEMP_NAMES, str(self.folder)), tree.marker: "1"}
+        ours = {**self._variables, **dict.fromkeys(_TEMP_NAMES, str(self.folder)), self.tree.marker: "1"}
         env = {name: given[name] for name in given if name not in KEY_NAMES} | ours
-        watchdog.end_on_death(tree)
+        watchdog.end_on_death(self.tree)
         options.update(system.OWN_GROUP, env=env)
         with (self.folder / "stderr").open("wb") as stderr:
             if "pw:" not in env.get("DEBUG", ""):  # Playwright's own log, which DEBUG turns on, goes to stderr.
                 options["stderr"] = stderr
             transport, protocol = await subprocess_exec(*arguments, **options)
-        tree.pid = transport.get_pid()
-        watchdog.end_on_death(tree)
+        self.tree.pid = transport.get_pid()
+        watchdog.end_on_death(self.tree)
         return transport, protocol

@@ -18,6 +18,7 @@ if sys.platform == "win32":
 
     OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     _DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    INTERRUPT = signal.CTRL_BREAK_EVENT
 
     def shell() -> str:
         """The `sh` that comes with Git, so that one plan serves every platform."""
@@ -38,9 +39,6 @@ if sys.platform == "win32":
         """The file to run for a program's name. Windows does not find `npx.cmd` by the name `npx`."""
         return shutil.which(name, path=path) or name
 
-    def interrupt(pid: int) -> None:
-        os.kill(pid, signal.CTRL_BREAK_EVENT)
-
     def open_pipe() -> tuple[int, int]:
         """A pipe that is large enough to be polled."""
         reader, writer = _winapi.CreatePipe(None, 1 << 20)
@@ -59,15 +57,13 @@ else:
 
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
     _DETACHED = OWN_GROUP
+    INTERRUPT = signal.SIGINT
 
     def shell() -> str:
         return shutil.which("sh", path=os.defpath) or "sh"
 
     def program(name: str, path: str | None) -> str:
         return name
-
-    def interrupt(pid: int) -> None:
-        os.kill(pid, signal.SIGINT)
 
     def open_pipe() -> tuple[int, int]:
         """A pipe whose reading end never blocks."""

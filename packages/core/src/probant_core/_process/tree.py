@@ -18,11 +18,6 @@ _MAX_LISTINGS = 20
 _SUSPENSION_POLL = 2.0
 
 
-def new_marker() -> str:
-    """A variable's name that marks one child's descendants. It is unique, so a nested probant replaces none."""
-    return f"PROBANT_CHILD_{uuid.uuid4().hex[:16].upper()}"
-
-
 def _existing_pids() -> frozenset[int]:
     # Windows gives a process id out again so soon that an old id proves nothing.
     return frozenset() if sys.platform == "win32" else frozenset(psutil.pids())
@@ -36,9 +31,10 @@ class Tree:
     Only the last is left after a double fork.
     """
 
-    marker: str
     pid: int | None = None
     exited: bool = False
+    marker: str = field(default_factory=lambda: f"PROBANT_CHILD_{uuid.uuid4().hex[:16].upper()}")
+    """That variable's name. It is unique, so a nested probant replaces none."""
     older_pids: frozenset[int] = field(default_factory=_existing_pids)
     """Processes older than the child. Not reading their environments keeps the search quick."""
 
@@ -75,22 +71,21 @@ class Tree:
                     stopped.add(process)
         return stopped
 
+    async def wait_until_suspended(self) -> None:
+        """Returns once a process has been found stopped three times in a row. Nothing would end a wait for that one."""
+        twice: set[psutil.Process] = set()
+        once: set[psutil.Process] = set()
+        while True:
+            await asyncio.sleep(_SUSPENSION_POLL)
+            now = await asyncio.to_thread(self.suspended)
+            if now & twice:
+                return
+            twice, once = now & once, now
+
     def _includes(self, pid: int, leader: int | None) -> bool:
         if leader and _leader_of(pid) == leader:
             return True
         return pid not in self.older_pids and self.marker in _environment(psutil.Process(pid))
-
-
-async def wait_until_suspended(tree: Tree) -> None:
-    """Returns once a process has been found stopped three times in a row. Nothing would end a wait for that one."""
-    twice: set[psutil.Process] = set()
-    once: set[psutil.Process] = set()
-    while True:
-        await asyncio.sleep(_SUSPENSION_POLL)
-        now = await asyncio.to_thread(tree.suspended)
-        if now & twice:
-            return
-        twice, once = now & once, now
 
 
 def terminate(trees: Sequence[Tree], grace: float = GRACE) -> None:
@@ -139,9 +134,7 @@ def _environment(process: psutil.Process) -> dict[str, str]:
 
 
 def _leader_of(pid: int) -> int:
-    if sys.platform == "win32":
-        return pid
-    return os.getsid(pid)
+    return pid if sys.platform == "win32" else os.getsid(pid)
 
 
 def _running(processes: Iterable[psutil.Process]) -> set[psutil.Process]:

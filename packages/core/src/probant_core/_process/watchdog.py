@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import sys
 import threading
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from probant_core._process.system import start_detached
@@ -71,3 +72,15 @@ def remove_on_death(path: Path) -> Callable[[], None]:
     key = uuid.uuid4().hex
     _watchdog.register(key, {"path": str(path.absolute())})
     return lambda: _watchdog.unregister(key)
+
+
+@contextmanager
+def removed_afterwards(folder: Path) -> Iterator[Path]:
+    """Removes a folder when the block ends, or when this process does if that comes first."""
+    cancel = remove_on_death(folder)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():  # On Windows, a file that is still open has to wait for our end.
+            cancel()

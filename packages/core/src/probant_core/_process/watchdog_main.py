@@ -26,7 +26,7 @@ def main() -> None:
         if trees := {key: cleanup for key, cleanup in cleanups.items() if "pid" in cleanup}:
             from probant_core._process.tree import Tree, terminate
 
-            terminate([Tree(marker, tree["pid"], tree["exited"], frozenset()) for marker, tree in trees.items()])
+            terminate([Tree(tree["pid"], tree["exited"], marker, frozenset()) for marker, tree in trees.items()])
     finally:
         for cleanup in cleanups.values():
             if "path" in cleanup:

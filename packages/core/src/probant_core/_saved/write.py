@@ -14,9 +14,7 @@ def write_run(manifest: Manifest, spool: Spool, redactor: Redactor, *, runs: Pat
     """Writes the folder within `runs`. `keep` is how many runs that holds, if it is the project's own."""
     try:
         spool.write_deferred()
-        stored, folder = save_run(
-            manifest, spool, redactor, runs=runs, own=keep is not None, keep=keep or 0, render=_reports
-        )
+        stored, folder = save_run(manifest, spool, redactor, runs=runs, keep=keep, render=_reports)
     except StoreError as error:
         return Run(redactor.record(manifest), None, str(error))
     except Exception:  # A fault in a renderer must not cost the results.

@@ -73,7 +73,7 @@ async def follow(
 
 async def _read_until_exit(child: Child, file: IO[bytes], reader: JournalReader) -> int:
     exiting = asyncio.ensure_future(child.wait())
-    stuck = asyncio.ensure_future(child.wait_until_suspended())
+    stuck = asyncio.ensure_future(child.tree.wait_until_suspended())
     try:
         while True:
             await asyncio.wait([exiting], timeout=_POLL_INTERVAL)

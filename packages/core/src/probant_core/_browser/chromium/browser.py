@@ -48,7 +48,7 @@ class Chromium:
         """Asks whether it still works, and kills it if not. After a crash, calls fail before Playwright says why."""
         if self.is_dead:
             return False
-        if self._driver.process.is_suspended() or not await self._answers() or len(self._network_pids) > 1:
+        if self._driver.process.tree.suspended() or not await self._answers() or len(self._network_pids) > 1:
             self._kill()
         return not self.is_dead
 

@@ -54,7 +54,7 @@ class PlaywrightDriver:
             return await pw.async_playwright().start()
 
     async def _stop_when_suspended(self) -> None:
-        await self.process.wait_until_suspended()
+        await self.process.tree.wait_until_suspended()
         self.stop()
 
     async def _stop(self, grace: float) -> None:
