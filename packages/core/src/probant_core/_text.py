@@ -1,9 +1,15 @@
 """Text helpers that every layer shares."""
 
 import re
+from collections.abc import Sequence
 
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def listed(items: Sequence[str], limit: int, separator: str = ", ") -> str:
+    """The first `limit` items and a count of the rest, such as `a, b and 3 more`."""
+    return separator.join(items[:limit]) + (f" and {len(items) - limit:,} more" if len(items) > limit else "")
 
 
 def strip_terminal_codes(text: str) -> str:

@@ -5,7 +5,7 @@ from ._errors import BlockedError as BlockedError
 from ._errors import KeychainUnavailableError as KeychainUnavailableError
 from ._errors import NoModelError as NoModelError
 from ._evidence import verify_run as verify_run
-from ._export import export_claims as export_claims
+from ._export.file import export_claims as export_claims
 from ._github.comment import post_comment as post_comment
 from ._github.job import report_to_job as report_to_job
 from ._guard import check_plan as check_plan
@@ -21,8 +21,8 @@ from ._render.escape import plain as plain
 from ._render.short import short_report as short_report
 from ._run.engine import Engine as Engine
 from ._run.open_check import OpenCheck as OpenCheck
-from ._saved.read import check_frames as check_frames
-from ._saved.read import check_report as check_report
+from ._saved.check import check_frames as check_frames
+from ._saved.check import check_report as check_report
 from ._saved.read import find_run as find_run
 from ._scaffold.guide import guide as guide
 from ._scaffold.init import init_project as init_project

@@ -103,7 +103,7 @@ def unmarked(marked):
 def test_which_lines_explain_a_failure(marked):
     lines = marked.strip("\n").split("\n")
     found = excerpt(unmarked(marked), 3)
-    assert found.lines == [line[1:] for line in lines if line.startswith(">")]
+    assert list(found.lines) == [line[1:] for line in lines if line.startswith(">")]
     assert found.left_out == len(lines) - len(found.lines)
 
 
@@ -114,7 +114,7 @@ def test_the_last_error_is_the_exception():
 
 def test_an_ending_keeps_a_trace_that_later_lines_would_push_out():
     log = 'File "app.py", line 2, in main\nOSError: busy\n' + "".join(f"closing {n}\n" for n in range(20))
-    assert ending(log, 8).lines == ['File "app.py", line 2, in main', "OSError: busy", "closing 18", "closing 19"]
+    assert ending(log, 8).lines == ('File "app.py", line 2, in main', "OSError: busy", "closing 18", "closing 19")
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from probant_core._export.config import is_under_path
 from probant_core._export.patterns import PLACEHOLDER
 from probant_core._export.syntax import array, call, milliseconds, options, record, regex, string, template
 from probant_core._plan import Plan
@@ -48,6 +47,11 @@ class Body:
     """The code for the output of the last `http` or `cmd`."""
     _variables: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def is_under_path(self) -> bool:
+        """Whether the plan's `base_url` may have a path of its own, which a leading `/` would leave."""
+        return not re.fullmatch(r"(\w+://)?[^/$]+(:\$\{\w+\})?/?", self.plan.base_url or "localhost")
+
     def add_call(self, function: str, *arguments: str | None) -> None:
         """Adds a statement that awaits the call."""
         self.lines.append(f"await {call(function, *arguments)};")
@@ -65,7 +69,7 @@ class Body:
 
     def options(self, step: Step, **fields: str | None) -> str | None:
         """The options of the step's call. They have a timeout only if it is not the file's."""
-        seconds = step.timeout or max(step.own_timeout or 0, self.timeout)
+        seconds = time_limit(step, self.timeout)
         is_default = seconds == (step.own_timeout or self.plan.timeout)
         return options(**{"timeout": None if is_default else milliseconds(seconds)} | fields)
 
@@ -117,7 +121,7 @@ class Body:
         """The code for a whole URL, or for a path that Playwright resolves against `baseURL`."""
         if re.match(r"https?://|\*\*|\$\{", path, re.IGNORECASE):
             return self.value(path)
-        root = "./" if is_under_path(self.plan) or path.startswith("//") else "/"
+        root = "./" if self.is_under_path or path.startswith("//") else "/"
         return self.value(root + path.removeprefix("/"))
 
     def locator(self, locator: Locator, *, visible: bool = False, frame: str | None = None) -> str:
@@ -146,6 +150,11 @@ class Body:
     def _with_placeholders(self, text: str) -> tuple[str, list[str]]:
         names = names_in(text)
         return fill_in(text, dict.fromkeys(names, PLACEHOLDER)), [self.value_of(name) for name in names]
+
+
+def time_limit(step: Step, timeout: float) -> float:
+    """The seconds that a step may take in a claim with this timeout."""
+    return step.timeout or max(step.own_timeout or 0, timeout)
 
 
 def user_name(plan: Plan, user: str) -> str:

@@ -3,28 +3,14 @@
 import re
 from typing import Any
 
-from probant_core._export.body import Body, NotExportableError
+from probant_core._export.body import Body, NotExportableError, time_limit
 from probant_core._export.syntax import array, block, call, milliseconds, options, record, regex, string
-from probant_core._steps.base import Step
 from probant_core._steps.capture import Capture
 from probant_core._steps.network import Http, Mock
 from probant_core._steps.shell import Cmd
 from probant_core._steps.variables import for_shell, names_in, names_in_command
 
 _PYTHON_ONLY = re.compile(r"\\[AZNUa]|\(\?(?![:=!]|<[=!\w])|[*+?}]\+|\{,|\[\^?\]")
-
-
-def write_call(step: Step, body: Body) -> None:
-    """Adds the step to the body."""
-    match step:
-        case Http():
-            _http(step, body)
-        case Cmd():
-            _cmd(step, body)
-        case Mock():
-            _mock(step, body)
-        case Capture():
-            _capture(step, body)
 
 
 def json_assertion(actual: str, subset: Any, body: Body) -> str:
@@ -47,7 +33,8 @@ def json_assertion(actual: str, subset: Any, body: Body) -> str:
     return f"expect({actual}).{assertion};"
 
 
-def _http(step: Http, body: Body) -> None:
+def write_http(step: Http, body: Body) -> None:
+    """Adds a request, and the assertions on its response."""
     headers, data = dict(step.headers), None
     if "json_" in step.model_fields_set:
         data = body.value(step.json_)
@@ -73,12 +60,13 @@ def _http(step: Http, body: Body) -> None:
     body.response, body.output = response, f"await {response}.text()"
 
 
-def _cmd(step: Cmd, body: Body) -> None:
+def write_cmd(step: Cmd, body: Body) -> None:
+    """Adds a command, and the assertions on its result."""
     own_names = [name for name in ("PROBANT_UNIQUE", "PROBANT_PORT") if name in step.run]
     names = dict.fromkeys([*body.captured, *names_in_command(step.run), *own_names])
     variables = ", ".join(f"{body.key(name)}: {body.value_of(name)}" for name in names)
     env = f"{{ ...process.env, {variables} }}" if names else None
-    timeout = milliseconds(step.timeout or max(step.own_timeout or 0, body.timeout))
+    timeout = milliseconds(time_limit(step, body.timeout))
     settings = options(shell="true", encoding='"utf8"', env=env, input=body.optional(step.stdin), timeout=timeout)
     run, result = call("spawnSync", string(for_shell(step.run)), settings), body.variable("result")
     checks = [f"expect({result}.status, {result}.stderr).toBe({step.expect_exit});"]
@@ -98,7 +86,8 @@ def _to_pass(lines: list[str], seconds: float) -> list[str]:
     return block("await expect(async () => {", lines, f"}}).toPass({{ timeout: {milliseconds(seconds)} }});")
 
 
-def _mock(step: Mock, body: Body) -> None:
+def write_mock(step: Mock, body: Body) -> None:
+    """Adds a route, and a last assertion that a request matched it."""
     handler = [f"if (request.method() !== {string(step.method)}) return route.fallback();"] if step.method else []
     if not step.optional:
         hits = body.variable("mockHits")
@@ -114,12 +103,12 @@ def _mock(step: Mock, body: Body) -> None:
         handler += ["monitor.allowed.push(request);", f"await route.{call('fulfill' if answer else 'abort', answer)};"]
     else:
         handler.append("await route.continue();")
-    body.lines += block(
-        f"await {body.page}.context().route({body.url(step.path)}, async (route, request) => {{", handler
-    )
+    opening = f"await {body.page}.context().route({body.url(step.path)}, async (route, request) => {{"
+    body.lines += block(opening, handler)
 
 
-def _capture(step: Capture, body: Body) -> None:
+def write_capture(step: Capture, body: Body) -> None:
+    """Adds an assignment, and an assertion that the value is not empty."""
     target, code = f"{body.store}.{step.variable}", _source_of(step, body)
     if step.pattern is not None:
         group = 1 if re.compile(step.pattern).groups else 0
@@ -148,9 +137,7 @@ def _source_of(step: Capture, body: Body) -> str:
     if step.json_ is None:
         return f"({body.output}).trim()"
     keys = re.findall(r"[^.[\]]+", step.json_.removeprefix("$") if step.json_[:2] != "${" else step.json_)
-    path = "".join(
-        f".at({key})" if re.fullmatch(r"-[1-9]\d*", key, re.ASCII) else f"[{body.value(key)}]" for key in keys
-    )
+    path = "".join(f".at({key})" if re.fullmatch("-[1-9][0-9]*", key) else f"[{body.value(key)}]" for key in keys)
     return f'String(JSON.parse({body.output}){path} ?? "")'
 
 

@@ -1,21 +1,18 @@
 """Assembles the exported file, and saves it."""
 
 import hashlib
-import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
 from probant_core._errors import UsageError
-from probant_core._export.config import config_lines
-from probant_core._export.notes import notes_on
+from probant_core._export.header import differences, header
 from probant_core._export.spec import Spec
 from probant_core._export.syntax import comment
 from probant_core._plan import Claim, Plan, read_plan
 from probant_core._plan.reading.mistakes import did_you_mean
 
-_WIDTH = 116
 _IMPORTS = [
     'import { test as base, expect as baseExpect } from "@playwright/test";',
     'import type { Browser, BrowserContextOptions, Dialog, Page, Request } from "@playwright/test";',
@@ -55,21 +52,14 @@ def export_claims(cwd: Path, plan: Path | None = None, only: Iterable[str] = (),
     return export
 
 
-def translate(plan: Plan, claims: Iterable[Claim]) -> Export:
+def translate(plan: Plan, claims: Sequence[Claim]) -> Export:
     """The file for at least one of the plan's claims."""
-    claims = list(claims)
     spec = Spec(plan, claims)
-    notes = notes_on(plan, claims, spec.fixmes)
-    header = ["Run it from the project root, with this in Playwright's config:"]
-    header += [f"  {line}" for line in config_lines(plan)]
-    if notes:
-        header += ["", "Not carried over:"]
-    for note in notes:
-        header += textwrap.wrap(note, _WIDTH, initial_indent="- ", subsequent_indent="  ")
+    notes = (*spec.fixmes, *differences(plan, claims))
     _, fixture, monitor = files(__package__).joinpath("fixture.ts").read_text(encoding="utf-8").split("\n\n", 2)
     imports = _IMPORTS + [line for name, line in _OPTIONAL_IMPORTS.items() if name in spec.code]
     helpers = [code for name, code in _HELPERS.items() if f"{name}(" in spec.code]
-    sections = ["\n".join(map(comment, header)), "\n".join(imports), fixture.removeprefix("export "), spec.code]
+    sections = [header(plan, notes), "\n".join(imports), fixture.removeprefix("export "), spec.code]
     text = "\n\n".join([*sections, *helpers, monitor])
     return Export(f"{_stamp(text)}\n{text}", len(claims), notes)
 
@@ -96,9 +86,8 @@ def _save(text: str, path: Path) -> None:
     try:
         exists = path.exists() or path.is_symlink()
         if exists and not _is_untouched(path):
-            raise UsageError(
-                f"{path} is there already, and is not as `probant export` wrote it. Remove it, or name another file."
-            )
+            remedy = "Remove it, or name another file."
+            raise UsageError(f"{path} is there already, and is not as `probant export` wrote it. {remedy}")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w" if exists else "x", encoding="utf-8", newline="\n") as file:
             file.write(text)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from probant_core._export.body import Body, user_name
-from probant_core._export.config import context_options
+from probant_core._export.body import Body, time_limit, user_name
 from probant_core._export.patterns import glob_pattern
 from probant_core._export.steps import write_steps
 from probant_core._export.syntax import array, block, call, comment, milliseconds, options, record, regex, string
@@ -34,13 +33,18 @@ class _SignIn:
         """The call that a test makes, if `beforeAll` does not."""
         return [f"await {self.function}({page}, monitor);"] if self.body.lines and not self.shared else []
 
+    def definition(self) -> list[str]:
+        """The function, if there are any steps."""
+        opening = f"async function {self.function}(page: Page, monitor: Monitor) {{"
+        return [*_store(self.body), *block(opening, _statements(self.body), "}")] if self.body.lines else []
+
     def new_page(self) -> str:
         """The code that opens a page with this user's state."""
         return f"await monitor.newPage({{ storageState: {self.shared or self.saved or _NO_STATE} }})"
 
 
 class Spec:
-    """`code` is the file without its header and fixture. `fixmes` has the reasons of each `test.fixme`, by claim."""
+    """`code` is the file without its header and fixture. `fixmes` says why each `test.fixme` is one."""
 
     def __init__(self, plan: Plan, claims: Sequence[Claim]) -> None:
         self._plan, self._claims, needs = plan, claims, needs_of(plan, claims)
@@ -48,8 +52,9 @@ class Spec:
         self._setup = self._sign_in(None, plan.setup if needs.setup else (), {})
         self._users = {user: self._sign_in(user, plan.users[user], self._setup.body.captured) for user in needs.users}
         self._hook = self._before_each()
-        self.fixmes: dict[str, list[str]] = {}
-        sections = [self._settings(), *self._functions(), self._before_all()]
+        self.fixmes: list[str] = []
+        functions = [each.definition() for each in (self._setup, *self._users.values())]
+        sections = [self._settings(), *functions, self._before_all()]
         if hook := [*_allow(plan.allow), *(_statements(self._hook) if self._hook else ())]:
             sections.append(block(f"test.beforeEach({_callback(hook)}", hook))
         self.code = "\n\n".join("\n".join(lines) for lines in [*sections, *map(self._test, claims)] if lines)
@@ -60,7 +65,7 @@ class Spec:
         mode = "parallel" if plan.parallel > 1 and not self._seeds else "default"
         return [
             f"const expect = baseExpect.configure({{ timeout: {timeout} }});",
-            f"const contextOptions: BrowserContextOptions = {record(context_options(plan))};",
+            f"const contextOptions: BrowserContextOptions = {record(_context_options(plan))};",
             f"test.use({{ ...contextOptions, actionTimeout: {timeout}, navigationTimeout: 30_000 }});",
             f"test.describe.configure({{ mode: {string(mode)}, timeout: {self._test_timeout()} }});",
         ]
@@ -71,16 +76,15 @@ class Spec:
         shared = [*plan.setup, *(placed for user in self._users for placed in plan.users[user]), *plan.before_each]
         for claim in self._claims:
             steps = [placed.step for placed in (*shared, *claim.steps)]
-            limits = sum(step.timeout or max(step.own_timeout or 0, claim.timeout) for step in steps)
+            limits = sum(time_limit(step, claim.timeout) for step in steps)
             waits = sum((getattr(step, "retry", None) or 0) + getattr(step, "ms", 0) / 1000 for step in steps)
             longest = max(longest, limits + waits)
         return milliseconds(longest + 30)
 
     def _sign_in(self, user: str | None, steps: Sequence[PlacedStep], captured: dict[str, str]) -> _SignIn:
         plan, name = self._plan, user_name(self._plan, user) if user else ""
-        body = write_steps(
-            steps, Body(plan, plan.timeout, dict(captured), f"capturedBy{name}" if user else "fromSetUp")
-        )
+        store = f"capturedBy{name}" if user else "fromSetUp"
+        body = write_steps(steps, Body(plan, plan.timeout, dict(captured), store))
         body.wait_for_network()
         state, saved = plan.user_states.get(user) if user else plan.state, None
         if state is not None:
@@ -89,22 +93,12 @@ class Spec:
         function, shared = (f"signInAs{name}", f"stateOf{name}") if user else ("setUp", "signedIn")
         return _SignIn(function, body, saved, shared if steps and not plan.setup_each and not body.lost else None)
 
-    def _functions(self) -> list[list[str]]:
-        functions = []
-        for each in (self._setup, *self._users.values()):
-            if each.body.lines:
-                opening = f"async function {each.function}(page: Page, monitor: Monitor) {{"
-                functions.append([*_store(each.body), *block(opening, _statements(each.body), "}")])
-        return functions
-
     def _before_all(self) -> list[str]:
         lines, hook = [], ["const monitor = new Monitor(browser);", *_allow(self._plan.allow)]
         for each in (self._setup, *self._users.values()):
             if each.shared:
-                page, settings = (
-                    f"{each.shared}Page",
-                    f"{{ ...contextOptions, storageState: {each.saved or _NO_STATE} }}",
-                )
+                page = f"{each.shared}Page"
+                settings = f"{{ ...contextOptions, storageState: {each.saved or _NO_STATE} }}"
                 lines.append(f'let {each.shared}: BrowserContextOptions["storageState"];')
                 hook += [
                     f"const {page} = await monitor.newPage({settings});",
@@ -151,11 +145,11 @@ class Spec:
         lost = [reason for each in (*rests_on, body) for reason in each.lost] if claim.steps else ["it has no steps"]
         lines = [*_store(body), *_statements(body)] if claim.steps else []
         if lost:
-            self.fixmes[claim.id] = lost
+            self.fixmes.append(f"{claim.id} is test.fixme: {'; '.join(lost)}.")
         tags = options(tag=array(string(f"@{tag}") for tag in claim.tags) if claim.tags else None)
         head = call("test.fixme" if lost else "test", string(f"{claim.id}: {claim.says}"), tags).removesuffix(")")
         test = [*map(comment, lost), *block(f"{head}, {_callback(lines)}", lines)]
-        own = {name: code for name, code in context_options(claim).items() if code != context_options(plan).get(name)}
+        own = {name: code for name, code in _context_options(claim).items() if code != _context_options(plan).get(name)}
         settings = options(storageState=_NO_STATE if claim.fresh else None, **own)
         return block("test.describe(() => {", [f"test.use({settings});", *test]) if settings else test
 
@@ -163,6 +157,19 @@ class Spec:
 def login_variable(user: str | None) -> str:
     """The environment variable that stands in for what `probant login` saved, which only probant can find."""
     return re.sub(r"\W", "_", f"STORAGE_STATE_{user}".upper()) if user else "STORAGE_STATE"
+
+
+def _context_options(owner: Plan | Claim) -> dict[str, str]:
+    """The code for each option of a browser context."""
+    screen, browser = owner.screen, owner.browser
+    texts = {"locale": browser.locale, "timezoneId": browser.timezone, "colorScheme": browser.color_scheme}
+    flags = {"isMobile": screen.phone, "hasTouch": screen.phone, "ignoreHTTPSErrors": browser.ignore_https_errors}
+    return {
+        "viewport": f"{{ width: {screen.width}, height: {screen.height} }}",
+        **{name: str(flag).lower() for name, flag in flags.items() if flag is not None},
+        **{name: string(text) for name, text in texts.items() if text is not None},
+        **({} if browser.permissions is None else {"permissions": array(map(string, browser.permissions))}),
+    }
 
 
 def _statements(body: Body) -> list[str]:

@@ -1,12 +1,14 @@
-"""Writes a list of steps, with the waits between them."""
+"""Translates a list of steps to Playwright, with the waits between them."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
-from probant_core._export.actions import write_action
-from probant_core._export.body import Body, NotExportableError
-from probant_core._export.calls import write_call
-from probant_core._export.checks import write_check
-from probant_core._export.syntax import comment
+from probant_core._export import calls
+from probant_core._export.body import Body, NotExportableError, user_name
+from probant_core._export.patterns import glob_pattern, text_pattern, url_pattern, wildcard_pattern
+from probant_core._export.syntax import block, call, comment
+from probant_core._steps import actions, capture, element_checks, navigation, network, page_checks, shell, text_checks
 from probant_core._steps.base import Action, Check, PlacedStep, Step
 
 TRANSLATED = (
@@ -16,6 +18,17 @@ TRANSLATED = (
     *("expect_value", "expect_state", "expect_url", "expect_status", "expect_download", "expect_request"),
 )
 """The steps that have a translation. They go by key, so that a new subclass of `Click` is not exported as a click."""
+_METHODS = {"back": "goBack", "right_click": "click", "select": "selectOption"}
+"""Playwright's method for a step, where that is not the step's key."""
+_ATTRIBUTE_STATES = {
+    "readonly": "[readonly], [aria-readonly=true]",
+    "expanded": "[aria-expanded=true], details[open], details[open] > summary",
+    "collapsed": "[aria-expanded=false], details:not([open]), details:not([open]) > summary",
+    "selected": "[aria-selected=true], option:checked",
+    "required": ":required, [aria-required=true]",
+    "invalid": ":invalid, [aria-invalid=true]",
+}
+"""A selector for each state that Playwright has no matcher for."""
 
 
 def write_steps(steps: Sequence[PlacedStep], body: Body) -> Body:
@@ -40,10 +53,164 @@ def _write(step: Step, following: Sequence[str], body: Body) -> None:
     if isinstance(step, Action):
         body.last_action, body.action_line = step, len(body.lines)
     if isinstance(step, Check):
-        write_check(step, body)
-        if not step.negative:
-            body.seen.append(step.subject)
-    elif step.key in ("http", "cmd", "mock", "capture"):
-        write_call(step, body)
+        _check(step, body)
     else:
-        write_action(step, following, body)
+        _operation(step, following, body)
+
+
+def _operation(step: Step, following: Sequence[str], body: Body) -> None:
+    """Adds a step that does something. `following` has the keys of the later steps."""
+    page, method = body.page, _METHODS.get(step.key, step.key)
+    match step:
+        case navigation.Goto() if following[:1] == ["expect_download"]:
+            visit = call(f"{page}.goto", body.url(step.path), body.options(step))
+            body.lines.append(f"await {visit}.catch(() => {{}}); // Playwright takes a download for a failed goto.")
+        case navigation.Goto():
+            body.add_call(f"{page}.goto", body.url(step.path), body.options(step))
+        case navigation.Reload() | navigation.Back():
+            body.add_call(f"{page}.{method}", body.options(step))
+        case navigation.Wait():
+            body.add_call(f"{page}.waitForTimeout", str(step.ms))
+        case navigation.As():
+            body.page, body.action_line = f"pageOf{user_name(body.plan, step.user)}", None
+        case navigation.CloseTab():
+            body.lines += [f"await {page}.close();", f"{page} = {page}.context().pages().at(-1)!;"]
+        case actions.Click() | actions.Hover() | actions.Tick() | actions.Untick():
+            button = '"right"' if step.key == "right_click" else None
+            body.add_call(f"{body.locator(step)}.{method}", body.options(step, button=button))
+        case actions.Fill() | actions.Select():
+            body.add_call(f"{body.locator(step)}.{method}", body.value(step.value), body.options(step))
+        case actions.Type():
+            if step.way:
+                body.add_call(f"{body.locator(step)}.press", '"End"', body.options(step))
+            body.add_call(f"{page}.keyboard.type", body.value(step.value))
+        case actions.Press() if step.way:
+            body.add_call(f"{body.locator(step)}.press", body.value(step.keys), body.options(step))
+        case actions.Press():
+            body.add_call(f"{page}.keyboard.press", body.value(step.keys))
+        case actions.Upload() if step.role or step.text:
+            chooser = body.variable("fileChooser")
+            body.lines.append(f'const {chooser} = {page}.waitForEvent("filechooser");')
+            body.add_call(f"{body.locator(step)}.click", body.options(step))
+            body.add_call(f"(await {chooser}).setFiles", body.value(step.file))
+        case actions.Upload():
+            body.add_call(f"{body.locator(step)}.setInputFiles", body.value(step.file), body.options(step))
+        case actions.Drag():
+            body.add_call(f"{body.locator(step)}.dragTo", body.locator(step.to), body.options(step, steps="5"))
+        case actions.Dialog():
+            _dialog(step, body)
+        case network.Http():
+            calls.write_http(step, body)
+        case network.Mock():
+            calls.write_mock(step, body)
+        case shell.Cmd():
+            calls.write_cmd(step, body)
+        case capture.Capture():
+            calls.write_capture(step, body)
+    if step.key in ("click", "press") and "close_tab" in following:
+        _follow_tab(following[: following.index("close_tab")], body)
+
+
+def _dialog(step: actions.Dialog, body: Body) -> None:
+    answer = call(f"dialog.{step.action}", body.optional(step.answer))
+    if step.text is None:
+        body.lines.append(f"monitor.dialogs.push((dialog) => {answer});")
+        return
+    message = body.variable("message")
+    handler = block("monitor.dialogs.push((dialog) => {", [f"{message} = dialog.message();", f"return {answer};"])
+    body.lines += [f'let {message} = "";', *handler]
+    body.closing.append(f'await expect.poll(() => {message}, "the dialog").toContain({body.value(step.text)});')
+
+
+def _follow_tab(before_close: Sequence[str], body: Body) -> None:
+    """Moves to the newest tab. A plan does not say which step opens one, only that it is open by `close_tab`."""
+    tabs = f"{body.page}.context().pages()"
+    if "click" in before_close or "press" in before_close:
+        body.add_call("monitor.networkIdle")
+    else:
+        body.add_call(f'expect.poll(() => {tabs}.length, "open tabs").toBeGreaterThan', "1")
+    body.lines.append(f"{body.page} = {tabs}.at(-1)!;")
+
+
+def _check(step: Check[Any], body: Body) -> None:
+    def expect(subject: str, matcher: str, expected: str | None = None, **options: str) -> None:
+        # With the whole timeout, a negative check would outwait an error toast. It gets that only if something must go.
+        is_short = step.negative and step.timeout is None and step.subject not in body.seen
+        options |= {"timeout": "1000"} if is_short else {}
+        body.add_call(f"expect({subject}).{matcher}", expected, body.options(step, **options))
+
+    match step:
+        case text_checks.TextCheck() if step.exact:
+            found = f"{body.locator(step)}.getByText({body.value(step.text)}, {{ exact: true }})"
+            matcher = "toHaveCount" if step.negative else "not.toHaveCount"
+            expect(f"{found}.filter({{ visible: true }})", matcher, "0")
+        case text_checks.TextCheck():
+            has_number = re.search(r"^\s*\d|\d\s*$", step.text)
+            text = body.pattern(step.text, text_pattern) if has_number else body.value(step.text)
+            matcher = "not.toContainText" if step.negative else "toContainText"
+            if step.way or step.within:  # With a list, Playwright takes any number of matches.
+                expect(body.locator(step, visible=True), matcher, f"[{text}]", useInnerText="true")
+            else:
+                expect(f'{body.locator(step)}.locator("body")', matcher, text, useInnerText="true")
+        case text_checks.ExpectTitle():
+            expect(body.page, "toHaveTitle", body.pattern(step.text, text_pattern))
+        case element_checks.ExpectVisible():
+            expect(body.locator(step, visible=True) + (".first()" if step.nth is None else ""), "toBeVisible")
+        case element_checks.ExpectHidden():
+            expect(body.locator(step, visible=True), "toHaveCount", "0")
+        case element_checks.ExpectCount():
+            expect(body.locator(step, visible=True), "toHaveCount", str(step.count))
+        case element_checks.ExpectValue():
+            expect(body.locator(step), "toHaveValue", body.value(step.value))
+        case element_checks.ExpectState() if step.state in _ATTRIBUTE_STATES:
+            has_state = f'() => {body.locator(step)}.evaluate((e) => e.matches("{_ATTRIBUTE_STATES[step.state]}"))'
+            body.add_call(call("expect.poll", has_state, body.options(step)) + ".toBe", "true")
+        case element_checks.ExpectState():
+            expect(body.locator(step), "not.toBeChecked" if step.state == "unchecked" else f"toBe{step.state.title()}")
+        case page_checks.ExpectUrl():
+            expect(body.page, "toHaveURL", body.url("/") if step.url == "/" else body.pattern(step.url, url_pattern))
+        case page_checks.ExpectStatus():
+            is_page = "(r) => r.request().isNavigationRequest() && !r.frame().parentFrame() && !r.headers().location"
+            response = _wait_for(step, "response", "waitForResponse", is_page, body)
+            body.lines.append(f"expect({response}.status()).toBe({step.status});")
+            body.lines.append(f"monitor.allowed.push({response}.request());")
+        case page_checks.ExpectDownload():
+            download = _wait_for(step, "download", "waitForEvent", '"download"', body)
+            body.lines.append(f"expect(await {download}.failure()).toBeNull();")
+            if step.name != "*":
+                name = body.pattern(step.name, wildcard_pattern)
+                body.lines.append(f"expect({download}.suggestedFilename()).toMatch({name});")
+            if step.contains:
+                text = f'readFileSync(await {download}.path(), "utf8")'
+                body.lines.append(f"expect({text}).toContain({body.value(step.contains)});")
+        case page_checks.ExpectRequest():
+            _request(step, body)
+    if not step.negative:
+        body.seen.append(step.subject)
+
+
+def _request(step: page_checks.ExpectRequest, body: Body) -> None:
+    if step.path.startswith("/") and "?" not in step.path and not body.is_under_path:
+        matches = f"{body.pattern(step.path, glob_pattern, start='^')}.test(new URL(r.url()).pathname)"
+    else:
+        matches = f"{body.pattern(step.path, glob_pattern)}.test(r.url())"
+    method = f"r.method() === {body.value(step.method)} && " if step.method else ""
+    request = _wait_for(step, "request", "waitForRequest", f"(r) => {method}{matches}", body)
+    if step.body is not None:
+        body.lines.append(f"expect({request}.postData()).toContain({body.value(step.body)});")
+    if step.json_ is not None:
+        body.lines.append(calls.json_assertion(f"{request}.postDataJSON()", step.json_, body))
+    if step.status is not None:
+        body.lines.append(f"expect((await {request}.response())?.status()).toBe({step.status});")
+        body.lines.append(f"monitor.allowed.push({request});")
+
+
+def _wait_for(step: Step, name: str, method: str, argument: str, body: Body) -> str:
+    """Starts to wait for an event ahead of the last action, and awaits it here. Returns the event's variable."""
+    if body.action_line is None:
+        raise NotExportableError("no action comes before it")
+    variable = body.variable(name)
+    waiting = call(f"{body.page}.{method}", argument, body.options(step))
+    body.lines.insert(body.action_line, f"const {variable}Promise = {waiting};")
+    body.lines.append(f"const {variable} = await {variable}Promise;")
+    return variable

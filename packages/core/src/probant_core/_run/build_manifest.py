@@ -30,9 +30,8 @@ def build_manifest(run_id: str, run: RunContext, head: Execution, base: BaseRun 
         from probant_core._visual.compare import compare_screenshots
 
         load = base.results().screenshots.get if base else Baseline(plan.root).load
-        visual = compare_screenshots(found.checks, found.screenshots, load, base_results, run.spool)
-        changes.update(visual.changes)
-        warnings += visual.warnings
+        changes, gaps = compare_screenshots(found.checks, found.screenshots, load, base_results, run.spool)
+        warnings += gaps
     checks = tuple(_with_comparison(c, (base_results or {}).get(c.id), changes.get(c.id)) for c in found.checks)
     if against and run.deadline.stopped is CANCELLED:  # Whoever interrupts a run does not mean the next to go ahead.
         blocker = blocker or CANCELLED
@@ -42,9 +41,9 @@ def build_manifest(run_id: str, run: RunContext, head: Execution, base: BaseRun 
         from probant_core._visual.compare import save_baseline
 
         keep_only = None if selection.ids else run.config.all_claim_ids
-        saved = save_baseline(checks, found.screenshots, plan.root, keep_only=keep_only)
-        warnings += saved.warnings
-        blocker = blocker or saved.blocker
+        not_saved, save_blocker = save_baseline(checks, found.screenshots, plan.root, keep_only=keep_only)
+        warnings += not_saved
+        blocker = blocker or save_blocker
     versions = {"probant": __version__, "python": platform.python_version()}
     if run.app.browser.version:
         versions["chromium"] = run.app.browser.version

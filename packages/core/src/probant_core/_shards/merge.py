@@ -1,6 +1,5 @@
 """Joins the folders of shards into one run, and judges the whole."""
 
-import shutil
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
@@ -8,10 +7,10 @@ from pathlib import Path, PurePosixPath
 from probant_core._errors import ProbantError, UsageError
 from probant_core._evidence import MANIFEST, Spool, new_run_id, read_manifest, verify_run
 from probant_core._evidence.layout import SUMS
-from probant_core._paths import display_path, project_runs
-from probant_core._plan import find_plan, project_root
+from probant_core._evidence.spool import SpooledFile
+from probant_core._paths import display_path
 from probant_core._redaction import Redactor
-from probant_core._saved.read import find_run
+from probant_core._saved.read import find_run, runs_of
 from probant_core._saved.run import Run
 from probant_core._saved.write import write_run
 from probant_core._schema.manifest import Artifact, Blocker, Manifest
@@ -44,7 +43,7 @@ def merge_runs(
             _copy(shard.evidence, None, f"shard-{shard.shard and shard.shard.index}-", folder, spool)
             for check in shard.checks:
                 _copy(check.evidence if id(check) in kept else (), check.id, "", folder, spool)
-        home = cwd / out if out else project_runs(project_root(cwd, find_plan(cwd, None)))
+        home = cwd / out if out else runs_of(cwd)
         return write_run(manifest, spool, Redactor(), runs=home, keep=None if out else len(folders) + 1_000)
 
 
@@ -76,16 +75,14 @@ def _read(folders: Iterable[Path]) -> tuple[dict[str, tuple[Path, Manifest]], li
 
 def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool, require_proof: bool) -> Manifest:
     checks = merged_checks(check for shard in shards for check in shard.checks)
+    blocker = next((shard.blocker for shard in shards if shard.blocker), None)
     if problems:
         remedy = "Run each shard once, from the same commit and with the same flags, and merge those folders."
-        blocker: Blocker | None = Blocker(cause="bad_shards", reason=" ".join(problems), remedy=remedy)
-    else:
-        blocker = next((shard.blocker for shard in shards if shard.blocker), None)
+        blocker = Blocker(cause="bad_shards", reason=" ".join(problems), remedy=remedy)
     blocker = blocker or run_blocker(checks, None, strict=strict)
     if require_proof and not blocker:
-        blocker = proof_blocker(
-            checks, next((s.against.blocker for s in shards if s.against and s.against.blocker), None)
-        )
+        base_blockers = (shard.against.blocker for shard in shards if shard.against)
+        blocker = proof_blocker(checks, next(filter(None, base_blockers), None))
     began = min((shard.started_at for shard in shards), default=datetime.now(UTC))
     ended = max((shard.started_at + timedelta(milliseconds=shard.duration_ms) for shard in shards), default=began)
     # An empty shard never reached the app, and so knows less about it.
@@ -112,8 +109,5 @@ def _merged(shards: list[Manifest], problems: list[str], cwd: Path, strict: bool
 
 def _copy(artifacts: Iterable[Artifact], check_id: str | None, prefix: str, folder: Path, spool: Spool) -> None:
     for artifact in artifacts:
-        file, _ = spool.reserve(check_id, prefix + PurePosixPath(artifact.path).name, artifact.kind)
-        try:
-            shutil.copyfile(folder / artifact.path, file)
-        except OSError as error:
-            spool.error = spool.error or error
+        entry = SpooledFile(check_id, artifact.kind, folder / artifact.path, artifact.path)
+        spool.adopt(check_id, prefix + PurePosixPath(artifact.path).name, entry)

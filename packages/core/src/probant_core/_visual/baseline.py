@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from probant_core._process import remove_on_death
 from probant_core._schema.base import Record
@@ -34,10 +34,6 @@ class _Index(Record):
     stills: tuple[_Entry, ...]
 
 
-class UnreadableError(Exception):
-    """A claim's baseline is damaged, or in the format of another release."""
-
-
 class Baseline:
     """`.probant/baseline/` of a project."""
 
@@ -45,13 +41,10 @@ class Baseline:
         self.folder = root / ".probant" / "baseline"
 
     def load(self, claim_id: str) -> ClaimScreenshots | None:
-        """None if the claim has none. Raises `UnreadableError`."""
+        """None if the claim has none. Raises `OSError`, or `ValidationError` if it is damaged or of another release."""
         if not (folder := self._folder_of(claim_id)).exists():
             return None
-        try:
-            index = _Index.model_validate_json((folder / _INDEX).read_bytes())
-        except (OSError, ValidationError) as error:
-            raise UnreadableError from error
+        index = _Index.model_validate_json((folder / _INDEX).read_bytes())
         screenshots = [Screenshot(e.step, e.through, folder / _name(e.step), e.ignored, e.timers) for e in index.stills]
         return ClaimScreenshots(index.screen, index.steps, screenshots)
 
@@ -59,10 +52,8 @@ class Baseline:
         """Replaces the claim's screenshots, whole or not at all. Raises `OSError`."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / ".gitignore").write_bytes(b"*\n")
-        entries = (
-            _Entry(step=s.step, through=s.through, ignored=s.ignored, timers=s.timers) for s in shots.screenshots
-        )
-        index = _Index(format=1, screen=shots.screen, steps=shots.step_digests, stills=tuple(entries))
+        entries = tuple(_Entry.model_validate(each, from_attributes=True) for each in shots.screenshots)
+        index = _Index(format=1, screen=shots.screen, steps=shots.step_digests, stills=entries)
         scratch = self.folder / f".{uuid.uuid4().hex}"
         unregister = remove_on_death(scratch)
         try:

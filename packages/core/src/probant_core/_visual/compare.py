@@ -1,49 +1,36 @@
 """`--compare` and `--save-baseline`, once a run's screenshots have been taken."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic import ValidationError
 
 from probant_core._evidence import Spool
 from probant_core._schema.manifest import BaseResult, Blocker, CheckResult, VisualChange
-from probant_core._visual.baseline import Baseline, UnreadableError
+from probant_core._text import listed
+from probant_core._visual.baseline import Baseline
 from probant_core._visual.pixels import difference, share_covered
 from probant_core._visual.screenshots import ClaimScreenshots, comparable_pairs
 
 _MOSTLY = 0.9
 _SAVE_AGAIN = "Run with --save-baseline."
 
+_ByClaim = Mapping[str, ClaimScreenshots]
 Load = Callable[[str], ClaimScreenshots | None]
 """Gives the earlier screenshots of the claim with this id."""
 
 
-@dataclass(frozen=True)
-class VisualComparison:
-    """The first visual change of each claim that has one, by its id, and what could not be compared."""
-
-    changes: Mapping[str, VisualChange]
-    warnings: Sequence[str]
-
-
-@dataclass(frozen=True)
-class SavedBaseline:
-    """What the run has to say about saving the baseline."""
-
-    warnings: Sequence[str] = ()
-    blocker: Blocker | None = None
-
-
 def compare_screenshots(
     checks: Sequence[CheckResult],
-    screenshots: Mapping[str, ClaimScreenshots],
+    screenshots: _ByClaim,
     load: Load,
     base_results: Mapping[str, BaseResult] | None,
     spool: Spool,
-) -> VisualComparison:
-    """Compares with the base, if there are `base_results`, and else with the baseline."""
+) -> tuple[dict[str, VisualChange], list[str]]:
+    """Each claim's first change from the base or, with no `base_results`, the baseline; and warnings of any gaps."""
     shown = [check for check in checks if check.id in screenshots and screenshots[check.id].showed_a_page]
     if not shown:
-        return VisualComparison({}, ["--compare had nothing to compare, since no claim showed a page."])
+        return {}, ["--compare had nothing to compare, since no claim showed a page."]
     changes: dict[str, VisualChange] = {}
     gaps: dict[str, list[str]] = {}
     for check in shown:
@@ -56,17 +43,16 @@ def compare_screenshots(
             changes[check.id] = found
         elif found:
             gaps.setdefault(found, []).append(check.id)
-    return VisualComparison(changes, [f"The screenshots of {_listed(ids)} {gap}" for gap, ids in gaps.items()])
+    return changes, [f"The screenshots of {listed(ids, 3)} {gap}" for gap, ids in gaps.items()]
 
 
 def save_baseline(
-    checks: Sequence[CheckResult],
-    screenshots: Mapping[str, ClaimScreenshots],
-    root: Path,
-    *,
-    keep_only: Collection[str] | None,
-) -> SavedBaseline:
-    """Saves the screenshots of the claims that passed. The others keep theirs, if `keep_only` has their ids."""
+    checks: Sequence[CheckResult], screenshots: _ByClaim, root: Path, *, keep_only: Collection[str] | None
+) -> tuple[list[str], Blocker | None]:
+    """Saves the screenshots of the claims that passed, and returns warnings and any blocker.
+
+    The other claims keep theirs, if `keep_only` has their ids.
+    """
     baseline = Baseline(root)
     claims = [check for check in checks if check.kind == "claim" and check.setup is None]
     shown = [claim for claim in claims if claim.id in screenshots and screenshots[claim.id].showed_a_page]
@@ -83,13 +69,12 @@ def save_baseline(
             baseline.keep_only(keep_only)
     except OSError as error:
         reason = f"The baseline could not be written to {baseline.folder}: {error.strerror or error}."
-        remedy = "Make that a folder you can write to."
-        return SavedBaseline(blocker=Blocker(cause="no_baseline", reason=reason, remedy=remedy))
+        return [], Blocker(cause="no_baseline", reason=reason, remedy="Make that a folder you can write to.")
     if not_passed := [claim.id for claim in claims if claim.status in ("failed", "blocked")]:
-        warnings.append(f"No baseline was saved for {_listed(not_passed)}, which did not pass.")
+        warnings.append(f"No baseline was saved for {listed(not_passed, 3)}, which did not pass.")
     elif not shown:
         warnings.append("No baseline was saved, since no claim showed a page.")
-    return SavedBaseline(warnings)
+    return warnings, None
 
 
 def _compare(
@@ -113,7 +98,7 @@ def _compare(
                     after=spool.put(claim_id, "look-after.png", "frame", new_png),
                     diff=spool.put(claim_id, "look-diff.png", "frame", found.picture),
                 )
-    except (UnreadableError, OSError, SyntaxError):  # Pillow raises the last for some broken files.
+    except (ValidationError, OSError, SyntaxError):  # Pillow raises the last for some broken files.
         return f"were not compared: the baseline is damaged, or from another release. {_SAVE_AGAIN}"
     if raced:
         return "were not wholly compared: a timer, such as a toast's, had fired in one run and not in the other."
@@ -134,7 +119,3 @@ def _gap(before: ClaimScreenshots, after: ClaimScreenshots, *, both_passed: bool
     if any(share_covered(size, (*old.ignored, *new.ignored)) > _MOSTLY for old, new in pairs):
         return "were mostly left out of the comparison: a mask, a video or an animated image covers the page."
     return None
-
-
-def _listed(ids: Sequence[str]) -> str:
-    return ", ".join(ids[:3]) + (f" and {len(ids) - 3} more" if len(ids) > 3 else "")

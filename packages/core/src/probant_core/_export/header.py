@@ -1,12 +1,19 @@
-"""Says what an export leaves out or checks differently, by name and place."""
+"""The comment on top of an exported file: the config that it needs, and what it leaves out or checks differently."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from probant_core._export.spec import login_variable
+from probant_core._export.syntax import comment, milliseconds, record, string, template
 from probant_core._plan import Claim, Plan
 from probant_core._plan.needs import needs_of
-from probant_core._steps.base import PlacedStep
+from probant_core._steps.variables import for_shell
 
+_WIDTH = 116
+_PORT = "4173"
+"""Stands for `${PROBANT_PORT}`, as a config must name its port."""
 _PER_WORKER = "session storage is not kept. Without setup_each, the steps run once in each worker."
 _KEYS = {
     "headers": "they are not sent. If every origin may see them, put them in the config's extraHTTPHeaders.",
@@ -35,14 +42,18 @@ _STEPS = {
 _NOT_HIDDEN = "Playwright's reports and traces do not hide its value."
 
 
-def notes_on(plan: Plan, claims: Sequence[Claim], fixmes: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
-    """The tests that are `fixme`, then the keys and the steps that lose something."""
-    notes = [f"{claim_id} is test.fixme: {'; '.join(reasons)}." for claim_id, reasons in fixmes.items()]
-    groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in claims)]
-    return (*notes, *_on_keys(plan, claims), *_on_steps([placed for group in groups for placed in group]))
+def header(plan: Plan, notes: Sequence[str]) -> str:
+    """The comment, with these notes on what is not carried over."""
+    lines = ["Run it from the project root, with this in Playwright's config:", *_config(plan)]
+    if notes:
+        lines += ["", "Not carried over:"]
+    for note in notes:
+        lines += textwrap.wrap(note, _WIDTH, initial_indent="- ", subsequent_indent="  ")
+    return "\n".join(map(comment, lines))
 
 
-def _on_keys(plan: Plan, claims: Sequence[Claim]) -> Iterator[str]:
+def differences(plan: Plan, claims: Sequence[Claim]) -> Iterator[str]:
+    """A note on each key and then each kind of step that loses something, by name and place."""
     for places in (plan.places, *(claim.places for claim in claims)):
         yield from (f"{key} at {place}: {_KEYS[key]}" for key, place in places.items() if key in _KEYS)
     if plan.base_url and ("@" in plan.base_url or "?" in plan.base_url):
@@ -52,12 +63,29 @@ def _on_keys(plan: Plan, claims: Sequence[Claim]) -> Iterator[str]:
             yield f"state at {state.source}: put the path or the JSON of a saved sign-in in {login_variable(user)}."
     for name, place in needs_of(plan, claims).variables.items():
         yield f"${{{name}}} at {place}: {_NOT_HIDDEN}"
-
-
-def _on_steps(steps: Sequence[PlacedStep]) -> Iterator[str]:
+    groups = [plan.setup, plan.before_each, *plan.users.values(), *(claim.steps for claim in claims)]
     lines: dict[tuple[str, str, str], set[int]] = {}
-    for placed in steps:
-        if difference := _NOT_HIDDEN if getattr(placed.step, "secret", False) else _STEPS.get(placed.step.key):
+    for placed in chain(*groups):
+        difference = _NOT_HIDDEN if getattr(placed.step, "secret", False) else _STEPS.get(placed.step.key)
+        if difference:
             lines.setdefault((placed.step.key, placed.source.file, difference), set()).add(placed.source.line)
     for (key, file, difference), numbers in lines.items():
         yield f"{key} at {file}:{', '.join(map(str, sorted(numbers)))}: {difference}"
+
+
+def _config(plan: Plan) -> Iterator[str]:
+    """The settings that stand for `base_url` and `start`, without the URL's password and query, which may be secret."""
+    bare = re.sub(r"(?<=//)[^/]*@", "", plan.base_url or "http://localhost:3000").partition("?")[0]
+    parts = re.split(r"\$\{(\w+)\}", bare.replace("${PROBANT_PORT}", _PORT).rstrip("/") + "/")
+    url = template(parts[::2], [f"process.env.{name}" for name in parts[1::2]]) if parts[1:] else string(parts[0])
+    yield f"  use: {{ baseURL: {url} }},"
+    if plan.start is None:
+        return
+    server = {
+        "command": string(for_shell(plan.start).replace("${PROBANT_PORT}", _PORT)),
+        "url": url if plan.base_url else None,
+        "env": f"{{ PROBANT_PORT: {string(_PORT)} }}" if "PROBANT_PORT" in f"{plan.base_url}{plan.start}" else None,
+        "timeout": milliseconds(plan.start_timeout),
+        "reuseExistingServer": "true" if plan.reuse_server else None,
+    }
+    yield f"  webServer: {record(server)},"

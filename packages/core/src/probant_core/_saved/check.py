@@ -1,18 +1,22 @@
-"""Which check a caller means, and which of its frames to show."""
+"""One check of a saved run: finding it by id or name, its full report, and its frames."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path, PurePosixPath
 
 from probant_core._errors import UsageError
+from probant_core._paths import display_path
 from probant_core._render.claim import step_name
 from probant_core._render.escape import clip
 from probant_core._render.explain import has_own_id, label
+from probant_core._render.full import full_report
 from probant_core._render.suite import attempt_status, last_failed_attempt
 from probant_core._render.summary import worst_first
+from probant_core._saved.run import Run
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import CheckResult, ClaimDetail, Manifest, StepResult
 from probant_core._schema.suite import SuiteDetail
+from probant_core._text import listed
 
 _Frame = tuple[str, str]
 """A caption, and a path from the run folder."""
@@ -22,49 +26,51 @@ _Choice = tuple[dict[int, _Frame], list[_Frame]]
 _LISTED = 20
 
 
-def find_check(manifest: Manifest, name: str | None) -> CheckResult:
-    """The check with this id or, since reports call tests by name, this name. With none, the one that did worst."""
-    by_id = {check.id: check for check in (*worst_first(manifest), *manifest.checks)}
-    ordered = list(by_id.values())
-    wanted = (name or "").lower()
-    exact = [check for check in ordered if wanted in (check.id.lower(), label(check, 1000).lower())]
-    found = exact or [
-        check for check in ordered if not name or (not has_own_id(check) and wanted in check.name.lower())
-    ]
-    if len(found) == 1 or (found and not name):
-        return found[0]
-    if not ordered:
-        raise UsageError(f"The run {manifest.run_id} has no checks. Its short report says why.")
-    said = f'"{clip(name or "", 100)}"'
-    if found:
-        raise UsageError(f"{said} fits {len(found)} checks. Give one of their ids: {_ids([c.id for c in found])}.")
-    guesses = get_close_matches(wanted, by_id, 1)
-    remedy = f"Did you mean {guesses[0]}?" if guesses else f"The ids are: {_ids(list(by_id))}."
-    raise UsageError(f"The run {manifest.run_id} has no check {said}. {remedy}")
+def check_report(run: Run, check: str | None = None) -> str:
+    """One check in full, in under 7,000 bytes: the one with this id or name, or else the one that did worst."""
+    return full_report(_find(run.manifest, check), display_path(run.folder) if run.folder else None)
 
 
-def frames_of(check: CheckResult, numbers: Sequence[int], folder: Path) -> list[tuple[str, Path]]:
-    """Captions and files. `numbers` count a claim's steps, a test's attempts or an agent check's assertions."""
-    match check.detail:
-        case ClaimDetail() as detail:
-            noun, (kept, usual) = "step", _of_claim(detail)
+def check_frames(run: Run, check: str | None = None, numbers: tuple[int, ...] = ()) -> list[tuple[str, Path]]:
+    """Captions and files of a check's frames: by step, attempt or assertion, or else those that explain its result."""
+    if not run.folder:
+        return []
+    found = _find(run.manifest, check)
+    match found.detail:
         case SuiteDetail() as detail:
             noun, (kept, usual) = "attempt", _of_test(detail)
         case AgentDetail() as detail:
             noun, (kept, usual) = "assertion", _of_agent(detail)
-        case _:
-            noun, kept, usual = "step", {}, []
+        case detail:
+            noun, (kept, usual) = "step", _of_claim(detail or ClaimDetail())
     if missing := [number for number in numbers if number not in kept]:
-        remedy = f"Ask for {_ids([str(number) for number in kept])}" if kept else "Ask for no number"
-        raise UsageError(
-            f"{label(check)} has no frame of {noun} {missing[0]}. "
-            f"{remedy}, or run it again with keep_evidence to keep every frame."
-        )
-    last = [("at the end", check.frame)] if check.frame else []
-    if (visual := check.visual) and not usual:
+        ask = listed([str(number) for number in kept], _LISTED) or "no number"
+        remedy = f"Ask for {ask}, or run it again with keep_evidence to keep every frame."
+        raise UsageError(f"{label(found)} has no frame of {noun} {missing[0]}. {remedy}")
+    last = [("at the end", found.frame)] if found.frame else []
+    if (visual := found.visual) and not usual:
         usual = [("before", visual.before), ("after", visual.after), ("what differs", visual.diff)]
     chosen = [kept[number] for number in dict.fromkeys(numbers)] or usual or last
-    return [(f"{label(check)}, {clip(caption, 240)}", _file(folder, path)) for caption, path in chosen]
+    return [(f"{label(found)}, {clip(caption, 240)}", _file(run.folder, path)) for caption, path in chosen]
+
+
+def _find(manifest: Manifest, name: str | None) -> CheckResult:
+    """The check with this id or, since reports call tests by name, this name. With none, the one that did worst."""
+    by_id = {check.id: check for check in (*worst_first(manifest), *manifest.checks)}
+    if not by_id:
+        raise UsageError(f"The run {manifest.run_id} has no checks. Its short report says why.")
+    if not name:
+        return next(iter(by_id.values()))
+    wanted, said = name.lower(), f'"{clip(name, 100)}"'
+    ids = [check.id for check in by_id.values() if wanted in (check.id.lower(), label(check, 1000).lower())]
+    ids = ids or [check.id for check in by_id.values() if not has_own_id(check) and wanted in check.name.lower()]
+    if len(ids) == 1:
+        return by_id[ids[0]]
+    if ids:
+        raise UsageError(f"{said} fits {len(ids)} checks. Give one of their ids: {listed(ids, _LISTED)}.")
+    guesses = get_close_matches(wanted, by_id, 1)
+    remedy = f"Did you mean {guesses[0]}?" if guesses else f"The ids are: {listed(list(by_id), _LISTED)}."
+    raise UsageError(f"The run {manifest.run_id} has no check {said}. {remedy}")
 
 
 def _of_claim(detail: ClaimDetail) -> _Choice:
@@ -108,14 +114,7 @@ def _of_agent(detail: AgentDetail) -> _Choice:
 
 def _file(folder: Path, path: str) -> Path:
     """The file of a frame. A manifest may come from anywhere, so its paths are not trusted."""
-    try:
+    with suppress(OSError, ValueError, RuntimeError):
         if (file := (folder / path).resolve()).is_relative_to(folder.resolve()):
             return file
-    except (OSError, ValueError, RuntimeError):
-        pass
     raise UsageError(f"The manifest names a frame outside its run folder, {clip(path, 200)}. Name another run.")
-
-
-def _ids(ids: list[str]) -> str:
-    more = f" and {len(ids) - _LISTED:,} more" if len(ids) > _LISTED else ""
-    return ", ".join(ids[:_LISTED]) + more
