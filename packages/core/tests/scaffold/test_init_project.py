@@ -112,7 +112,12 @@ def test_a_file_keeps_its_text_encoding_and_line_endings(root, name, bom, encodi
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("# Mine".encode("utf-16-le"), "NUL bytes"), (codecs.BOM_UTF16_LE + b"#", "not valid UTF-16")],
+    [
+        ("# Mine".encode("utf-16-le"), "NUL bytes"),
+        (codecs.BOM_UTF16_LE + b"#", "not valid UTF-16"),
+        (codecs.BOM_UTF16_LE + b"#\0\xe9", "not valid UTF-16"),
+        (codecs.BOM_UTF16_LE + b"\x80\xdc#\0", "not valid UTF-16"),
+    ],
 )
 def test_a_file_that_cannot_be_written_back_whole_is_refused(root, content, cause):
     (root / "AGENTS.md").write_bytes(content)

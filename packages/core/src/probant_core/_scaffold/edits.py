@@ -21,14 +21,13 @@ def apply_edit(content: bytes, edit: Edit) -> bytes:
     """Edits a file in the encoding that its BOM names, or else in UTF-8, where other bytes pass through unchanged."""
     encoding, bom = read_bom(content)
     encoding, bom = encoding or "utf-8", bom or b""
-    errors = "surrogateescape" if encoding == "utf-8" else "strict"
     try:
-        text = content.removeprefix(bom).decode(encoding, errors)
-    except UnicodeDecodeError:
+        text = content.removeprefix(bom).decode(encoding, "surrogateescape")
+        if "\0" in text:
+            raise UsageError("it holds NUL bytes, as UTF-16 without a BOM does. Save it as UTF-8")
+        return bom + edit(text).encode(encoding, "surrogateescape")
+    except UnicodeError:
         raise UsageError(f"it is not valid {encoding.upper()}. Save it as UTF-8") from None
-    if "\0" in text:
-        raise UsageError("it holds NUL bytes, as UTF-16 without a BOM does. Save it as UTF-8")
-    return bom + edit(text).encode(encoding, errors)
 
 
 def with_line_endings_of(old: str, new: str) -> str:

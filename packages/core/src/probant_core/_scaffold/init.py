@@ -14,15 +14,8 @@ from probant_core._errors import UsageError
 from probant_core._git import repository_root
 from probant_core._plan import find_plan, plan_schema, project_root
 from probant_core._plan.editing.rewrite import rewrite
+from probant_core._scaffold import edits
 from probant_core._scaffold.ci import ci_file
-from probant_core._scaffold.edits import (
-    Edit,
-    apply_edit,
-    with_agents_import,
-    with_block,
-    with_ignored,
-    with_line_endings_of,
-)
 from probant_core._scaffold.frameworks.common import has_file, read_text
 from probant_core._scaffold.starter import PLAN, find_tests, starter_plan
 
@@ -74,36 +67,37 @@ def init_project(
         raise UsageError(f"There is no folder {folder}. Name the project's folder, or run this inside it.")
     root = folder.resolve()
     plan = find_plan(root, None)
-    edits, notes = _plan_edits(root, plan)
+    changes, notes = _plan_changes(root, plan)
     if wants_workflow or (ci and project_root(root, plan) == root):
         workflow = ci_file(root, plan, preview=preview, preview_url=preview_url, source=install_from)
-        edits[workflow.name] = lambda old: old or workflow.text
+        changes[workflow.name] = lambda old: old or workflow.text
         notes.append(workflow.note)
-    files = {name: _dry_run(root, name, edit) for name, edit in edits.items()}
+    files = {name: _dry_run(root, name, edit) for name, edit in changes.items()}
     for name, outcome in files.items():
         if outcome == "skipped":
             notes.append(f"{name} leads outside the project, so it was left alone.")
         elif outcome != "unchanged":
-            _write(root, name, edits[name])
+            _write(root, name, changes[name])
     return InitResult(files, tuple(notes))
 
 
-def _plan_edits(root: Path, plan: Path | None) -> tuple[dict[str, Edit], list[str]]:
+def _plan_changes(root: Path, plan: Path | None) -> tuple[dict[str, edits.Edit], list[str]]:
     """The edit for each file, and the notes."""
-    tests = find_tests(root)
+    suite, tests_note = find_tests(root)
     plan_name = Path(os.path.relpath(plan, root)).as_posix() if plan else PLAN
-    edits: dict[str, Edit] = {"AGENTS.md": partial(with_block, body=_INSTRUCTIONS.format(plan=plan_name))}
+    changes: dict[str, edits.Edit] = {"AGENTS.md": partial(edits.with_block, body=_INSTRUCTIONS.format(plan=plan_name))}
     if not _same_file(root / "CLAUDE.md", root / "AGENTS.md"):
-        edits["CLAUDE.md"] = with_agents_import
+        changes["CLAUDE.md"] = edits.with_agents_import
     if plan:
         notes = [f"Plan: {plan_name} is already there, and was left as it is."]
     else:
-        starter, notes = starter_plan(root, tests)
-        edits[PLAN] = lambda old: old or starter
+        starter, notes = starter_plan(root, suite)
+        changes[PLAN] = lambda old: old or starter
     if project_root(root, plan) == root:
-        edits[_SCHEMA] = partial(with_line_endings_of, new=json.dumps(plan_schema(), separators=(",", ":")) + "\n")
-        edits[".gitignore"] = partial(with_ignored, paths=_IGNORED)
-    return edits, [*notes, tests.note, *_provepr_notes(root)]
+        schema = json.dumps(plan_schema(), separators=(",", ":")) + "\n"
+        changes[_SCHEMA] = partial(edits.with_line_endings_of, new=schema)
+        changes[".gitignore"] = partial(edits.with_ignored, paths=_IGNORED)
+    return changes, [*notes, tests_note, *_provepr_notes(root)]
 
 
 def _provepr_notes(root: Path) -> list[str]:
@@ -124,7 +118,7 @@ def _same_file(one: Path, other: Path) -> bool:
         return os.path.realpath(one) == os.path.realpath(other)
 
 
-def _dry_run(root: Path, name: str, edit: Edit) -> Outcome:
+def _dry_run(root: Path, name: str, edit: edits.Edit) -> Outcome:
     path = root / name
     if not Path(os.path.realpath(path)).is_relative_to(repository_root(root) or root):
         return "skipped"
@@ -132,20 +126,20 @@ def _dry_run(root: Path, name: str, edit: Edit) -> Outcome:
         old = _read(path)
         if old is None:
             return "created"
-        if apply_edit(old, edit) == old:
+        if edits.apply_edit(old, edit) == old:
             return "unchanged"
         if not path.stat().st_mode & stat.S_IWUSR:
             raise UsageError("it is read-only. Make it writable")
         return "updated"
 
 
-def _write(root: Path, name: str, edit: Edit) -> None:
+def _write(root: Path, name: str, edit: edits.Edit) -> None:
     path = root / name
     with _as_usage_error(name, "Fix that, and run `probant init` again."):
         if path.exists() and path.stat().st_nlink > 1:  # Replacing the file would part it from its other names.
-            path.write_bytes(apply_edit(path.read_bytes(), edit))
+            path.write_bytes(edits.apply_edit(path.read_bytes(), edit))
         else:
-            rewrite(path, lambda: apply_edit(_read(path) or b"", edit))
+            rewrite(path, lambda: edits.apply_edit(_read(path) or b"", edit))
 
 
 def _read(path: Path) -> bytes | None:

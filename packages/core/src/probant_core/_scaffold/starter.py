@@ -1,13 +1,12 @@
 """Writes a project's first plan, with notes for its owner on the guesses in it."""
 
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
-from probant_core._scaffold.frameworks import App, find_apps
-from probant_core._scaffold.frameworks.common import HOST, PORT, shell_path
+from probant_core._scaffold.frameworks.common import HOST, PORT, App
+from probant_core._scaffold.frameworks.guess import find_apps
 from probant_core._suites.detect import configs_below, uses_pytest
 
 PLAN = ".probant/plan.yaml"
@@ -51,53 +50,38 @@ claims:
 """
 
 
-@dataclass(frozen=True)
-class FoundTests:
-    """The project's own Playwright tests."""
-
-    note: str
-    """A sentence for the owner."""
-    suite: str | None = None
-    """The value of the plan's `suite` key that runs them."""
-
-
-def find_tests(root: Path) -> FoundTests:
+def find_tests(root: Path) -> tuple[str | None, str]:
+    """The value of `suite` that runs the project's own Playwright tests, and a note on them for the owner."""
     configs = [config.relative_to(root).as_posix() for config in configs_below(root)]
     if len(configs) > 1:
-        return FoundTests(
-            f"Playwright: several configs ({', '.join(configs)}). Name one with `suite: {{ config: FILE }}`."
-        )
+        return None, f"Playwright: several configs ({', '.join(configs)}). Name one with `suite: {{ config: FILE }}`."
     if configs:
-        return FoundTests(f"Playwright: found {configs[0]}.", "playwright")
+        return "playwright", f"Playwright: found {configs[0]}."
     if uses_pytest(root):
-        return FoundTests("Playwright: found pytest-playwright.", "pytest")
-    return FoundTests("Playwright: the project has no tests of its own, and claims need none.")
+        return "pytest", "Playwright: found pytest-playwright."
+    return None, "Playwright: the project has no tests of its own, and claims need none."
 
 
-def starter_plan(root: Path, tests: FoundTests) -> tuple[str, list[str]]:
+def starter_plan(root: Path, suite: str | None) -> tuple[str, list[str]]:
     """The plan's text, and notes on it."""
-    apps = find_apps(root)
-    app = apps[0] if len(apps) == 1 or (apps and not apps[0].in_subfolder) else None
-    suite = f"suite: {tests.suite} # also run the project's own tests\n" if tests.suite else ""
-    claims = _API if app and app.api_only else _HOME_PAGE
-    return _HEAD + (_app_keys(app, root) if app else _UNKNOWN_APP) + suite + claims, _notes(app, apps)
+    app, apps = find_apps(root)
+    text = _HEAD + (_app_keys(app) if app else _UNKNOWN_APP)
+    if suite:
+        text += f"suite: {suite} # also run the project's own tests\n"
+    return text + (_API if app and app.api_only else _HOME_PAGE), _notes(app, apps)
 
 
-def _app_keys(app: App, root: Path) -> str:
-    keys = _yaml_line("base_url", f"http://{HOST}:{PORT}") + _yaml_line("start", app.start)
+def _app_keys(app: App) -> str:
+    text = _yaml(base_url=f"http://{HOST}:{PORT}", start=app.start)
     if app.start_timeout:
-        keys += _yaml_line("start_timeout", app.start_timeout)
-    prepare = app.install
-    if app.venv:
-        venv = shell_path(app.venv, root)
-        prepare = f'ln -s "$PROBANT_HEAD_DIR"/{venv} {venv}'
-    if prepare:
-        keys += "# Only for `probant run --against REF`: sets up a fresh checkout.\n" + _yaml_line("prepare", prepare)
-    return keys
+        text += _yaml(start_timeout=app.start_timeout)
+    if app.prepare:
+        text += "# Only for `probant run --against REF`: sets up a fresh checkout.\n" + _yaml(prepare=app.prepare)
+    return text
 
 
-def _yaml_line(key: str, value: str | int) -> str:
-    return yaml.safe_dump({key: value}, allow_unicode=True, width=sys.maxsize)
+def _yaml(**keys: str | int) -> str:
+    return yaml.safe_dump(keys, allow_unicode=True, width=sys.maxsize)
 
 
 def _notes(chosen: App | None, apps: list[App]) -> list[str]:

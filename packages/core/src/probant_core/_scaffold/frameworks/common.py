@@ -23,13 +23,9 @@ class App:
 
     framework: str
     start: str
-    in_subfolder: bool = False
-    """Whether it is a project of its own, in a subfolder."""
-    start_timeout: int | None = None
-    install: str | None = None
+    prepare: str | None = None
     """The command that gives a fresh checkout the app's packages."""
-    venv: Path | None = None
-    """The virtual environment that `start` names, which a fresh checkout lacks."""
+    start_timeout: int | None = None
     api_only: bool = False
     """Whether it has no known home page, but serves /openapi.json."""
 
@@ -52,6 +48,11 @@ def shell_path(path: Path, start: Path) -> str:
     """The relative path from `start` to `path`, quoted for a shell."""
     relative = Path(os.path.relpath(path, start)).as_posix()
     return shlex.quote(f"./{relative}" if relative.startswith("-") else relative)
+
+
+def in_folder(folder: Path, root: Path, command: str) -> str:
+    """A command that is run from `root`, and does `command` in `folder`."""
+    return command if folder == root else f"cd {shell_path(folder, root)} && {command}"
 
 
 def subfolders(folder: Path) -> Iterator[Path]:

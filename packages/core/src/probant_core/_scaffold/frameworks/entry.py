@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shlex
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,14 +21,15 @@ _USUAL_NAMES = ("app", "application", "create_app", "make_app")
 
 @dataclass(frozen=True)
 class EntryPoint:
-    """A variable that holds the app, or a function that makes it with no arguments."""
+    """A variable that holds the app, or a function that makes it."""
 
     file: Path
     name: str
-    is_factory: bool
+    is_factory: bool = False
+    needs_arguments: bool = False
 
-    def module(self, project: Path) -> tuple[Path, str]:
-        """The folder that imports start at, and the module's dotted name from there."""
+    def import_name(self, project: Path) -> tuple[Path, str]:
+        """The folder that imports start at, and `module:name` from there, quoted for a shell."""
         home = self.file.parent
         # A package needs no __init__.py, and then only its imports show that it is one.
         if re.search(rf"^from (?:\.|{re.escape(home.name)}\.)", read_text(self.file), re.MULTILINE) and home != project:
@@ -37,19 +39,16 @@ class EntryPoint:
         if home == self.file.parent and self.file.stem == "__init__":
             home = home.parent
         parts = self.file.relative_to(home).with_suffix("").parts
-        return home, ".".join(part for part in parts if part != "__init__")
+        return home, shlex.quote(".".join(part for part in parts if part != "__init__") + f":{self.name}")
 
 
 def find_entry_point(project: Path, app_class: str) -> EntryPoint | None:
     """The likeliest place where the project makes an instance of this class."""
     sources = {file: read_text(file) for file in islice(_python_files(project), _MAX_FILES)}
-    entries = list(_entries(sources, {app_class}))
+    direct = list(_entries(sources, {app_class}))
     # `app = create_app(settings)` beats the factory itself, since it shows which arguments the project passes.
-    factories = {
-        function.name for _, node in _statements(sources, {app_class}) if (function := _factory(node, {app_class}))
-    }
-    entries += _entries(sources, factories)
-    return min(entries, key=_rank, default=None)
+    indirect = _entries(sources, {entry.name for entry in direct if entry.is_factory})
+    return min((entry for entry in (*direct, *indirect) if not entry.needs_arguments), key=_rank, default=None)
 
 
 def _rank(entry: EntryPoint) -> tuple[object, ...]:
@@ -59,21 +58,19 @@ def _rank(entry: EntryPoint) -> tuple[object, ...]:
 
 
 def _entries(sources: dict[Path, str], constructors: set[str]) -> Iterator[EntryPoint]:
-    for file, node in _statements(sources, constructors):
-        if isinstance(node, ast.Assign | ast.AnnAssign) and _calls(node.value, constructors):
-            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            if isinstance(target, ast.Name):
-                yield EntryPoint(file, target.id, is_factory=False)
-        elif (function := _factory(node, constructors)) and not _needs_arguments(function.args):
-            yield EntryPoint(file, function.name, is_factory=True)
-
-
-def _factory(node: ast.stmt, constructors: set[str]) -> ast.FunctionDef | None:
-    if not isinstance(node, ast.FunctionDef):
-        return None
-    inside = list(ast.walk(node))
-    returns = any(isinstance(each, ast.Return) and each.value for each in inside)
-    return node if returns and any(_calls(each, constructors) for each in inside) else None
+    """The top-level variables and functions that call one of the constructors."""
+    for file, source in sources.items():
+        if not any(f"{name}(" in source for name in constructors):
+            continue
+        for node in _parse(source):
+            match node:
+                case ast.Assign(targets=[ast.Name(name), *_]) | ast.AnnAssign(target=ast.Name(name)):
+                    if _calls(node.value, constructors):
+                        yield EntryPoint(file, name)
+                case ast.FunctionDef():
+                    returns = any(isinstance(each, ast.Return) and each.value for each in ast.walk(node))
+                    if returns and any(_calls(each, constructors) for each in ast.walk(node)):
+                        yield EntryPoint(file, node.name, is_factory=True, needs_arguments=_needs_arguments(node.args))
 
 
 def _needs_arguments(arguments: ast.arguments) -> bool:
@@ -82,13 +79,6 @@ def _needs_arguments(arguments: ast.arguments) -> bool:
 
 def _calls(node: ast.AST | None, names: set[str]) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", None)) in names
-
-
-def _statements(sources: dict[Path, str], names: set[str]) -> Iterator[tuple[Path, ast.stmt]]:
-    """The top-level statements of the files that call any of these names."""
-    for file, source in sources.items():
-        if any(f"{name}(" in source for name in names):
-            yield from ((file, node) for node in _parse(source))
 
 
 def _parse(source: str) -> list[ast.stmt]:

@@ -4,29 +4,34 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from probant_core._scaffold.frameworks import node, python
-from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, shell_path, subfolders
+from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, in_folder, subfolders
 from probant_core._scaffold.frameworks.entry import PROJECT_FILES
+from probant_core._scaffold.frameworks.node import is_built_or_served, node_apps
+from probant_core._scaffold.frameworks.python import SYSTEM_PYTHON, python_apps
 
+_LIKELIEST_FIRST = ("Rails", "Django", "Next.js", "FastAPI", "Flask", "Vite", "a Node server")
 _STATIC_FOLDERS = (".", "public", "site", "www", "docs")
 _SERVER_FILES = (*(f"{name}.{kind}" for name in ("app", "main", "server") for kind in ("py", "js", "ts")), "go.mod")
 _OTHER_STACKS = ("Cargo.toml", "composer.json", "Gemfile", "index.php", "mix.exs", "pom.xml", "_config.yml")
 
 
-def find_apps(root: Path) -> list[App]:
-    """The folder's own apps, likeliest first, and then those of projects up to two levels below it."""
-    apps = [*_apps_in(root)]
-    for folder in _projects_below(root, depth=2):
-        enter = f"cd {shell_path(folder, root)} && "
-        for app in _apps_in(folder):
-            install = enter + app.install if app.install else None
-            apps.append(replace(app, in_subfolder=True, start=enter + app.start, install=install))
-    return apps or [*_static(root)]
+def find_apps(root: Path) -> tuple[App | None, list[App]]:
+    """The app to start, and all that were found. It is the folder's likeliest, or the only one below it."""
+    own = _apps_in(root, root)
+    apps = own + [app for folder in _projects_below(root, depth=2) for app in _apps_in(folder, root)]
+    apps = apps or [*_static(root)]
+    chosen = apps[0] if own or len(apps) == 1 else None
+    return chosen, apps
 
 
-def _apps_in(folder: Path) -> Iterator[App]:
-    guessers = (_rails, python.django, node.nextjs, python.fastapi, python.flask, node.vite, node.server)
-    return filter(None, (guess(folder) for guess in guessers))
+def _apps_in(folder: Path, root: Path) -> list[App]:
+    apps = [*python_apps(folder, root), *node_apps(folder, root)]
+    if has_file(folder, "bin/rails") and has_file(folder, "config/application.rb"):
+        # Rails refuses to start while the usual pid file names a live server, such as the developer's own.
+        start = f"ruby bin/rails server --binding {HOST} --port {PORT} --pid tmp/pids/probant.pid"
+        apps.append(App("Rails", start, in_folder(folder, root, "bundle install"), start_timeout=120))
+    apps.sort(key=lambda app: _LIKELIEST_FIRST.index(app.framework))
+    return [replace(app, start=in_folder(folder, root, app.start)) for app in apps]
 
 
 def _projects_below(folder: Path, depth: int) -> Iterator[Path]:
@@ -37,17 +42,9 @@ def _projects_below(folder: Path, depth: int) -> Iterator[Path]:
             yield from _projects_below(child, depth - 1)
 
 
-def _rails(folder: Path) -> App | None:
-    if not (has_file(folder, "bin/rails") and has_file(folder, "config/application.rb")):
-        return None
-    # Rails refuses to start while the usual pid file names a live server, such as the developer's own.
-    start = f"ruby bin/rails server --binding {HOST} --port {PORT} --pid tmp/pids/probant.pid"
-    return App("Rails", start, start_timeout=120, install="bundle install")
-
-
 def _static(root: Path) -> Iterator[App]:
     """A static site, unless the files suggest an unknown app: serving its pages as they are would not test it."""
-    if node.is_built_or_served(root) or has_file(root, *_SERVER_FILES, *_OTHER_STACKS):
+    if is_built_or_served(root) or has_file(root, *_SERVER_FILES, *_OTHER_STACKS):
         return
     if name := next((name for name in _STATIC_FOLDERS if has_file(root / name, "index.html")), None):
-        yield App("static files", f"{python.SYSTEM_PYTHON} -m http.server {PORT} --bind {HOST} --directory {name}")
+        yield App("static files", f"{SYSTEM_PYTHON} -m http.server {PORT} --bind {HOST} --directory {name}")

@@ -1,13 +1,12 @@
 """Guesses how to start Django, Flask and FastAPI."""
 
 import re
-import shlex
 import sys
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
 from probant_core._git import folders_up_to_root
-from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, read_text, shell_path
+from probant_core._scaffold.frameworks.common import HOST, PORT, App, has_file, in_folder, read_text, shell_path
 from probant_core._scaffold.frameworks.entry import find_entry_point
 
 SYSTEM_PYTHON = "python" if sys.platform == "win32" else "python3"
@@ -21,41 +20,34 @@ _TOOLS = {
 _VENV_PYTHONS = [f"{venv}/{name}" for venv in (".venv", "venv", "env") for name in ("bin/python", "Scripts/python.exe")]
 
 
-def django(folder: Path) -> App | None:
-    if "django" not in read_text(folder / "manage.py").lower():
-        return None
-    return _app("Django", folder, f"manage.py runserver {HOST}:{PORT} --noreload")
+def python_apps(folder: Path, root: Path) -> Iterator[App]:
+    python, prepare = _python(folder, root)
+    if "django" in read_text(folder / "manage.py").lower():
+        yield App("Django", f"{python} manage.py runserver {HOST}:{PORT} --noreload", prepare)
+
+    address = f"--host {HOST} --port {PORT}"
+    if entry := find_entry_point(folder, "FastAPI"):
+        home, target = entry.import_name(folder)
+        target += " --factory" if entry.is_factory else ""
+        path = "" if home == folder else f" --app-dir {shell_path(home, folder)}"
+        has_home_or_no_schema = re.search(r"""\.(?:get|mount)\(\s*["']/["']|openapi_url""", read_text(entry.file))
+        start = f"{python} -m uvicorn {target}{path} {address}"
+        yield App("FastAPI", start, prepare, api_only=not has_home_or_no_schema)
+
+    if entry := find_entry_point(folder, "Flask"):
+        home, target = entry.import_name(folder)
+        path = "" if home == folder else f"PYTHONPATH={shell_path(home, folder)} "
+        yield App("Flask", f"{path}{python} -m flask --app {target} run {address} --no-reload", prepare)
 
 
-def flask(folder: Path) -> App | None:
-    if (entry := find_entry_point(folder, "Flask")) is None:
-        return None
-    home, module = entry.module(folder)
-    path = "" if home == folder else f"PYTHONPATH={shell_path(home, folder)} "
-    app = shlex.quote(f"{module}:{entry.name}")
-    found = _app("Flask", folder, f"-m flask --app {app} run --host {HOST} --port {PORT} --no-reload")
-    return replace(found, start=path + found.start)
-
-
-def fastapi(folder: Path) -> App | None:
-    if (entry := find_entry_point(folder, "FastAPI")) is None:
-        return None
-    home, module = entry.module(folder)
-    app = shlex.quote(f"{module}:{entry.name}") + (" --factory" if entry.is_factory else "")
-    path = "" if home == folder else f" --app-dir {shell_path(home, folder)}"
-    found = _app("FastAPI", folder, f"-m uvicorn {app}{path} --host {HOST} --port {PORT}")
-    has_home_or_no_schema = re.search(r"""\.(?:get|mount)\(\s*["']/["']|openapi_url""", read_text(entry.file))
-    return replace(found, api_only=not has_home_or_no_schema)
-
-
-def _app(framework: str, folder: Path, arguments: str) -> App:
-    """An app that the project's Python runs. A lock file comes first, since it also serves in a fresh checkout."""
+def _python(folder: Path, root: Path) -> tuple[str, str | None]:
+    """The project's Python, and the command that gives a fresh checkout one. A lock file serves best for that."""
     for each in folders_up_to_root(folder):
         for lock, (tool, install) in _TOOLS.items():
             if has_file(each, lock):
-                return App(framework, f"{tool} run python {arguments}", install=install)
+                return f"{tool} run python", in_folder(folder, root, install)
         for program in _VENV_PYTHONS:
             if has_file(each, program):
-                python = each / program
-                return App(framework, f"{shell_path(python, folder)} {arguments}", venv=python.parents[1])
-    return App(framework, f"{SYSTEM_PYTHON} {arguments}")
+                venv = shell_path((each / program).parents[1], root)
+                return shell_path(each / program, folder), f'ln -s "$PROBANT_HEAD_DIR"/{venv} {venv}'
+    return SYSTEM_PYTHON, None
