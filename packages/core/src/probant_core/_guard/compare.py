@@ -12,7 +12,6 @@ from probant_core._plan.keys import SCREENS, SuiteKeys
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.state import State
 from probant_core._schema.base import Source, shorten
-from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.viewport import Screen
 
 # A field is free to change, or compared by a rule of its own. Any other is a change whenever it differs.
@@ -74,11 +73,9 @@ def _setting_changes(old: Plan, new: Plan) -> Iterator[Change]:
     if old.suite:
         found += [("suite", what) for what in _suite_changes(old.suite, new.suite)]
     # Claims carry their own copy of these, so here they count only for what else runs under them.
-    if old.checks and old.screen != new.screen:
-        found.append(("viewport", _viewport_change(old.screen, new.screen)))
-    if old.checks or old.setup or old.users:
-        found += [("allow", f"allow gained {_show(entry)}") for entry in new.allow if entry not in old.allow]
-        found += [("browser", what) for what in _browser_changes(old.browser, new.browser)]
+    for key, what in _inherited_changes(old, new):
+        if old.checks or (key != "viewport" and (old.setup or old.users)):
+            found.append((key, what))
     return (_plan_key_change(old, new, key, what) for key, what in found)
 
 
@@ -115,6 +112,7 @@ def _shared_step_changes(old: Plan, new: Plan) -> Iterator[Change]:
 def _claim_changes(old: Plan, new: Plan) -> Iterator[Change]:
     now = {claim.id.lower(): claim for claim in new.claims}
     before_each = align(old.before_each, new.before_each)
+    plan_wide = set(_inherited_changes(old, new))
     for was in old.claims:
         claim = now.get(was.id.lower())
         if claim is None:
@@ -125,29 +123,29 @@ def _claim_changes(old: Plan, new: Plan) -> Iterator[Change]:
             yield Change(claim.id, claim.source, "all its steps were removed")
         else:
             yield from step_changes(claim.id, pairs, claim.timeout)
-        for name, what in _other_fields(was, claim, DESCRIPTIVE_FIELDS | _COMPARED_IN_CLAIM):
-            yield _claim_key_change(claim, name, what)
-        timing = inherited_timeout_change([*pairs, *before_each], was.timeout, claim.timeout)
-        for key, what, is_plan_wide in _inherited(old, new, was, claim, timing):
-            yield _plan_key_change(old, new, key, what) if is_plan_wide else _claim_key_change(claim, key, what)
+        found = [*_other_fields(was, claim, DESCRIPTIVE_FIELDS | _COMPARED_IN_CLAIM), *_inherited_changes(was, claim)]
+        if timing := inherited_timeout_change([*pairs, *before_each], was.timeout, claim.timeout):
+            found.append(("timeout", timing))
+        has_plans_timeout = (was.timeout, claim.timeout) == (old.timeout, new.timeout)
+        for key, what in found:
+            if (key, what) in plan_wide or (key == "timeout" and has_plans_timeout):
+                yield _plan_key_change(old, new, key, what)
+            else:
+                yield Change(claim.id, claim.places.get(key, claim.source), what)
 
 
-def _inherited(old: Plan, new: Plan, was: Claim, claim: Claim, timing: str | None) -> Iterator[tuple[str, str, bool]]:
-    """Changes to the settings that a claim inherits: the key, what changed, and whether it changed in the plan."""
-    if was.screen != claim.screen:
-        is_plan_wide = (was.screen, claim.screen) == (old.screen, new.screen)
-        yield "viewport", _viewport_change(was.screen, claim.screen), is_plan_wide
-    for what in _browser_changes(was.browser, claim.browser):
-        yield "browser", what, what in _browser_changes(old.browser, new.browser)
-    if timing:
-        yield "timeout", timing, (was.timeout, claim.timeout) == (old.timeout, new.timeout)
-    for entry in claim.allow:
-        if entry not in was.allow:
-            yield "allow", f"allow gained {_show(entry)}", entry in new.allow
-
-
-def _claim_key_change(claim: Claim, key: str, what: str) -> Change:
-    return Change(claim.id, claim.places.get(key, claim.source), what)
+def _inherited_changes(old: Plan | Claim, new: Plan | Claim) -> Iterator[tuple[str, str]]:
+    """The key and description of each change to a setting that claims inherit from the plan."""
+    if old.screen != new.screen:
+        yield "viewport", f"viewport was {_viewport(old.screen)} and is now {_viewport(new.screen)}"
+    before = browser_meaning(old.browser)
+    for name, value in browser_meaning(new.browser).items():
+        # Any browser setting may alter the app, so only checking certificates again is free.
+        if value != before[name] and (name, value) != ("ignore_https_errors", False):
+            yield "browser", _was_and_is(f"the browser's {name}", before[name], value)
+    for entry in new.allow:
+        if entry not in old.allow:
+            yield "allow", f"allow gained {_show(entry)}"
 
 
 def _agent_check_changes(old: Plan, new: Plan) -> Iterator[Change]:
@@ -187,18 +185,5 @@ def _state_change(name: str, before: State | None, after: State | None) -> str:
     return _was_and_is(name, before and before.given, after and after.given)
 
 
-def _browser_changes(old: BrowserSettings, new: BrowserSettings) -> list[str]:
-    """The changed browser settings. Any of them may alter the app, so only checking certificates again is free."""
-    before, after = browser_meaning(old), browser_meaning(new)
-    return [
-        _was_and_is(f"the browser's {name}", before[name], value)
-        for name, value in after.items()
-        if value != before[name] and (name, value) != ("ignore_https_errors", False)
-    ]
-
-
-def _viewport_change(before: Screen, after: Screen) -> str:
-    names = {screen: name for name, screen in SCREENS.items()}
-    was = names.get(before, f"{before.width}x{before.height}")
-    now = names.get(after, f"{after.width}x{after.height}")
-    return f"viewport was {was} and is now {now}"
+def _viewport(screen: Screen) -> str:
+    return next((name for name, named in SCREENS.items() if named == screen), f"{screen.width}x{screen.height}")

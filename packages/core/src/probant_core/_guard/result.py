@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from probant_core._errors import Problem
 from probant_core._plan.editing.serialize import inline
@@ -50,7 +51,7 @@ class GuardResult:
     @property
     def problems(self) -> tuple[Problem | Change, ...]:
         """The mistakes in the plan, or else the changes that have no waiver."""
-        return self.mistakes or self._unwaived
+        return self.mistakes or tuple(change for change in self.changes if not change.waiver)
 
     @property
     def waived(self) -> tuple[Change, ...]:
@@ -67,10 +68,6 @@ class GuardResult:
         lines = self._mistake_lines() if self.plan is None else self._change_lines(self.plan)
         return "\n".join(shorten(" ".join(line.splitlines()), _MAX_LINE) for line in lines)
 
-    @property
-    def _unwaived(self) -> tuple[Change, ...]:
-        return tuple(change for change in self.changes if not change.waiver)
-
     def _mistake_lines(self) -> Iterator[str]:
         for mistake in self.mistakes:
             yield from str(mistake).split("\n")
@@ -79,7 +76,7 @@ class GuardResult:
 
     def _change_lines(self, plan: Plan) -> Iterator[str]:
         base = f"the base ({self.base[:7]})" if self.base else None
-        if unwaived := self._unwaived:
+        if unwaived := [change for change in self.changes if not change.waiver]:
             yield f"{_count(len(unwaived), 'change')} since {base} may weaken the plan:"
             yield from _listed(unwaived)
             yield from _remedy(unwaived[:_MAX_CHANGES], plan)
@@ -95,10 +92,11 @@ class GuardResult:
 
 
 def _listed(changes: Sequence[Change]) -> Iterator[str]:
-    for change, following in zip(changes, [*changes[1:_MAX_CHANGES], None], strict=False):
-        yield f"  {change}"
-        if change.waiver and (following is None or following.id != change.id):
-            yield f"    because: {' '.join(change.waiver.split())}"
+    for _, group in groupby(changes[:_MAX_CHANGES], key=lambda change: change.id):
+        same_id = list(group)
+        yield from (f"  {change}" for change in same_id)
+        if waiver := same_id[0].waiver:
+            yield f"    because: {' '.join(waiver.split())}"
     if len(changes) > _MAX_CHANGES:
         yield f"  and {len(changes) - _MAX_CHANGES} more"
 
