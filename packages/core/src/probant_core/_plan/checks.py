@@ -4,14 +4,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from probant_core._plan.keys import VERSION, Id, Keys
+from probant_core._plan.keys import VERSION, Id, Keys, check_unique_id, check_version
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import SizeBudget
-from probant_core._plan.reading.mistakes import Mistakes
+from probant_core._plan.reading.mistakes import Mistakes, collect_mistakes
 from probant_core._plan.reading.nodes import ListNode, MapNode, Node, is_null, kind_of
-from probant_core._plan.reading.parser import gc_paused, parse_file
+from probant_core._plan.reading.parser import parse_file
 from probant_core._plan.reading.validation import fields_of, validate
-from probant_core._plan.shared_rules import check_unique_id, check_version, validate_keys, without_extensions
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
 from probant_core._schema.fields import Text
@@ -43,6 +42,7 @@ class ChecksFileKeys(Keys):
 
     example = '{ "checks": [...] }'
     nested = ("checks",)
+    ignored_prefixes = ("x-",)
 
     schema_: str | None = Field(None, alias="$schema", description="For editors. probant ignores it.")
     version: int = Field(VERSION, ge=1, le=VERSION, description="The file's format.")
@@ -51,14 +51,10 @@ class ChecksFileKeys(Keys):
 
 def load_checks(path: Path, root: Path, files: Files = DISK) -> tuple[AgentCheck, ...]:
     """The checks in a JSON or YAML file, for the project at `root`. Raises `PlanError` with every mistake in it."""
-    mistakes = Mistakes(root)
-    checks = read_checks(path, files, mistakes)
-    if mistakes:
-        raise mistakes.error()
-    return checks
+    with collect_mistakes(root) as mistakes:
+        return read_checks(path, files, mistakes)
 
 
-@gc_paused()
 def read_checks(path: Path, files: Files, mistakes: Mistakes) -> tuple[AgentCheck, ...]:
     """The valid checks, with the file's mistakes reported."""
     node = parse_file(path, files, mistakes, SizeBudget())
@@ -83,7 +79,7 @@ def _checks_node(top: MapNode) -> Node | None:
     elif "intent" in top.values and "checks" not in top.values:
         top.report("this check is not in a list", 'put it inside { "checks": [ ] }')
     else:
-        validate_keys(ChecksFileKeys, without_extensions(top), "a checks file", top)
+        ChecksFileKeys.read(top, "a checks file", top)
     return top.values.get("checks")
 
 

@@ -1,12 +1,14 @@
-"""The keys of a plan and of a claim. A field here is all that validation and the JSON Schema need."""
+"""The keys of a plan and of a claim, with their rules. A field is all that validation and the JSON Schema need."""
 
 import re
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
-from probant_core._plan.reading.mistakes import did_you_mean, quoted
-from probant_core._schema.base import Written
+from probant_core._plan.reading.mistakes import Span, did_you_mean, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, is_null, text_of
+from probant_core._plan.reading.validation import fields_of, validate
+from probant_core._schema.base import Source, Written
 from probant_core._schema.browser import BrowserSettings
 from probant_core._schema.fields import Headers, Seconds, StepSeconds, Text, Texts
 from probant_core._schema.locator import Locator
@@ -16,6 +18,8 @@ VERSION = 1
 ID = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
 ID_RULE = "use up to 64 letters, digits, - and _, starting with a letter or digit"
 SCREENS = {"desktop": DESKTOP, "mobile": MOBILE}
+MAX_ENTRIES = 1000
+"""The limit on what each claim or call has to go through: users, flows, parameters, `allow` and `mask`."""
 
 _STATE = "A saved sign-in to start from: `login`, a storage-state file, or `${NAME}` for a variable that holds one."
 
@@ -32,24 +36,23 @@ class Size(Written):
     width: int = Field(ge=1, le=10_000, description="Pixels across.")
     height: int = Field(ge=1, le=10_000, description="Pixels down.")
 
+    @property
+    def screen(self) -> Screen:
+        return Screen(self.width, self.height, phone=isinstance(self, _Phone))
+
 
 class _Phone(Size):
     """The size that `mobile` stands for, which also brings touch."""
 
 
-def _named_size(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+def _named_size(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
     if not isinstance(value, str):
-        return validate(value)
+        return handler(value)
     if value not in SCREENS:
         remedy = did_you_mean(value, SCREENS) or "use desktop, mobile or { width: 1024, height: 768 }"
         raise ValueError(f"cannot be {quoted(value)}; {remedy}")
     screen = SCREENS[value]
     return (_Phone if screen.phone else Size).model_construct(width=screen.width, height=screen.height)
-
-
-def screen_of(size: Size | None) -> Screen:
-    """The screen that a `viewport` key asks for."""
-    return DESKTOP if size is None else Screen(size.width, size.height, phone=isinstance(size, _Phone))
 
 
 def _one_or_more(value: Any) -> Any:
@@ -67,6 +70,21 @@ class Keys(Written):
     example: ClassVar[str]
     nested: ClassVar[tuple[str, ...]] = ()
     """The keys that hold steps or claims. These are read one by one, so that each keeps its line."""
+    ignored_prefixes: ClassVar[tuple[str, ...]] = ()
+    """A file's `x-` keys are a place for anchors."""
+
+    @classmethod
+    def read(cls, node: MapNode, name: str, at: Span) -> Self | None:
+        """Validates a mapping without its nested keys."""
+        fields, given = fields_of(cls), []
+        for key, value in node.values.items():
+            is_left_out = key in fields and not fields[key].is_required() and is_null(value)
+            if is_left_out or key in cls.nested or key.startswith(cls.ignored_prefixes):
+                continue
+            count = len(value.items) if isinstance(value, ListNode) and key in ("allow", "mask") else 0
+            if node.keys[key].check_limit(count, f"entries of {key}", MAX_ENTRIES):
+                given.append(key)
+        return validate(cls, node.only(given), name, at, cls.example)
 
 
 class SuiteKeys(Written):
@@ -127,6 +145,7 @@ class PlanKeys(Keys):
 
     example = "claims: [...]"
     nested = ("flows", "setup", "before_each", "users", "claims")
+    ignored_prefixes = ("x-",)
 
     version: int = Field(VERSION, ge=1, le=VERSION, description="The plan's format.")
     base_url: Text | None = Field(None, description="Where the app answers.")
@@ -154,3 +173,24 @@ class PlanKeys(Keys):
     suite: Suite = Field(None, description="Also run the project's Playwright tests: true, a runner, or settings.")
     checks: Text | None = Field(None, description="A file of agent checks, from the project root or the plan's folder.")
     claims: None = Field(None, description="The claims.")
+
+
+def check_version(top: MapNode, what: str) -> bool:
+    """Whether the file's format can be read. A later one is reported alone, and not as a heap of unknown keys."""
+    version = text_of(top.get("version"))
+    if re.fullmatch(r"[0-9]{1,9}", version) and int(version) > VERSION:
+        message = f"this {what} is in format {version}, and this probant reads {VERSION}"
+        top.values["version"].report(message, "upgrade probant")
+        return False
+    return True
+
+
+def check_unique_id(node: Node | None, taken: dict[str, Source], plural: str) -> None:
+    """Adds an id to those that are taken, or reports that it is among them."""
+    if node is None or not (name := text_of(node)):
+        return
+    if first := taken.get(name.lower()):
+        remedy = f"rename one: the other is at {first}, and case does not count"
+        node.report(f"two {plural} have the id {quoted(name)}", remedy)
+    else:
+        taken[name.lower()] = node.source

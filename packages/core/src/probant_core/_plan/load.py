@@ -6,22 +6,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
 
 from probant_core._errors import PlanError, UsageError
-from probant_core._plan import shared_rules as rules
 from probant_core._plan.checks import read_checks
 from probant_core._plan.find import find_plan, project_root
-from probant_core._plan.keys import ClaimKeys, PlanKeys, UserKeys, screen_of
+from probant_core._plan.keys import MAX_ENTRIES, ClaimKeys, PlanKeys, UserKeys, check_unique_id, check_version
 from probant_core._plan.model import Claim, Plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import SizeBudget
-from probant_core._plan.reading.mistakes import Mistakes, quoted
+from probant_core._plan.reading.mistakes import Mistakes, collect_mistakes, quoted
 from probant_core._plan.reading.nodes import ListNode, MapNode, Node, is_null, kind_of, text_of
-from probant_core._plan.reading.parser import gc_paused, parse_file
+from probant_core._plan.reading.parser import parse_file
 from probant_core._plan.state import State, read_state
 from probant_core._plan.step_lists import StepListReader
-from probant_core._plan.step_parser import EXAMPLES
+from probant_core._plan.step_parser import EXAMPLES, named_step_lists
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.base import Source
 from probant_core._schema.browser import BrowserSettings
+from probant_core._schema.viewport import DESKTOP
 from probant_core._steps.base import PlacedStep
 
 MAX_CLAIMS = 5000
@@ -46,10 +46,10 @@ def plan_or_defaults(cwd: Path, named: Path | None) -> Plan:
     return load_plan(path, project_root(cwd, path))
 
 
-@gc_paused()
 def load_plan(path: Path | None, root: Path, files: Files = DISK, *, with_checks: bool = True) -> Plan:
     """The plan at `path`, or an empty one, for the project at `root`. Raises `PlanError` with every mistake in it."""
-    return _Loader(path, root, files).load(with_checks=with_checks)
+    with collect_mistakes(root) as mistakes:
+        return _Loader(path, root, files, mistakes).load(with_checks=with_checks)
 
 
 def read_waivers(path: Path, root: Path, files: Files) -> Mapping[str, str]:
@@ -65,22 +65,23 @@ def read_waivers(path: Path, root: Path, files: Files) -> Mapping[str, str]:
 class _Loader:
     """Loads one plan. It goes on after each mistake, with a default in place of what is wrong, to find the rest."""
 
-    def __init__(self, path: Path | None, root: Path, files: Files) -> None:
+    def __init__(self, path: Path | None, root: Path, files: Files, mistakes: Mistakes) -> None:
         self._path = path
         self._folder = path.parent if path else root
         self._root = root
         self._files = files
-        self._mistakes = Mistakes(root)
+        self._mistakes = mistakes
         self._budget = SizeBudget()
         self._claim_ids: dict[str, Source] = {}
         self._claim_count = 0
         self._captured: set[str] = set()
         """The names that may have been captured before a claim's own steps begin."""
         top = self._open(path) if path else MapNode(self._mistakes.document(root))
-        if top is None or not rules.check_version(top, "plan"):
+        if top is None or not check_version(top, "plan"):
             raise self._mistakes.error()
         self._top = top
-        self._keys = rules.validate_keys(PlanKeys, rules.without_extensions(top), "a plan", top) or PlanKeys()
+        self._keys = PlanKeys.read(top, "a plan", top) or PlanKeys()
+        self._screen = self._keys.viewport.screen if self._keys.viewport else DESKTOP
         self._users = _users(top)
         self._steps = StepListReader(top, list(self._users.values))
 
@@ -92,12 +93,12 @@ class _Loader:
         users = {name: self._sign_in(name, names) for name, names in captured_by.items()}
         captured.update(*captured_by.values())
         before_each = self._steps.read(top, "before_each", captured)
-        if top.check_limit(len(captured), "names captured before the claims", rules.MAX_ENTRIES):
+        if top.check_limit(len(captured), "names captured before the claims", MAX_ENTRIES):
             self._captured = captured
         claims = (*self._claims(top), *self._included_claims())
         self._steps.check_unused_flows()
         checks_path, checks = self._checks() if with_checks else (None, ())
-        plan = Plan(
+        return Plan(
             path=self._path,
             root=self._root,
             base_url=keys.base_url,
@@ -107,7 +108,7 @@ class _Loader:
             headers=keys.headers,
             parallel=keys.parallel,
             keep_runs=keys.keep_runs,
-            screen=screen_of(keys.viewport),
+            screen=self._screen,
             timeout=keys.timeout,
             allow=keys.allow,
             setup=setup,
@@ -127,9 +128,6 @@ class _Loader:
             mask=keys.mask,
             places={name: key.source for name, key in top.keys.items()},
         )
-        if self._mistakes:
-            raise self._mistakes.error()
-        return plan
 
     def _open(self, path: Path) -> MapNode | None:
         node = parse_file(path, self._files, self._mistakes, self._budget)
@@ -145,7 +143,7 @@ class _Loader:
         user = self._users.values[name]
         if not isinstance(user, MapNode) or user.values.keys() & EXAMPLES.keys():
             return self._steps.read(self._users, name, captured, signs_in=True)
-        rules.validate_keys(UserKeys, user, f"the user {name}", self._users.keys[name])
+        UserKeys.read(user, f"the user {name}", self._users.keys[name])
         return self._steps.read(user, "steps", captured, signs_in=True)
 
     def _state(self, owner: Node) -> State | None:
@@ -160,8 +158,8 @@ class _Loader:
             top = opened.popleft()
             if top is None:
                 continue
-            for name, key in rules.without_extensions(top).keys.items():
-                if name != "claims":
+            for name, key in top.keys.items():
+                if name != "claims" and not name.startswith(PlanKeys.ignored_prefixes):
                     message = f"an included file holds only claims, not {quoted(name)}"
                     key.report(message, f"move it to {self._top.document.name}, or remove it")
             yield from self._claims(top)
@@ -206,8 +204,8 @@ class _Loader:
 
     def _claim(self, node: MapNode) -> Claim | None:
         steps = self._steps.read(node, "steps", set(self._captured), must_check=True)
-        plan, keys = self._keys, rules.validate_keys(ClaimKeys, node, "this claim", node.first_key)
-        rules.check_unique_id(node.values.get("id"), self._claim_ids, "claims")
+        plan, keys = self._keys, ClaimKeys.read(node, "this claim", node.first_key)
+        check_unique_id(node.values.get("id"), self._claim_ids, "claims")
         if keys is None:
             return None
         return Claim(
@@ -216,7 +214,7 @@ class _Loader:
             source=node.keys["id"].source,
             steps=steps,
             fresh=keys.fresh,
-            screen=screen_of(keys.viewport or plan.viewport),
+            screen=keys.viewport.screen if keys.viewport else self._screen,
             timeout=keys.timeout or plan.timeout,
             allow=plan.allow + keys.allow,
             mask=plan.mask + keys.mask,
@@ -230,8 +228,9 @@ class _Loader:
         name = text_of(self._top.get("checks"))
         if not name.strip():
             return None, ()
-        for path in filter(self._exists, (self._root / name, self._folder / name)):
-            return Path(os.path.normpath(path)), read_checks(path, self._files, self._mistakes)
+        for path in (self._root / name, self._folder / name):
+            if self._exists(path):
+                return Path(os.path.normpath(path)), read_checks(path, self._files, self._mistakes)
         remedy = "give its path from the project root, or from the plan's folder"
         self._top.values["checks"].report(f"there is no checks file {quoted(name)}", remedy)
         return None, ()
@@ -245,7 +244,7 @@ class _Loader:
 
 
 def _users(top: MapNode) -> MapNode:
-    users = rules.named_step_lists(top, "user", "{ admin: [ goto: /login, ... ] }")
+    users = named_step_lists(top, "user", "{ admin: [ goto: /login, ... ] }")
     seen: dict[str, str] = {}
     for name, key in users.keys.items():
         if (first := seen.setdefault(name.lower(), name)) != name:

@@ -2,7 +2,8 @@
 
 from typing import Any, Literal
 
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic_core.core_schema import StringSchema
 
 from probant_core._errors import UsageError
 from probant_core._plan.checks import MAX_CHECKS, SPELLINGS, CheckKeys, ChecksFileKeys
@@ -36,7 +37,8 @@ def json_schema(name: Literal["plan", "checks", "manifest"] = "plan") -> Schema:
 def plan_schema() -> Schema:
     """The JSON Schema of a plan. Rules that span several fields are checked by the loader alone."""
     models: tuple[type[Written], ...] = (PlanKeys, ClaimKeys, UserKeys, *STEPS.values())
-    definitions: Schema = _loosen_text(models_json_schema([(model, "validation") for model in models])[1]["$defs"])
+    _, generated = models_json_schema([(model, "validation") for model in models], schema_generator=_LooseText)
+    definitions: Schema = generated["$defs"]
     steps = _ref("Steps")
     nested = {
         "steps": steps,
@@ -70,7 +72,7 @@ def plan_schema() -> Schema:
 
 def checks_schema() -> Schema:
     """The JSON Schema of a checks file."""
-    check, top = (_loosen_text(keys.model_json_schema()) for keys in (CheckKeys, ChecksFileKeys))
+    check, top = (keys.model_json_schema(schema_generator=_LooseText) for keys in (CheckKeys, ChecksFileKeys))
     checks = {"type": "array", "maxItems": MAX_CHECKS, "items": _ref("Check")}
     _fill_optional_keys(check, CheckKeys, {})
     _fill_optional_keys(top, ChecksFileKeys, {"checks": checks})
@@ -117,16 +119,11 @@ def _flow_definitions() -> Schema:
     }
 
 
-def _loosen_text(schema: Any) -> Any:
+class _LooseText(GenerateJsonSchema):
     """Lets text be a number or boolean too. An editor reads `007` and `no` as those, and probant as text."""
-    if isinstance(schema, list):
-        return [_loosen_text(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    schema = {key: _loosen_text(value) for key, value in schema.items()}
-    if schema.get("type") == "string" and "enum" not in schema:
-        schema["type"] = ["string", "number", "boolean"]
-    return schema
+
+    def str_schema(self, schema: StringSchema) -> Schema:
+        return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
 
 
 def _by_name(schema: Schema) -> Schema:

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from probant_core._plan.flows.arguments import capture_of
-from probant_core._plan.flows.definitions import FlowCall, FlowDefinitions
+from probant_core._plan.flows.definitions import FlowCall, FlowDefinitions, capture_of
 from probant_core._plan.flows.expansion import check_unused, expand
 from probant_core._plan.reading.limits import SizeBudget
 from probant_core._plan.reading.nodes import MapNode, Node

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
-from probant_core._plan.keys import ClaimKeys
+from probant_core._plan.keys import ID, ID_RULE, MAX_ENTRIES, ClaimKeys
 from probant_core._plan.reading.mistakes import Span, did_you_mean, quoted
 from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, is_empty, kind_of, text_of
 from probant_core._plan.reading.validation import fields_of, validate
@@ -37,6 +37,22 @@ _SYNONYMS = {
 }
 _STEP_FOR = {word: key for key, words in _SYNONYMS.items() for word in words.split()}
 _CUT_BY_HASH = re.compile(r" #(\d|\$\{|[a-z][\w-]*\s*$)")
+
+
+def named_step_lists(top: MapNode, noun: str, example: str) -> MapNode:
+    """The plan's `users` or `flows`, with their number and their names checked."""
+    key = f"{noun}s"
+    node = top.get(key) or MapNode(top.document)
+    if not isinstance(node, MapNode):
+        remedy = f"give each name its steps: {key}: {example}"
+        top.keys[key].report(f"{key} should be a mapping, not {kind_of(node)}", remedy)
+        return MapNode(top.document)
+    if node.keys and not top.keys[key].check_limit(len(node.keys), key, MAX_ENTRIES):
+        raise top.document.mistakes.error()
+    for name, at in node.keys.items():
+        if not re.fullmatch(ID, name):
+            at.report(f"a {noun} cannot be called {quoted(name)}", ID_RULE)
+    return node
 
 
 def step_nodes(owner: MapNode, key: str) -> list[Node]:

@@ -15,7 +15,7 @@ from probant_core._plan.keys import VERSION
 from probant_core._plan.load import load_plan
 from probant_core._plan.reading.files import DISK, Files
 from probant_core._plan.reading.limits import MAX_BYTES, SizeBudget
-from probant_core._plan.reading.mistakes import Mistakes
+from probant_core._plan.reading.mistakes import Mistakes, collect_mistakes
 from probant_core._plan.reading.nodes import MapNode, to_python
 from probant_core._plan.reading.parser import Decoded, parse_file
 from probant_core._plan.step_lists import StepListReader
@@ -51,12 +51,10 @@ def add_claim(path: Path, claim: Mapping[str, Any]) -> None:
 def read_steps(steps: Sequence[Mapping[str, Any]], source: Source) -> tuple[PlacedStep, ...]:
     """The steps as a plan would load them, all placed at `source`. Raises `ValueError` if any is invalid."""
     text = "steps:\n" + "".join(f"- {step_line(step)}\n" for step in steps)
-    draft, mistakes = _Draft(Path(source.file), text.encode()), Mistakes()
-    with _as_value_error():
+    draft = _Draft(Path(source.file), text.encode())
+    with _as_value_error(), collect_mistakes() as mistakes:
         top = parse_file(draft.path, draft, mistakes, SizeBudget())
         placed = StepListReader(top, users=()).read(top, "steps", set()) if isinstance(top, MapNode) else ()
-        if mistakes:
-            raise mistakes.error()
     return tuple(replace(each, source=source) for each in placed)
 
 

@@ -36,8 +36,7 @@ def block_lines(claim: Mapping[str, Any], layout: Layout) -> list[str]:
 def flow_lines(claim: Mapping[str, Any], unit: str, *, as_json: bool) -> list[str]:
     """The claim in braces, one step a line."""
     pairs = [f"{inline(k, as_json=as_json)}: {inline(v, as_json=as_json)}," for k, v in claim.items() if k != "steps"]
-    steps = [f"{unit}{inline(step, as_json=as_json)}," for step in claim["steps"]]
-    steps[-1:] = [last.removesuffix(",") for last in steps[-1:]]
+    steps = ",\n".join(unit + inline(step, as_json=as_json) for step in claim["steps"]).splitlines()
     return ["{", *(unit + line for line in (*pairs, f"{inline('steps', as_json=as_json)}: [", *steps, "]")), "}"]
 
 

@@ -1,18 +1,18 @@
 """Parses a plan's flows and the `do` steps that call them, and reports each mistake that no argument could fix."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from probant_core._plan import step_parser
-from probant_core._plan.flows.arguments import Argument, capture_of, command_of, is_parameter, parameters_in
+from probant_core._plan.keys import MAX_ENTRIES
 from probant_core._plan.reading.mistakes import Span, closest, did_you_mean, quoted
-from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, is_empty, place_of, text_of
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, is_empty, text_of
 from probant_core._plan.reading.validation import UNKNOWN_KEY
-from probant_core._plan.shared_rules import MAX_ENTRIES, named_step_lists
 from probant_core._plan.step_parser import DO, EXAMPLES, MAX_STEPS, may_check, parse_step, user_mistake
-from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep
-from probant_core._steps.variables import names_in
+from probant_core._steps.capture import Capture
+from probant_core._steps.shell import Cmd
+from probant_core._steps.variables import names_in, names_in_command
 
 MAX_NESTING = 16
 
@@ -22,7 +22,7 @@ class FlowStep:
     """A step of a flow, before arguments are put into it."""
 
     node: MapNode
-    source: Source
+    at: Span
     parameters: tuple[str, ...]
     placed: PlacedStep | None
     """None if it is valid only once it is filled in, as with `count: ${n}`."""
@@ -35,15 +35,10 @@ class FlowCall:
     flow: "Flow"
     arguments: MapNode
     at: Span
-    source: Source
     parameters: tuple[str, ...] = ()
     """Those of an enclosing flow that its arguments use."""
     reported: frozenset[str] = frozenset()
     """The parameters whose arguments have already been reported as empty or misspelt."""
-
-    def argument(self, name: str) -> Argument:
-        node = self.arguments.values[name]
-        return Argument(node, place_of(node, self.arguments.keys[name]))
 
 
 @dataclass(eq=False)
@@ -69,7 +64,7 @@ class FlowDefinitions:
     def __init__(self, top: MapNode, users: Collection[str]) -> None:
         self.flows: dict[str, Flow] = {}
         self._users = users
-        self._nodes = named_step_lists(top, "flow", "{ open-notes: [ goto: /notes, ... ] }")
+        self._nodes = step_parser.named_step_lists(top, "flow", "{ open-notes: [ goto: /notes, ... ] }")
         self._stack: list[str] = []
         """The flows that are being parsed, each called by the one before."""
         for name in self._nodes.values:
@@ -92,7 +87,7 @@ class FlowDefinitions:
         arguments = given.only(name for name in given.values if name != "flow")
         reported = _check_arguments(flow, arguments)
         arguments = arguments.only(name for name, value in arguments.values.items() if not is_empty(value))
-        return FlowCall(flow, arguments, at, at.source, parameters_in(arguments), reported)
+        return FlowCall(flow, arguments, at, _parameters_in(arguments), reported)
 
     def _called_flow(self, node: Node) -> Flow | None:
         name = text_of(node)
@@ -135,7 +130,7 @@ class FlowDefinitions:
             parse_step(node)
             flow.may_check = True
             return
-        parameters = parameters_in(node, command_of(node))
+        parameters = _parameters_in(node, command_of(node))
         flow.parameters |= dict.fromkeys(name for name in parameters if name not in flow.captures)
         if DO in node.values:
             call = self.parse_call(node)
@@ -156,14 +151,14 @@ class FlowDefinitions:
         with node.document.mistakes.held_back() as mistakes:
             placed = parse_step(node)
             user = placed.step.switches_to if placed else None
-            if user and not any(map(is_parameter, names_in(user))) and (mistake := user_mistake(user, self._users)):
+            if user and not any(map(_is_parameter, names_in(user))) and (mistake := user_mistake(user, self._users)):
                 node.first_key.report(*mistake)
         is_valid = True
         for at, message, remedy in mistakes:
-            if UNKNOWN_KEY in message or not (isinstance(at, ScalarNode) and parameters_in(at)):
+            if UNKNOWN_KEY in message or not (isinstance(at, ScalarNode) and _parameters_in(at)):
                 at.report(message, remedy)
                 is_valid = False
-        return FlowStep(node, node.first_key.source, parameters, placed) if is_valid else None
+        return FlowStep(node, node.first_key, parameters, placed) if is_valid else None
 
 
 def _check_arguments(flow: Flow, arguments: MapNode) -> frozenset[str]:
@@ -180,9 +175,46 @@ def _check_arguments(flow: Flow, arguments: MapNode) -> frozenset[str]:
             remedy = f"did you mean {meant}?"
         elif name in flow.captures:
             remedy = "remove it: the flow captures that name itself"
-        elif not is_parameter(name):
+        elif not _is_parameter(name):
             remedy = "a parameter starts with a lower-case letter, in the flow and here"
         else:
             remedy = f"it takes {', '.join(flow.parameters) or 'none'}"
         key.report(f"the flow {flow.name} takes no argument called {quoted(name)}", remedy)
     return frozenset(reported)
+
+
+def _is_parameter(name: str) -> bool:
+    """Whether a flow's `${name}` is a parameter. Any other name is the environment's, or a captured one."""
+    return name[:1].islower()
+
+
+def command_of(step: MapNode) -> ScalarNode | None:
+    """The shell command of a `cmd` step."""
+    value = step.values.get(Cmd.key)
+    run = value.values.get("run") if isinstance(value, MapNode) else value
+    return run if isinstance(run, ScalarNode) else None
+
+
+def capture_of(step: MapNode) -> str:
+    """The name that a `capture` step sets, and "" for any other step."""
+    value = step.values.get(Capture.key)
+    return text_of(value.values.get("as")) if isinstance(value, MapNode) else ""
+
+
+def _parameters_in(node: Node, command: ScalarNode | None = None) -> tuple[str, ...]:
+    """The parameters in a value, in order of first use. A variable that the command sets itself is not one."""
+    names = [*names_under(node, skipped=command), *names_in_command(text_of(command))]
+    return tuple(dict.fromkeys(filter(_is_parameter, names)))
+
+
+def names_under(node: Node, skipped: Node | None = None) -> Iterator[str]:
+    """Every `${name}` in a value, keys included."""
+    if isinstance(node, MapNode):
+        for key, value in node.values.items():
+            yield from names_in(key)
+            yield from names_under(value, skipped)
+    elif isinstance(node, ListNode):
+        for item in node.items:
+            yield from names_under(item, skipped)
+    elif node is not skipped:
+        yield from names_in(node.text)

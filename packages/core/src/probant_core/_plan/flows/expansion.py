@@ -1,41 +1,52 @@
-"""Replaces a `do` step with the steps of its flow."""
+"""Replaces a `do` step with the steps of its flow, and each `${name}` in them with its argument."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from probant_core._plan.flows.arguments import (
-    Argument,
-    ArgumentError,
-    Substitution,
-    capture_of,
-    command_of,
-    names_under,
-)
-from probant_core._plan.flows.definitions import Flow, FlowCall, FlowStep
-from probant_core._plan.reading.limits import OverBudgetError, SizeBudget
-from probant_core._plan.reading.nodes import MapNode, ScalarNode, text_of
+from probant_core._plan.flows.definitions import Flow, FlowCall, FlowStep, capture_of, command_of, names_under
+from probant_core._plan.reading.limits import MAX_DEPTH, TOO_DEEP, OverBudgetError, SizeBudget
+from probant_core._plan.reading.mistakes import Span, quoted
+from probant_core._plan.reading.nodes import ListNode, MapNode, Node, ScalarNode, kind_of, place_of, text_of
 from probant_core._plan.step_parser import parse_step
 from probant_core._schema.base import Source
 from probant_core._steps.base import PlacedStep
-from probant_core._steps.variables import names_in_command
+from probant_core._steps.variables import names_in, names_in_command, pieces
 
 _STEP_COST = 10
 """In nodes: writing a step out takes about as long as parsing that many. Its arguments cost extra."""
 
 
+@dataclass(frozen=True)
+class _Argument:
+    """A value for a parameter, and the place to point at if it does not fit."""
+
+    node: Node
+    at: Span | None
+    """None for a placeholder, whose mistakes are never reported."""
+
+
+@dataclass
+class _ArgumentError(Exception):
+    """An argument cannot go where the flow puts it."""
+
+    argument: _Argument
+    message: str
+    remedy: str
+
+
 def expand(call: FlowCall, captured: set[str], budget: SizeBudget) -> list[PlacedStep]:
     """The valid steps. A parameter needs no argument if it is in `captured`, to which the flow's own are added."""
-    arguments = {name: call.argument(name) for name in call.arguments.values}
-    return _Expansion(call, call.source, arguments, captured, budget).run()
+    arguments = {name: _argument(call, name) for name in call.arguments.values}
+    return _Expansion(call, call.at.source, arguments, captured, budget).run()
 
 
 def check_unused(flows: Iterable[Flow], captured: set[str], budget: SizeBudget) -> None:
     """Reports the mistakes in flows that nothing has called, given all that the plan captures."""
     for flow in flows:
         if not flow.is_called:
-            call = FlowCall(flow, MapNode(flow.at.document), flow.at, flow.at.source)
+            call = FlowCall(flow, MapNode(flow.at.document), flow.at)
             placeholders = dict.fromkeys(flow.parameters, _placeholder(call))
-            _Expansion(call, call.source, placeholders, set(captured), budget).run()
+            _Expansion(call, call.at.source, placeholders, set(captured), budget).run()
 
 
 @dataclass
@@ -44,7 +55,7 @@ class _Expansion:
 
     call: FlowCall
     via: Source
-    arguments: dict[str, Argument]
+    arguments: dict[str, _Argument]
     captured: set[str]
     """All that has been captured so far, inside the flow or before it."""
     budget: SizeBudget
@@ -64,7 +75,7 @@ class _Expansion:
         self.call.flow.is_called = True
         for entry in self.call.flow.entries:
             self.budget.spend(_STEP_COST)
-            source = Source(file=entry.source.file, line=entry.source.line, via=self.via)
+            source = Source(file=entry.at.document.name, line=entry.at.line, via=self.via)
             try:
                 used = self._arguments_for(entry)
                 if isinstance(entry, FlowCall):
@@ -76,8 +87,8 @@ class _Expansion:
                     yield PlacedStep(placed.step, source)
                 if name := capture_of(node):
                     self.capture(name)
-            except ArgumentError as error:
-                _report(error.argument, entry.source, error.message, error.remedy)
+            except _ArgumentError as error:
+                _report(error.argument, entry.at.source, error.message, error.remedy)
 
     def capture(self, name: str) -> None:
         self.captured.add(name)
@@ -86,7 +97,7 @@ class _Expansion:
         if self.caller:
             self.caller.capture(name)
 
-    def _arguments_for(self, entry: FlowStep | FlowCall) -> dict[str, Argument]:
+    def _arguments_for(self, entry: FlowStep | FlowCall) -> dict[str, _Argument]:
         """The arguments that an entry of the flow uses. A missing one is reported, and gets a placeholder."""
         call = self.call
         used = {name: self.arguments[name] for name in entry.parameters if name in self.arguments}
@@ -94,30 +105,30 @@ class _Expansion:
             if name not in used and name not in self.captured:
                 used[name] = _placeholder(call)
                 if name not in call.reported:
-                    message = f"the flow {call.flow.name} needs the argument {name}, for {entry.source}"
+                    message = f"the flow {call.flow.name} needs the argument {name}, for {entry.at.source}"
                     call.at.report(message, f"write do: {{ flow: {call.flow.name}, {name}: ... }}")
         for name in used.keys() & self.stale.keys():
             message = f"{name} holds ${{{self.stale[name]}}}, which the flow captures again before it uses {name}"
-            raise ArgumentError(used[name], message, "rename one of the two captures")
+            raise _ArgumentError(used[name], message, "rename one of the two captures")
         return used
 
-    def _pass_on(self, call: FlowCall, outer: dict[str, Argument]) -> dict[str, Argument]:
+    def _pass_on(self, call: FlowCall, outer: dict[str, _Argument]) -> dict[str, _Argument]:
         """The arguments of a call inside the flow, with the flow's own arguments put into them."""
         arguments = {}
         for name in call.arguments.values.keys() & call.flow.parameters.keys():
-            substitution = Substitution(outer, self.budget)
+            substitution = _Substitution(outer, self.budget)
             node = substitution.apply(call.arguments.only([name])).values[name]
-            origin = next(iter(substitution.origins.values()), None) or call.argument(name)
+            origin = next(iter(substitution.origins.values()), None) or _argument(call, name)
             arguments[name] = replace(origin, node=node)
         return arguments
 
-    def _fill_in(self, step: FlowStep, used: dict[str, Argument]) -> tuple[MapNode, PlacedStep | None]:
+    def _fill_in(self, step: FlowStep, used: dict[str, _Argument]) -> tuple[MapNode, PlacedStep | None]:
         """A step with the arguments in it, as a node and parsed. A mistake is reported at its argument."""
         if step.placed and not used:
             return step.node, step.placed
         command = command_of(step.node)
         _check_no_shell_injection(text_of(command), used)
-        substitution = Substitution(used, self.budget, skipped=command)
+        substitution = _Substitution(used, self.budget, skipped=command)
         node = substitution.apply(step.node)
         with node.document.mistakes.held_back() as mistakes:
             placed = parse_step(node, is_as_written=False)
@@ -125,25 +136,105 @@ class _Expansion:
             # While a placeholder is among them, no real argument is to blame for a mistake of the whole step.
             fallback = min(used.values(), key=lambda argument: argument.at is not None, default=None)
             if argument := substitution.origins.get(at, fallback):
-                _report(argument, step.source, message, remedy)
+                _report(argument, step.at.source, message, remedy)
             else:
                 at.report(message, remedy)
         return node, placed
 
 
-def _placeholder(call: FlowCall) -> Argument:
+class _Substitution:
+    """Puts arguments into one step or call. Other names, `$${` and names within an argument are left for the run."""
+
+    def __init__(self, arguments: Mapping[str, _Argument], budget: SizeBudget, skipped: Node | None = None) -> None:
+        self.origins: dict[Span, _Argument] = {}
+        """The argument that each new node came from."""
+        self._arguments = arguments
+        self._budget = budget
+        self._skipped = skipped
+
+    def apply(self, node: MapNode, depth: int = 0) -> MapNode:
+        """A copy with the arguments in it. Raises `_ArgumentError`."""
+        filled = node.only(())
+        for name, value in node.values.items():
+            key, used = self._text(name)
+            if key in filled.values:
+                culprit = used or next(iter(self._arguments.values()))
+                raise _ArgumentError(culprit, f"two keys become {quoted(key)}", "pass values that differ")
+            filled.put(key, node.keys[name], self._node(value, depth + 1))
+        return filled
+
+    def _node(self, node: Node, depth: int) -> Node:
+        self._budget.spend(1)
+        if isinstance(node, MapNode):
+            return self.apply(node, depth)
+        if isinstance(node, ListNode):
+            return replace(node, items=[self._node(item, depth + 1) for item in node.items])
+        if node is self._skipped:
+            return node
+        parts = pieces(node.text)
+        if len(parts) == 1 and (whole := self._arguments.get(parts[0][1] or "")):
+            return self._copy(whole.node, whole, depth)  # It keeps its type: a number in JSON, a list, a locator.
+        text, used = self._text(node.text)
+        if used is None:
+            return node
+        filled = ScalarNode(node.document, node.line, node.column, node.width, text)
+        self.origins[filled] = used
+        return filled
+
+    def _copy(self, node: Node, argument: _Argument, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise _ArgumentError(argument, *TOO_DEEP)
+        self._budget.spend(1, len(text_of(node)))
+        copy = replace(node)
+        if isinstance(copy, ListNode):
+            copy.items = [self._copy(item, argument, depth + 1) for item in copy.items]
+        elif isinstance(copy, MapNode):
+            copy.values = {name: self._copy(value, argument, depth + 1) for name, value in copy.values.items()}
+        self.origins[copy] = argument
+        return copy
+
+    def _text(self, text: str) -> tuple[str, _Argument | None]:
+        """The filled-in text, and one of the arguments that went into it: a placeholder, if any did."""
+        if "${" not in text:
+            return text, None
+        parts: list[str] = []
+        used = None
+        for written, name in pieces(text):
+            if (argument := self._arguments.get(name or "")) is None:
+                parts.append(written)
+                continue
+            if not isinstance(argument.node, ScalarNode):
+                message = f"{name} goes into a text, so it cannot be {kind_of(argument.node)}"
+                raise _ArgumentError(argument, message, "pass text")
+            parts.append(argument.node.text)
+            if used is None or used.at:
+                used = argument
+        self._budget.spend(0, sum(map(len, parts)))
+        filled = "".join(parts)
+        if used and names_in(filled) != [name for part in parts for name in names_in(part)]:
+            message = f'a "$" runs into what follows it, which makes {quoted(filled)}'
+            raise _ArgumentError(used, message, "leave the $ out, or put a space after it")
+        return filled, used
+
+
+def _argument(call: FlowCall, name: str) -> _Argument:
+    node = call.arguments.values[name]
+    return _Argument(node, place_of(node, call.arguments.keys[name]))
+
+
+def _placeholder(call: FlowCall) -> _Argument:
     """Takes the place of a missing argument, so that the mistakes which do not depend on it are still found."""
-    return Argument(ScalarNode(call.at.document, text="1"), None)
+    return _Argument(ScalarNode(call.at.document, text="1"), None)
 
 
-def _check_no_shell_injection(command: str, used: dict[str, Argument]) -> None:
+def _check_no_shell_injection(command: str, used: dict[str, _Argument]) -> None:
     """Refuses an argument that the shell would run as code. `name: ${name}` is safe: it stays in the environment."""
     for name in names_in_command(command):
         if name in used and text_of(used[name].node) != f"${{{name}}}":
             remedy = f'give the cmd step stdin: "${{{name}}}", and read that in the command, as with "$(cat)"'
-            raise ArgumentError(used[name], f"the argument {name} cannot be put into a command", remedy)
+            raise _ArgumentError(used[name], f"the argument {name} cannot be put into a command", remedy)
 
 
-def _report(argument: Argument, step: Source, message: str, remedy: str) -> None:
+def _report(argument: _Argument, step: Source, message: str, remedy: str) -> None:
     if argument.at:
         argument.at.report(f"at {step}, {message}", remedy)

@@ -1,6 +1,7 @@
 """Collects the mistakes of one or more files, to report them together."""
 
 import difflib
+import gc
 import os
 from bisect import bisect
 from collections.abc import Iterable, Iterator
@@ -126,6 +127,23 @@ class Mistakes:
     def error(self) -> PlanError:
         """The exception that reports them."""
         return PlanError(sorted(self._problems, key=lambda each: (self._files[each.file], each.line, each.column)))
+
+
+@contextmanager
+def collect_mistakes(root: Path = Path()) -> Iterator[Mistakes]:
+    """Surrounds the loading of files, and raises `PlanError` at the end if there were mistakes.
+
+    The garbage collector is off meanwhile: loading frees nothing, and searching the nodes for cycles doubles its time.
+    """
+    mistakes, gc_was_on = Mistakes(root), gc.isenabled()
+    gc.disable()
+    try:
+        yield mistakes
+    finally:
+        if gc_was_on:
+            gc.enable()
+    if mistakes:
+        raise mistakes.error()
 
 
 def quoted(text: str) -> str:

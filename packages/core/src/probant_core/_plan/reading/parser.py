@@ -1,10 +1,9 @@
 """Parses a YAML or JSON file into nodes."""
 
-import gc
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,18 +61,6 @@ def parse_file(path: Path, files: Files, mistakes: Mistakes, budget: SizeBudget)
                 break
             budget.nodes, budget.characters = before
     return None
-
-
-@contextmanager
-def gc_paused() -> Iterator[None]:
-    """Turns the garbage collector off. Loading frees nothing, and searching the nodes for cycles doubles its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _read(path: Path, files: Files, start: Span, budget: SizeBudget) -> bytes:
