@@ -145,8 +145,8 @@ def test_an_endless_loop_off_the_page_or_on_the_way_out(project, site):
 
 def test_a_fault_in_probant_itself_keeps_the_results(project, monkeypatch):
     project.plan("claims: [{ id: a, says: A, steps: [cmd: exit 1] }, { id: b, says: B, steps: [cmd: exit 0] }]")
-    start_state, calls = SharedSetup.start_state, itertools.count()
-    monkeypatch.setattr(SharedSetup, "start_state", lambda *a, **k: 1 / 0 if next(calls) else start_state(*a, **k))
+    start_state, fails = SharedSetup.start_state, itertools.cycle([False, True])
+    monkeypatch.setattr(SharedSetup, "start_state", lambda *a, **k: 1 / 0 if next(fails) else start_state(*a, **k))
     run = project.run()
     assert (run.exit_code, run.manifest.checks[1].blocker.cause) == (1, "internal_error")
     monkeypatch.setattr("probant_core._render.junit.junit_report", lambda _: 1 / 0)

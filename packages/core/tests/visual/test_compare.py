@@ -82,7 +82,7 @@ def test_only_replaces_its_own_claims_and_what_is_missing_is_said(project, site)
     changed, said = run(compare=True)
     assert changed == []
     assert "of a were not compared: the baseline is damaged" in said
-    assert "of b was compared only while the steps are the same" in said
+    assert "of b were compared only while the steps are the same" in said
 
     project.plan(*plan("timeout: 0.2", a="goto: /, expect_text: Gone").values())
     assert "No baseline was saved for a" in run(save_baseline=True)[1]

@@ -88,7 +88,7 @@ CASES = {
     "spinner of several short timers": Case(
         button("say('Saving'); await sleep(700); await sleep(700); say('')"), "click: Go | expect_no_text: Saving"
     ),
-    "a flash is noted": Case(button(TOAST.format(900)), NO_ERROR, lists="for a moment"),
+    "a flash is noted": Case(button(TOAST.format(900)), NO_ERROR, lists="was briefly on the page"),
     "its own timeout waits": Case(
         button(TOAST.format(1500)), "click: Go | expect_no_text: {text: Refused, timeout: 15}"
     ),
