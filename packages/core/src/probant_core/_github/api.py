@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -39,9 +40,9 @@ class UnavailableError(GitHubError):
 class RefusedError(GitHubError):
     """A 4xx that is not a rate limit."""
 
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
+
+class ReadOnlyError(RefusedError):
+    """The token may not write, as that of a fork's pull request may not."""
 
 
 def rate_limit_delay(status: int, headers: Mapping[str, str], message: str, *, tries: int, now: float) -> float | None:
@@ -56,14 +57,15 @@ def rate_limit_delay(status: int, headers: Mapping[str, str], message: str, *, t
 
 
 class GitHubClient:
-    """Calls the API that the environment names, with its token. Raises `UsageError` if either is invalid."""
+    """Calls the API that the environment names, about one repository. Raises `UsageError` for a bad URL or token."""
 
-    def __init__(self, environ: Mapping[str, str], notify: Callable[[str], None]) -> None:
-        self._token = _read_token(environ)
-        self._rest = (environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
+    def __init__(self, repository: str, notify: Callable[[str], None]) -> None:
+        self._token = _read_token()
+        self._rest = (os.environ.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
         self._origin = _checked_origin(self._rest)
+        self._repository = f"{self._rest}/repos/{repository}"
         # On Enterprise Server, REST is at /api/v3 and GraphQL at /api/graphql.
-        self._graphql = environ.get("GITHUB_GRAPHQL_URL") or f"{self._rest.removesuffix('/v3')}/graphql"
+        self._graphql = os.environ.get("GITHUB_GRAPHQL_URL") or f"{self._rest.removesuffix('/v3')}/graphql"
         self._notify = notify
         self._waited = 0.0
 
@@ -72,12 +74,12 @@ class GitHubClient:
         return text.replace(self._token, "***") if len(self._token) >= 12 else text
 
     async def call(self, method: str, path: str, body: object = None) -> Any:
-        """Calls a REST path and returns its JSON."""
-        return _json(await self._request(method, self._rest + path, body))
+        """Calls a path below the repository's, and returns its JSON."""
+        return _json(await self._request(method, f"{self._repository}/{path}", body))
 
     async def items(self, path: str) -> AsyncIterator[Any]:
         """Every item of a list, over any number of pages."""
-        url, seen = f"{self._rest}{path}?per_page=100", set[str]()
+        url, seen = f"{self._repository}/{path}?per_page=100", set[str]()
         while url not in seen:
             seen.add(url)
             response = await self._request("GET", url)
@@ -94,7 +96,7 @@ class GitHubClient:
             response = await self._request("POST", self._graphql, {"query": "{ viewer { login } }"})
             return str(_json(response)["data"]["viewer"]["login"])
         try:
-            return str((await self.call("GET", "/user"))["login"])
+            return str(_json(await self._request("GET", f"{self._rest}/user"))["login"])
         except RefusedError:
             raise GitHubError(
                 "GitHub does not say whose token this is, so its comment cannot be told from another author's. "
@@ -110,16 +112,16 @@ class GitHubClient:
             message = clip(self.without_token(_error_message(response)), 300)
             detail = f" ({message})" if message else ""
             failure = f"GitHub answered {status} to {method} {httpx.URL(url).path}{detail}."
+            delay = rate_limit_delay(status, response.headers, message, tries=tries, now=time.time())
             if response.has_redirect_location:  # As for a repository that was renamed.
                 url = _resolve_link(url, response.headers["location"])
-            elif (
-                delay := rate_limit_delay(status, response.headers, message, tries=tries, now=time.time())
-            ) is not None:
+            elif delay is not None:
                 await self._wait(delay)
             elif status >= 500:
                 raise UnavailableError(f"{failure} Try again later.")
             else:
-                raise RefusedError(f"{failure} {_REMEDIES.get(status, '')}".rstrip(), status)
+                refusal = ReadOnlyError if status == 403 and "not accessible" in message else RefusedError
+                raise refusal(f"{failure} {_REMEDIES.get(status, '')}".rstrip())
         raise GitHubError(f"{failure} That was try {_MAX_TRIES}; try again later.")
 
     async def _wait(self, seconds: float) -> None:
@@ -157,9 +159,9 @@ class GitHubClient:
         raise UnavailableError(f"{self._origin} gave no answer: {cause}. Check GITHUB_API_URL, or try again later.")
 
 
-def _read_token(environ: Mapping[str, str]) -> str:
+def _read_token() -> str:
     for name in ("GITHUB_TOKEN", "GH_TOKEN"):
-        if token := environ.get(name, "").strip():
+        if token := os.environ.get(name, "").strip():
             if not re.fullmatch(r"[!-~]+", token):
                 raise UsageError(f"{name} has a space or an odd character in it. Set it to the token alone.")
             return token

@@ -4,15 +4,17 @@ import asyncio
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Final, Literal
 
 from probant_core._app.build import same_commit
 from probant_core._errors import UsageError
-from probant_core._github.api import GitHubClient, GitHubError, RefusedError, UnavailableError
+from probant_core._github.api import GitHubClient, GitHubError, ReadOnlyError, RefusedError, UnavailableError
 from probant_core._github.body import Marker, comment_body
-from probant_core._github.context import Subject, find_roots, find_subject
+from probant_core._github.context import find_roots, find_subject
 from probant_core._schema.manifest import Manifest
 
 _RETRY_DELAYS: Final = (1, 3)
@@ -44,17 +46,17 @@ async def post_comment(
     One comment is kept for each `key`, by default the project's folder in the repository.
     Raises `UsageError` before any request; trouble with GitHub is reported in the result.
     """
-    subject = find_subject(manifest, os.environ, repository=repository, pull=pull, commit=commit)
-    marker = Marker(_key(key, cwd or Path.cwd()), subject.commit, int(manifest.started_at.timestamp()))
-    evidence = _evidence_url(evidence)
-    api = GitHubClient(os.environ, notify)
-
-    def render(head: str, base: str) -> str:
-        body = comment_body(manifest, marker, head=head, base=base, evidence=evidence, warning=warning)
-        return api.without_token(body)
-
+    repository, pull, commit = find_subject(manifest, repository, pull, commit)
+    marker = Marker(_key(key, cwd), commit, int(manifest.started_at.timestamp()))
+    render = partial(comment_body, manifest, marker, evidence=_evidence_url(evidence), warning=warning)
+    api = GitHubClient(repository, notify)
     try:
-        return await _CommentPoster(api, subject, marker, render).post()
+        for delay in _RETRY_DELAYS:  # A retry starts over, since a comment may have been stored and the answer lost.
+            try:
+                return await _post(api, pull, marker, render)
+            except UnavailableError:
+                await asyncio.sleep(delay)
+        return await _post(api, pull, marker, render)
     except GitHubError as error:
         cause = str(error)
     except (LookupError, TypeError, AttributeError):
@@ -62,90 +64,64 @@ async def post_comment(
     return CommentResult("failed", f"No comment was posted. {cause}")
 
 
-@dataclass(frozen=True)
-class _CommentPoster:
-    """Creates or updates one comment. `render` gives its body from the pull request's head and base."""
-
-    api: GitHubClient
-    subject: Subject
-    marker: Marker
-    render: Callable[[str, str], str]
-
-    @property
-    def _repo(self) -> str:
-        return f"/repos/{self.subject.repository}"
-
-    async def post(self) -> CommentResult:
-        """Posts the comment. A retry starts over, since a comment may have been stored though the answer was lost."""
-        for delay in _RETRY_DELAYS:
-            try:
-                return await self._post_once()
-            except UnavailableError:
-                await asyncio.sleep(delay)
-        return await self._post_once()
-
-    async def _post_once(self) -> CommentResult:
-        if not (number := self.subject.pull or await self._find_pull()):
-            message = f"No open pull request has commit {self.marker.commit[:7]}, so no comment was posted."
-            return CommentResult("no_pull_request", message)
-        comment_id, shown = await self._find_comment(number) or (None, None)
-        # Read last, so that a push during a long search is seen.
-        pull = await self.api.call("GET", f"{self._repo}/pulls/{number}")
-        head, base = pull["head"]["sha"], pull["base"]["sha"]
-        if shown and await self._is_newer(shown, head):
-            message = f"The comment on #{number} shows a newer commit, {shown.commit[:7]}, and was left as it is."
-            return CommentResult("superseded", message)
-        method, path = ("PATCH", f"comments/{comment_id}") if shown else ("POST", f"{number}/comments")
-        try:
-            posted = await self.api.call(method, f"{self._repo}/issues/{path}", {"body": self.render(head, base)})
-        except RefusedError as error:
-            if error.status != 403 or "not accessible" not in str(error):
-                raise
-            return CommentResult("read_only", f"No comment was posted: the token is read-only, as a fork's is. {error}")
-        status: Literal["created", "updated"] = "updated" if shown else "created"
-        return CommentResult(status, f"{status.capitalize()} the comment on #{number}: {posted.get('html_url', '')}")
-
-    async def _find_pull(self) -> int | None:
-        """The open pull request that has the commit. Of a stack of several, it is the one whose head that is."""
-        commit = self.marker.commit
-        pulls = [pull async for pull in self.api.items(f"{self._repo}/commits/{commit}/pulls")]
-        holding = [pull for pull in pulls if pull["state"] == "open"]
-        at_head = [pull for pull in holding if same_commit(pull["head"]["sha"], commit)]
-        numbers = [pull["number"] for pull in at_head or holding]
-        if len(numbers) > 1:
-            listed = ", ".join(f"#{number}" for number in numbers)
-            raise GitHubError(f"Commit {commit[:7]} is in the pull requests {listed}. Choose one with --pr.")
-        return numbers[0] if numbers else None
-
-    async def _find_comment(self, number: int) -> tuple[int, Marker] | None:
-        """Finds the earlier comment by marker and author: anyone can paste a marker, and workflows share a login."""
-        login = None
-        async for comment in self.api.items(f"{self._repo}/issues/{number}/comments"):
-            marker = Marker.parse(comment.get("body") or "")
-            if marker and marker.key == self.marker.key and comment["user"]:
-                login = login or await self.api.login()
-                if comment["user"]["login"].lower() == login.lower():
-                    return comment["id"], marker
-        return None
-
-    async def _is_newer(self, shown: Marker, head: str) -> bool:
-        """Whether the result that is shown is of a later commit than this one."""
-        ours = self.marker
-        if same_commit(ours.commit, head) or same_commit(ours.commit, shown.commit):
-            return False
-        if same_commit(shown.commit, head):
-            return True
-        try:
-            order = (await self.api.call("GET", f"{self._repo}/compare/{ours.commit}...{shown.commit}"))["status"]
-        except RefusedError:
-            order = None
-        # A force-push leaves commits with no order, and then only the runs have one.
-        return order == "ahead" if order in ("ahead", "behind") else shown.started > ours.started
+async def _post(api: GitHubClient, number: int | None, ours: Marker, render: Callable[..., str]) -> CommentResult:
+    if not (number := number or await _find_pull(api, ours.commit)):
+        message = f"No open pull request has commit {ours.commit[:7]}, so no comment was posted."
+        return CommentResult("no_pull_request", message)
+    comment_id, shown = await _find_comment(api, number, ours.key) or (None, None)
+    pull = await api.call("GET", f"pulls/{number}")  # Read last, so that a push during a long search is seen.
+    if shown and await _is_newer(api, shown, ours, pull["head"]["sha"]):
+        message = f"The comment on #{number} shows a newer commit, {shown.commit[:7]}, and was left as it is."
+        return CommentResult("superseded", message)
+    body = api.without_token(render(head=pull["head"]["sha"], base=pull["base"]["sha"]))
+    method, path = ("PATCH", f"issues/comments/{comment_id}") if shown else ("POST", f"issues/{number}/comments")
+    try:
+        posted = await api.call(method, path, {"body": body})
+    except ReadOnlyError as error:
+        return CommentResult("read_only", f"No comment was posted: the token is read-only, as a fork's is. {error}")
+    status: Literal["created", "updated"] = "updated" if shown else "created"
+    return CommentResult(status, f"{status.capitalize()} the comment on #{number}: {posted.get('html_url', '')}")
 
 
-def _key(given: str | None, cwd: Path) -> str:
+async def _find_pull(api: GitHubClient, commit: str) -> int | None:
+    """The open pull request that has the commit. Of a stack of several, it is the one whose head that is."""
+    holding = [pull async for pull in api.items(f"commits/{commit}/pulls") if pull["state"] == "open"]
+    at_head = [pull for pull in holding if same_commit(pull["head"]["sha"], commit)]
+    numbers = [pull["number"] for pull in at_head or holding]
+    if len(numbers) > 1:
+        listed = ", ".join(f"#{number}" for number in numbers)
+        raise GitHubError(f"Commit {commit[:7]} is in the pull requests {listed}. Choose one with --pr.")
+    return numbers[0] if numbers else None
+
+
+async def _find_comment(api: GitHubClient, number: int, key: str) -> tuple[int, Marker] | None:
+    """Finds the earlier comment by marker and author: anyone can paste a marker, and workflows share a login."""
+    login = None
+    async for comment in api.items(f"issues/{number}/comments"):
+        marker = Marker.parse(comment.get("body") or "")
+        if marker and marker.key == key and comment["user"]:
+            login = login or await api.login()
+            if comment["user"]["login"].lower() == login.lower():
+                return comment["id"], marker
+    return None
+
+
+async def _is_newer(api: GitHubClient, shown: Marker, ours: Marker, head: str) -> bool:
+    """Whether the result that is shown is of a later commit than ours."""
+    if same_commit(ours.commit, head) or same_commit(ours.commit, shown.commit):
+        return False
+    if same_commit(shown.commit, head):
+        return True
+    with suppress(RefusedError):
+        order: str = (await api.call("GET", f"compare/{ours.commit}...{shown.commit}"))["status"]
+        if order in ("ahead", "behind"):
+            return order == "ahead"
+    return shown.started > ours.started  # A force-push leaves commits with no order, and then only the runs have one.
+
+
+def _key(given: str | None, cwd: Path | None) -> str:
     if given is None:
-        repository, project = find_roots(cwd, None, os.environ)
+        repository, project = find_roots(cwd)
         given = "/".join(project.relative_to(repository).parts) if project.is_relative_to(repository) else ""
     if len(given) > _MAX_KEY_LENGTH or not given.isprintable():
         raise UsageError(

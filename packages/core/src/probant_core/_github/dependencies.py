@@ -58,7 +58,11 @@ def guess_dependencies(repository: Path, project: Path, suite: tuple[RunnerName,
         homes.append(suite[1])
     found = {(folder, commands): name for home in homes for name, folder, commands in _installs(repository, home)}
     if suite:
-        program = "playwright" if suite[0] == "pytest" else _playwright_command(repository, homes[-1])
+        program = "npx --no playwright"
+        if suite[0] == "pytest":
+            program = "playwright"
+        elif any((folder / "yarn.lock").is_file() for folder in _folders_up_to(repository, homes[-1])):
+            program = "yarn playwright"  # Yarn may keep no `node_modules` for npx to look in.
         found[homes[-1], (f"{program} install --with-deps",)] = "the suite's browsers"
     installs = (Install(name, at.relative_to(repository).as_posix(), lines) for (at, lines), name in found.items())
     versions = (folder / name for folder in _folders_up_to(repository, project) for name in (".nvmrc", ".node-version"))
@@ -68,11 +72,12 @@ def guess_dependencies(repository: Path, project: Path, suite: tuple[RunnerName,
 
 def _installs(repository: Path, home: Path) -> Iterator[tuple[str, Path, tuple[str, ...]]]:
     """The name, folder and commands of each install that `home` needs. A workspace's lock file may lie above it."""
+    folders = _folders_up_to(repository, home)
     if (home / "package.json").is_file():
-        yield "Node packages", *(_find_lock(repository, home, _NODE_LOCKS) or (home, ("npm install",)))
+        yield "Node packages", *(_find_lock(folders, _NODE_LOCKS) or (home, ("npm install",)))
     listed = [name for name in _PYTHON_FILES if (home / name).is_file()]
     is_package = any((home / name).is_file() for name in ("pyproject.toml", "Pipfile"))
-    if is_package and (locked := _find_lock(repository, home, _PYTHON_LOCKS)):
+    if is_package and (locked := _find_lock(folders, _PYTHON_LOCKS)):
         yield "Python packages", *locked
     elif listed or (home / "pyproject.toml").is_file():
         files = " ".join(f"-r {name}" for name in listed or ["pyproject.toml"])
@@ -82,17 +87,8 @@ def _installs(repository: Path, home: Path) -> Iterator[tuple[str, Path, tuple[s
             yield f"what {name} names", home, commands
 
 
-def _find_lock(
-    repository: Path, home: Path, locks: Mapping[str, tuple[str, ...]]
-) -> tuple[Path, tuple[str, ...]] | None:
-    found = ((at, locks[name]) for at in _folders_up_to(repository, home) for name in locks if (at / name).is_file())
-    return next(found, None)
-
-
-def _playwright_command(repository: Path, home: Path) -> str:
-    """How to run the project's Playwright. Yarn may keep no `node_modules` for npx to look in."""
-    by_yarn = any((folder / "yarn.lock").is_file() for folder in _folders_up_to(repository, home))
-    return "yarn playwright" if by_yarn else "npx --no playwright"
+def _find_lock(folders: list[Path], locks: Mapping[str, tuple[str, ...]]) -> tuple[Path, tuple[str, ...]] | None:
+    return next(((at, locks[name]) for at in folders for name in locks if (at / name).is_file()), None)
 
 
 def _folders_up_to(repository: Path, start: Path) -> list[Path]:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Final
 
@@ -41,7 +40,7 @@ def report_to_job(manifest: Manifest, *, cwd: Path | None = None, plan: Path | N
     except Exception as error:
         commands.append(_command("warning", f"The job summary could not be written: {error}", title="probant"))
     try:
-        commands += annotations(manifest, *find_roots(cwd or Path.cwd(), plan, os.environ))
+        commands += annotations(manifest, *find_roots(cwd, plan))
     except Exception as error:
         commands.append(_command("warning", f"The failures could not be annotated: {error}", title="probant"))
     return commands
@@ -49,16 +48,15 @@ def report_to_job(manifest: Manifest, *, cwd: Path | None = None, plan: Path | N
 
 def annotations(manifest: Manifest, repository: Path, project: Path) -> list[str]:
     """Workflow commands that annotate each failure and then each blocker, up to the number that GitHub keeps."""
-
-    def commands() -> Iterator[str]:
-        for check in summary.selected(manifest, "failed"):
-            message = "\n".join(as_lines(explain(check))) or "It failed."
-            yield _command("error", message, **_location(_sources(check), repository, project), title=title(check))
-        for group in summary.blocked_groups(manifest):
-            message = f"{group.blocker.reason} {group.blocker.remedy}"
-            yield _command("error", message, title=f"Blocked: {names(group.checks, 150) or 'the run'}")
-
-    return list(islice(commands(), _MAX_ANNOTATIONS))
+    commands = []
+    for check in summary.selected(manifest, "failed")[:_MAX_ANNOTATIONS]:
+        message = "\n".join(as_lines(explain(check))) or "It failed."
+        place = _location(_sources(check), repository, project)
+        commands.append(_command("error", message, **place, title=title(check)))
+    for group in summary.blocked_groups(manifest):
+        message = f"{group.blocker.reason} {group.blocker.remedy}"
+        commands.append(_command("error", message, title=f"Blocked: {names(group.checks, 150) or 'the run'}"))
+    return commands[:_MAX_ANNOTATIONS]
 
 
 def _append_summary(path: Path, manifest: Manifest) -> None:
@@ -84,10 +82,8 @@ def _sources(check: CheckResult) -> Iterator[Source | None]:
 def _location(sources: Iterable[Source | None], repository: Path, project: Path) -> dict[str, str]:
     for source in filter(None, sources):
         path = Path(os.path.normpath(project / source.file))
-        if path.is_relative_to(repository) and _PACKAGE_FOLDERS.isdisjoint(
-            (within := path.relative_to(repository)).parts
-        ):
-            return {"file": within.as_posix(), "line": str(max(source.line, 1))}
+        if path.is_relative_to(repository) and _PACKAGE_FOLDERS.isdisjoint(path.relative_to(repository).parts):
+            return {"file": path.relative_to(repository).as_posix(), "line": str(max(source.line, 1))}
     return {}
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -46,15 +47,10 @@ def how_to_install(member: str) -> str:
         wanted = [str(Path(source, "packages", member))]
     by_uv = (installed.read_text("INSTALLER") or "").strip() == "uv"
     pip = ["uv", "pip", "install", "--python", sys.executable] if by_uv else [sys.executable, "-m", "pip", "install"]
-    return f"Install it with: {' '.join(map(_quoted, [*pip, *wanted]))}"
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return f"Install it with: {join([*pip, *wanted])}"
 
 
 def _distribution() -> metadata.Distribution | None:
     found = [*metadata.distributions(name="probant-core"), *metadata.distributions(name="probant")]
     return found[0] if found else None
-
-
-def _quoted(word: str) -> str:
-    if os.name == "nt":
-        return f'"{word}"' if " " in word else word
-    return shlex.quote(word)

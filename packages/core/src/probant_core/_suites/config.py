@@ -20,7 +20,10 @@ class SuiteConfig:
         options, keys, address = run.options, run.plan.suite, run.app.address
         assert keys is not None
         assert address is not None
-        self.scratch, self.log, self.options, self.address = scratch, log, options, address
+        self.scratch = scratch
+        self.log = log
+        self.options = options
+        self.address = address
         self.folder = _folder(run, keys)
         self.config_file = (self.folder / keys.config).resolve() if keys.config else None
         if options.config:
@@ -28,11 +31,7 @@ class SuiteConfig:
         self.runner = keys.runner or _detect_runner(self.folder, self.config_file)
         self.grep = keys.grep if options.grep is None else options.grep
         self.projects = options.projects or tuple(keys.projects)
-        self.environment = {
-            **run.app.environment,
-            "PROBANT_BASE_URL": address.base,
-            "KATALEPSIS_BASE_URL": address.base,
-        }
+        self.environment = dict(run.app.environment, PROBANT_BASE_URL=address.base, KATALEPSIS_BASE_URL=address.base)
         if endpoint := browser_endpoint():
             self.environment.update(PW_TEST_CONNECT_WS_ENDPOINT=endpoint, PW_TEST_CONNECT_EXPOSE_NETWORK="<loopback>")
         recording = "on" if options.keep_evidence else "retain-on-failure"
@@ -57,11 +56,8 @@ def _folder(run: RunConfig, keys: SuiteKeys) -> Path:
         if not (folder := (root / keys.folder).resolve()).is_dir():
             raise UsageError(f"The plan's `suite.folder` is {folder}, which is not a folder. Check the path.")
         return folder
-    if (
-        options.suite_alone
-        and not keys.config
-        and (options.config or config_in(options.cwd) or uses_pytest(options.cwd))
-    ):
+    may_be_here = options.suite_alone and not keys.config
+    if may_be_here and (options.config or config_in(options.cwd) or uses_pytest(options.cwd)):
         return options.cwd.resolve()
     return root
 

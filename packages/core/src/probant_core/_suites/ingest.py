@@ -49,8 +49,11 @@ def ingest_playwright_report(
     and not failed. Attachments are taken only from output folders inside the project or beside the report.
     """
     cwd = Path(cwd or Path.cwd()).resolve()
-    plan, address, path = plan_or_defaults(cwd, None), Address.parse(url) if url else None, cwd / report
-    parsed, redactor = _read(path), Redactor()
+    plan = plan_or_defaults(cwd, None)
+    address = Address.parse(url) if url else None
+    path = cwd / report
+    parsed = _read(path)
+    redactor = Redactor()
     redactor.add_url(url or "")
     folders = _output_folders(parsed, (plan.root, path.resolve().parent))
     with Spool() as spool:

@@ -22,7 +22,7 @@ class Event(BaseModel):
 
 
 class ConfigLoaded(Event):
-    """Playwright accepted the project's config. pytest has no such moment before its `RunPlanned`."""
+    """Playwright accepted the project's config."""
 
 
 class RunPlanned(Event):
@@ -92,6 +92,7 @@ class JournalReader:
 
     def __init__(self, emit: Callable[[Event], None]) -> None:
         self.loaded = False
+        """Whether the framework got past the project's config."""
         self.cases: tuple[TestCase, ...] = ()
         self.running: set[TestCase] = set()
         self.errors: list[TestError] = []

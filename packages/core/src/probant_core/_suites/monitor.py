@@ -22,7 +22,9 @@ class SuiteMonitor:
     """Handles the events of one run of a test framework."""
 
     def __init__(self, results: SuiteResults, app: AppSession, emit: Listener) -> None:
-        self._results, self._app, self._emit = results, app, emit
+        self._results = results
+        self._app = app
+        self._emit = emit
         self._finished: set[str] = set()
         self._marks = deque([app.target.log.mark()], maxlen=3)
         self._log_starts: dict[TestCase, int] = {}

@@ -33,15 +33,15 @@ class SuiteRunner:
     _framework: TestFramework
 
     def __init__(self, run: RunContext) -> None:
-        config, spool, redactor, emit = run.config, run.spool, run.app.redactor, run.emit
-        self._app = run.app
-        evidence = AttemptEvidence(
-            spool, redactor, config.plan.root, config.options.keep_evidence, config.options.trace
-        )
+        config, options = run.config, run.config.options
+        evidence = AttemptEvidence(run.spool, run.app.redactor, config.plan.root, options.keep_evidence, options.trace)
         self.has_work = True
-        self._config, self._spool, self._emit = config, spool, emit
+        self._config = config
+        self._app = run.app
+        self._spool = run.spool
+        self._emit = run.emit
         self._results = SuiteResults(evidence, config.app.address)
-        self._selects_tests = bool(config.selection.ids or config.options.shard)
+        self._selects_tests = bool(config.selection.ids or options.shard)
         self._app_blocker: Blocker | None = None
         self._in_other_shards: set[str] = set()
         self._listed = self._selected_anywhere = False

@@ -45,6 +45,7 @@ def _create(folder: Path, suffix: str) -> Path:
     """Creates a file under the first free name. A random one would miss Playwright's compile cache on every run."""
     numbers = count(1)
     while True:
+        path = folder / f".probant-{next(numbers)}.config{suffix}"
         with suppress(FileExistsError):
-            (path := folder / f".probant-{next(numbers)}.config{suffix}").touch(exist_ok=False)
+            path.touch(exist_ok=False)
             return path

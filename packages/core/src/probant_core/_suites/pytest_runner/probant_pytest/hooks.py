@@ -30,7 +30,7 @@ def install() -> None:
     _wrap(type(api.sync_playwright()), _start_driver, "__enter__")
     _wrap(type(api.sync_playwright()), _stop_driver, "__exit__")
     _wrap(api.BrowserContext, _close_context, "close")
-    _wrap(api.APIRequest, _new_request_context, "new_context")
+    _wrap(api.APIRequest, _new_context, "new_context")
     _wrap(api.APIRequestContext, _request, "fetch", "get", "head", "post", "put", "patch", "delete")
     # A trace shows a wrapper as the source of the call, so these are wrapped only when they have to be.
     if QUERY:
@@ -91,15 +91,18 @@ def _send_headers(browser: api.Browser) -> None:
     session.send("Fetch.enable", {"patterns": [{"urlPattern": f"{ORIGIN}/*"}]})
 
 
-def _new_context(original: Call, browser: api.Browser, **options: Any) -> Any:
-    opened = original(browser, **options)
+def _new_context(original: Call, owner: api.Browser | api.APIRequest, **options: Any) -> Any:
+    opened = original(owner, **options)
     _watch(opened.context if isinstance(opened, api.Page) else opened, options)
     return opened
 
 
-def _watch(context: api.BrowserContext, options: Mapping[str, Any]) -> None:
-    _register(context.request, options)
-    watch_context(context)
+def _watch(context: api.BrowserContext | api.APIRequestContext, options: Mapping[str, Any]) -> None:
+    if isinstance(context, api.BrowserContext):
+        watch_context(context)
+        context = context.request
+    _state(context).base_url = options.get("base_url") or ""
+    record_credentials(options)
 
 
 def _close_browser(original: Call, browser: api.Browser, **options: Any) -> None:
@@ -120,12 +123,6 @@ def _close_context(original: Call, context: api.BrowserContext, **options: Any) 
 
 def _goto(original: Call, page: api.Page, url: str, **options: Any) -> Any:
     return original(page, _state(page.context.request).with_first_visit_query(url), **options)
-
-
-def _new_request_context(original: Call, factory: api.APIRequest, **options: Any) -> Any:
-    context = original(factory, **options)
-    _register(context, options)
-    return context
 
 
 def _request(original: Call, context: api.APIRequestContext, *arguments: Any, **options: Any) -> Any:
@@ -164,8 +161,3 @@ def _as_sent(request: api.Request, options: Mapping[str, Any]) -> dict[str, Any]
 
 def _state(context: api.APIRequestContext) -> ContextState:
     return _states.setdefault(context, ContextState())
-
-
-def _register(context: api.APIRequestContext, options: Mapping[str, Any]) -> None:
-    _state(context).base_url = options.get("base_url") or ""
-    record_credentials(options)
