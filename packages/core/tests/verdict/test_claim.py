@@ -2,9 +2,9 @@ import pytest
 
 from probant_core._schema.agent import Conclusion, Usage
 from probant_core._schema.base import Source
-from probant_core._schema.check_facts import AgentFacts, ClaimFacts, Observations, StepFacts
+from probant_core._schema.check_facts import AgentFacts, ClaimFacts, Observations
 from probant_core._schema.facts import Request
-from probant_core._schema.manifest import Blocker, Mismatch
+from probant_core._schema.manifest import Blocker, Mismatch, StepResult
 from probant_core._verdict.claim import judge_agent_check, judge_claim, judge_repeats, step_status
 from probant_core._verdict.verdict import Verdict
 
@@ -16,11 +16,12 @@ EXIT = {"app_exit": "The app exited."}
 FAILED_STEP = "step 2, expect_text Saved: not there"
 
 
-def step(**facts):
-    return StepFacts(number=2, kind="expect_text", text="expect_text Saved", source=Source(file="p", line=1), **facts)
+def step(status="not_run", mismatch=None):
+    source = Source(file="p", line=1)
+    return StepResult(number=2, text="expect_text Saved", source=source, status=status, mismatch=mismatch)
 
 
-PASSES, FAILS = step(completed=True), step(mismatch=Mismatch(message="not there"))
+PASSES, FAILS = step("passed"), step("failed", Mismatch(message="not there"))
 
 CLAIMS = {
     "nothing went wrong": (PASSES, {}, "passed", None),
@@ -46,7 +47,8 @@ def test_the_verdict_on_a_claim(last_step, seen, status, reason):
 
 
 def test_a_step_that_failed_in_an_outage_is_shown_as_not_run():
-    assert [step_status(FAILS, Observations(**seen)) for seen in ({}, CRASH)] == ["failed", "not_run"]
+    statuses = [step_status(Observations(**seen), failed=True, completed=True) for seen in ({}, CRASH)]
+    assert statuses == ["failed", "not_run"]
 
 
 PASS, FAIL = Conclusion("passed"), Conclusion("failed", "a1 failed")

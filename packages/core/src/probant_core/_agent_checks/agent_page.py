@@ -1,18 +1,20 @@
 """The `AgentPage` that core hands to the agent member: a claim's own steps, taken one at a time."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from probant_core._agent_checks.control_page import ControlPage
 from probant_core._agent_checks.own_typing import is_own_typing
+from probant_core._app import Address
 from probant_core._browser import scripts
-from probant_core._browser.chromium.origin_guard import OriginGuard
+from probant_core._browser.chromium.origin_guard import OriginGuard, guard_origin
 from probant_core._claims.check_monitor import CheckMonitor
-from probant_core._claims.claim_context import ClaimContext
+from probant_core._claims.claim_context import ClaimContext, StartState
 from probant_core._claims.step_runner import StepRunner
 from probant_core._errors import BlockedError
 from probant_core._plan import read_steps
+from probant_core._runtime.run_context import RunContext
 from probant_core._schema.agent import AgentCheck, StepData
 from probant_core._schema.manifest import Mismatch
 from probant_core._steps.actions import Click, Fill, Press, Select
@@ -31,36 +33,39 @@ _ACTION_TIMEOUT = 2.0
 
 
 class BrowserAgentPage:
-    """The model's page. `AgentPage` documents its methods."""
+    """The model's page. `AgentPage` documents the methods that the model's tools call."""
 
-    def __init__(
-        self,
-        check: AgentCheck,
-        context: ClaimContext,
-        steps: StepRunner,
-        monitor: CheckMonitor,
-        control: ControlPage,
-        guard: OriginGuard,
-        allows: Callable[[str], bool],
-    ) -> None:
+    _guard: OriginGuard
+
+    def __init__(self, check: AgentCheck, start: StartState, run: RunContext) -> None:
+        self.context = ClaimContext(check.id, run.config.plan, start, run, trace=True, will_mock=False)
+        self.steps = StepRunner(self.context)
+        self.monitor = CheckMonitor(self.context)
+        self._control = ControlPage(ClaimContext(check.id, run.config.plan, start, run, trace=False, will_mock=False))
         self._check = check
-        self._context = context
-        self._steps = steps
-        self._monitor = monitor
-        self._control = control
-        self._guard = guard
-        self._allows = allows
-        self._run = context.run
+        self._run = run
+        self._allowed = [run.app.config.address, *map(Address.parse, run.config.options.allow_origins)]
         self._assertions = 0
         self._has_only_navigated = True
 
-    async def open(self, start: Goto) -> None:
+    @asynccontextmanager
+    async def confined(self) -> AsyncIterator[None]:
+        """Keeps the pages that `open` opens on the allowed origins, until the block ends."""
+        async with guard_origin(await self._run.app.browser.get(), self._allows) as self._guard:
+            yield
+
+    def close(self) -> None:
+        """Closes both pages, in the background."""
+        self._run.background.start(self.context.close())
+        self._run.background.start(self._control.context.close())
+
+    async def open(self) -> None:
         """Opens the start page, and the same page as the control."""
-        for context in (self._control.context, self._context):
+        for context in (self._control.context, self.context):
             session = await context.ensure_session()
             self._guard.confine(session.context_id)
             await session.add_init_script(scripts.typing_script())
-        if mismatch := await self._act(start):
+        if mismatch := await self._act(Goto(path=self._check.path)):
             raise BlockedError("no_start_page", f"The start page did not open: {one_line(mismatch)}.", "Check `path`.")
 
     async def do(self, step: StepData) -> ActionOutcome:
@@ -75,32 +80,32 @@ class BrowserAgentPage:
     async def check(self, step: StepData) -> CheckOutcome:
         check = self._read(step, (TextCheck, ElementCheck, ExpectUrl))
         assert isinstance(check, Check)
-        mismatch = await self._steps.try_step(check)
+        mismatch = await self.steps.try_step(check)
         self._raise_if_left_app()
         self._assertions += 1
         frame = None
-        if picture := await self._context.session.capture.screenshot():
+        if picture := await self.context.session.capture.screenshot():
             frame = self._run.spool.put(self._check.id, f"a{self._assertions}.jpg", "frame", picture)
         text = self._redact(check.describe())
         if mismatch:
             return CheckOutcome(text, await self._explain(mismatch), frame=frame)
-        expanded = expand(check, self._context.variables)
-        own_typing = await is_own_typing(expanded, self._context.session, self._control.context.session)
+        expanded = expand(check, self.context.variables)
+        own_typing = await is_own_typing(expanded, self.context.session, self._control.context.session)
         return CheckOutcome(text, None, await self._control.holds(expanded), own_typing, frame)
 
     async def outline(self) -> str:
         self._raise_if_left_app()
-        session = self._context.session
+        session = self.context.session
         tree = await session.capture.outline() or "(the page shows nothing, or does not answer)"
-        await self._context.cookies()  # So that they are known as secrets.
+        await self.context.cookies()  # So that they are known as secrets.
         return self._redact(f"{session.url or 'no page is open'}\n{tree}")
 
     def faults(self) -> list[str]:
-        events, _ = list_events(self._monitor.observations())
+        events, _ = list_events(self.monitor.observations())
         return [self._redact(event.text) for event in events if event.fault]
 
     def elapsed_ms(self) -> int:
-        return self._monitor.elapsed_ms
+        return self.monitor.elapsed_ms
 
     def _read(self, data: StepData, kinds: tuple[type[Step], ...]) -> Step:
         (placed,) = read_steps([data], self._check.source)
@@ -114,25 +119,28 @@ class BrowserAgentPage:
     async def _act(self, action: Step) -> Mismatch | None:
         """Takes an action and lets the page settle. The control follows for as long as the model only navigates."""
         if isinstance(action, Goto):
-            url = self._context.url(expand(action, self._context.variables).path)
+            url = self.context.url(expand(action, self.context.variables).path)
             if not self._allows(url):
                 raise self._left_app(url)
             if self._has_only_navigated:
                 await self._control.goto(action)
         else:
             self._has_only_navigated = False
-        mismatch = await self._steps.try_step(action)
+        mismatch = await self.steps.try_step(action)
         try:
-            await self._context.settle()
+            await self.context.settle()
         except StepFailedError as failure:
             mismatch = mismatch or failure.mismatch
         self._raise_if_left_app()
         if self._has_only_navigated and not mismatch:
-            await self._control.note_start(self._context)
+            await self._control.note_start(self.context)
         return mismatch
 
+    def _allows(self, url: str) -> bool:
+        return any(address and address.owns(url) for address in self._allowed)
+
     def _raise_if_left_app(self) -> None:
-        if url := self._guard.blocked_url(self._context.session.context_id):
+        if url := self._guard.blocked_url(self.context.session.context_id):
             raise self._left_app(url)
 
     def _left_app(self, url: str) -> BlockedError:
@@ -145,18 +153,18 @@ class BrowserAgentPage:
 
     async def _is_select(self, fill: Fill) -> bool:
         with suppress(StepFailedError):
-            reader, target = self._context.session.reader, expand(fill, self._context.variables)
+            reader, target = self.context.session.reader, expand(fill, self.context.variables)
             return bool(await reader.best_matches(target, "select")) and not await reader.best_matches(target, "fill")
         return False
 
     async def _explain(self, mismatch: Mismatch) -> str:
-        await self._context.cookies()  # So that they are known as secrets.
+        await self.context.cookies()  # So that they are known as secrets.
         near = f" (near: {'; '.join(mismatch.near)})" if mismatch.near else ""
         return self._redact(one_line(mismatch) + near)
 
     def _redact(self, text: str) -> str:
         """The text without secrets. One too short for the redactor is hidden where it is a field's whole value."""
         for name in self._check.secrets:
-            if value := self._context.variables.get(name):
+            if value := self.context.variables.get(name):
                 text = re.sub(rf'(?m)(: "?|"){re.escape(value)}("|$)', r"\1***\2", text)
         return self._run.app.redactor.text(text)

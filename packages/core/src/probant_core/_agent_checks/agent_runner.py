@@ -84,11 +84,11 @@ class AgentRunner(PooledRunner[AgentCheck]):
         agent_run = AgentRun(check, start, self._run)
 
         async def finish() -> None:
-            facts, context = await agent_run.facts(), agent_run.context
+            facts, context = await agent_run.facts(), agent_run.page.context
             verdict = judge_agent_check(facts)
-            await self._setup.expire_ended_sign_ins(context, agent_run.steps.steps, facts.observations)
+            await self._setup.expire_ended_sign_ins(context, agent_run.page.steps.steps, facts.observations)
             last = await save_final_evidence(context, passed=verdict.status == "passed")
-            agent_run.close()
+            agent_run.page.close()
             cited = [each.frame for each in facts.conclusion.assertions if each.cited and each.frame]
             self._record(self._result(check, verdict, facts, cited[-1] if cited else save_end_frame(context, last)))
             if verdict.status == "passed":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
 from probant_core._claims.claim_run import ClaimRun
@@ -93,16 +94,10 @@ async def _replay(check: AgentCheck, steps: Sequence[StepData], setup: SharedSet
     start = await setup.start_state(placed, before=plan.before_each)
     if isinstance(start, Blocker):
         return Verdict.blocked(start)
-    claim_run = ClaimRun(check.id, placed, plan, start, run, before=plan.before_each)
-
-    async def finish() -> Verdict:
-        facts = await claim_run.facts()
+    with closing(ClaimRun(check.id, placed, plan, start, run, before=plan.before_each)) as claim_run:
+        try:
+            await claim_run.run()
+        finally:
+            facts = await run_to_end(claim_run.facts())
         await setup.expire_ended_sign_ins(claim_run.context, claim_run.steps, facts.observations)
-        claim_run.close()
-        return judge_claim(facts)
-
-    try:
-        await claim_run.run()
-    finally:
-        verdict = await run_to_end(finish())
-    return verdict
+    return judge_claim(facts)

@@ -11,9 +11,10 @@ from probant_core._claims.collectors.collector import Collector
 from probant_core._claims.step_runner import StepRunner
 from probant_core._plan import Claim, Plan
 from probant_core._runtime.run_context import RunContext
-from probant_core._schema.check_facts import ClaimFacts, StepFacts
-from probant_core._schema.manifest import Mismatch
+from probant_core._schema.check_facts import ClaimFacts, Observations
+from probant_core._schema.manifest import Mismatch, StepResult
 from probant_core._steps.base import PlacedStep
+from probant_core._verdict.claim import step_status
 from probant_core._verdict.mismatch import StepFailedError
 
 
@@ -43,8 +44,8 @@ class ClaimRun:
         self._step_runner = StepRunner(self.context, self.steps, self._before_action)
         self._collectors: Sequence[Collector] = ()
         self._opening: asyncio.Task[object] | None = None
-        self._started: dict[int, float] = {}
-        self._ended: dict[int, float] = {}
+        self._spans: dict[int, tuple[float, float]] = {}
+        """When each step began and ended."""
         self._mismatches: dict[int | None, Mismatch] = {}
         self._finished = False
 
@@ -64,25 +65,9 @@ class ClaimRun:
         """What the run saw, as far as it got. What its commands left running is ended first."""
         await asyncio.gather(*(child.stop() for child in self.context.children))
         observations = await self._monitor.finish()
-        was_cut_short = not self._finished or observations.outage or observations.interruption
-        completed = len(self._started) - 1 if was_cut_short else len(self._started)
-        steps = tuple(
-            StepFacts(
-                number=index + 1 if index < self._before_count else index + 1 - self._before_count,
-                phase="before_each" if index < self._before_count else "claim",
-                kind=placed.step.key,
-                text=placed.step.describe(),
-                source=placed.source,
-                started=self._started.get(index),
-                ended=self._ended.get(index),
-                completed=index < completed,
-                mismatch=self._mismatches.get(index),
-                transcript=self.context.transcripts.get(index),
-                seen_briefly=index in self._step_runner.seen_briefly,
-            )
-            for index, placed in enumerate(self._placed)
-        )
-        return ClaimFacts(steps, observations, tuple(self._step_runner.action_times))
+        steps = tuple(self._step_result(index, observations) for index in range(len(self.steps)))
+        runner = self._step_runner
+        return ClaimFacts(steps, observations, tuple(runner.action_times), frozenset(runner.seen_briefly))
 
     def close(self) -> None:
         """Closes its browser sessions, in the background."""
@@ -110,13 +95,32 @@ class ClaimRun:
 
     async def _run_step(self, index: int) -> None:
         self.context.step = index
-        self._started[index] = time.monotonic()
+        began = time.monotonic()
         try:
             await self._step_runner.run(index)
         finally:
-            self._ended[index] = time.monotonic()
+            self._spans[index] = (began, time.monotonic())
         for collector in self._collectors:
             await collector.after_step(index)
+
+    def _step_result(self, index: int, observations: Observations) -> StepResult:
+        placed, mismatch, is_before = self._placed[index], self._mismatches.get(index), index < self._before_count
+        was_cut_short = not self._finished or observations.outage or observations.interruption
+        completed = len(self._spans) - 1 if was_cut_short else len(self._spans)
+        status = step_status(observations, failed=mismatch is not None, completed=index < completed)
+        started_ms, ended_ms = map(observations.milliseconds_until, self._spans.get(index, (0, 0)))
+        return StepResult(
+            number=index + 1 if is_before else index + 1 - self._before_count,
+            phase="before_each" if is_before else "claim",
+            text=placed.step.describe(),
+            kind=placed.step.key,
+            source=placed.source,
+            status=status,
+            started_ms=started_ms,
+            duration_ms=ended_ms - started_ms,
+            mismatch=mismatch if status == "failed" else None,
+            transcript=self.context.transcripts.get(index),
+        )
 
     async def _before_action(self, index: int) -> None:
         for collector in self._collectors:

@@ -1,13 +1,15 @@
 """Builds the result that the manifest stores for a claim or an agent check."""
 
+from typing import Any
+
 from probant_core._app import tracebacks
 from probant_core._claims.collectors.frames import Frames
 from probant_core._plan import Claim
 from probant_core._runtime.setup_cache import SetupState
 from probant_core._schema.agent import AgentCheck, AgentDetail
-from probant_core._schema.check_facts import ClaimFacts, Observations, StepFacts
+from probant_core._schema.base import Record
+from probant_core._schema.check_facts import ClaimFacts, Observations
 from probant_core._schema.manifest import CheckResult, ClaimDetail, SetupKind, StepResult
-from probant_core._verdict.claim import step_status
 from probant_core._verdict.events import list_events
 from probant_core._verdict.verdict import Verdict
 
@@ -53,8 +55,11 @@ def claim_detail(facts: ClaimFacts, verdict: Verdict, frames: Frames, *, overlap
     observations = facts.observations
     events, left_out = list_events(observations)
     log = log_to_keep(observations, verdict)
+    steps = list(facts.steps)
+    for index, frame in frames.by_step.items():
+        steps[index] = StepResult(**fields_given(steps[index]), frame=frame)
     return ClaimDetail(
-        steps=tuple(_step(step, observations, frames.by_step.get(index)) for index, step in enumerate(facts.steps)),
+        steps=tuple(steps),
         events=events,
         events_left_out=left_out,
         url=observations.url,
@@ -63,19 +68,6 @@ def claim_detail(facts: ClaimFacts, verdict: Verdict, frames: Frames, *, overlap
     )
 
 
-def _step(step: StepFacts, observations: Observations, frame: str | None) -> StepResult:
-    status = step_status(step, observations)
-    started_ms = observations.milliseconds_until(step.started or observations.began)
-    return StepResult(
-        number=step.number,
-        phase=step.phase,
-        text=step.text,
-        kind=step.kind,
-        source=step.source,
-        status=status,
-        started_ms=started_ms,
-        duration_ms=observations.milliseconds_until(step.ended or observations.began) - started_ms,
-        mismatch=step.mismatch if status == "failed" else None,
-        transcript=step.transcript,
-        frame=frame,
-    )
+def fields_given(record: Record) -> dict[str, Any]:
+    """The arguments that a record was built with, for building it again with the fields that a later stage sets."""
+    return {name: getattr(record, name) for name in record.model_fields_set}

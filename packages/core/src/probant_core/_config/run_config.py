@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
 
 from probant_core._app.config import AppConfig
-from probant_core._config.selection import Selection, runs_folder
+from probant_core._config.selection import Selection
 from probant_core._plan import Claim, Plan
 from probant_core._schema.agent import AgentCheck
 from probant_core._schema.options import RunOptions
@@ -53,13 +52,8 @@ class RunConfig:
         return self.options.compare or self.options.save_baseline
 
     @property
-    def runs_folder(self) -> Path:
-        """The folder that the run's own goes in."""
-        return runs_folder(self.plan, self.options)
-
-    @property
     def runs_to_keep(self) -> int | None:
-        """How many runs that folder holds, or None if it is never pruned."""
+        """How many runs the runs folder holds, or None if it is never pruned."""
         if self.options.out:
             return None
         shards = self.options.shard[1] if self.options.shard else 0

@@ -2,6 +2,7 @@
 
 import platform
 
+from probant_core._claims.results import fields_given
 from probant_core._config.command_line import command_line
 from probant_core._paths import display_path
 from probant_core._prove.base_results import comparison_warnings
@@ -71,6 +72,5 @@ def _with_comparison(check: CheckResult, base: BaseResult | None, visual: Visual
     """The result with the fields that only a comparison sets."""
     if base is None and visual is None:
         return check
-    own_fields = {name: getattr(check, name) for name in check.model_fields_set}
     change = label(base.status, check.status) if base else None
-    return CheckResult(**own_fields, base=base, change=change, visual=visual)
+    return CheckResult(**fields_given(check), base=base, change=change, visual=visual)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from probant_core._config.run_config import RunConfig
 from probant_core._config.secrets import add_secrets
+from probant_core._config.selection import runs_folder
 from probant_core._errors import ProbantError
 from probant_core._evidence import Spool, new_run_id
 from probant_core._run.base_run import BaseRun
@@ -40,7 +41,8 @@ async def run_pipeline(
 
         def write() -> Run:
             manifest = build_manifest(run_id, run, head, base)
-            return write_run(manifest, run.spool, app.redactor, runs=config.runs_folder, keep=config.runs_to_keep)
+            runs = runs_folder(config.plan, config.options)
+            return write_run(manifest, run.spool, app.redactor, runs=runs, keep=config.runs_to_keep)
 
         try:
             await deadline.run(run_checks())

@@ -1,12 +1,10 @@
 """What was seen during a claim or an agent check, once it is over. Nothing here is judged or redacted yet."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from probant_core._schema.agent import Conclusion, Usage
-from probant_core._schema.base import Source
 from probant_core._schema.facts import PageEvent, Request
-from probant_core._schema.manifest import Blocker, Mismatch, Transcript
+from probant_core._schema.manifest import Blocker, Mismatch, StepResult
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,34 +43,17 @@ class Observations:
         return self.milliseconds_until(self.ended)
 
 
-@dataclass(frozen=True, kw_only=True)
-class StepFacts:
-    """One step of a claim, and how it went."""
-
-    number: int
-    phase: Literal["before_each", "claim"] = "claim"
-    kind: str
-    text: str
-    source: Source
-    started: float | None = None
-    """None if the claim never got to it."""
-    ended: float | None = None
-    completed: bool = False
-    """Whether it ran to its end, and was not the step at which the claim was cut short."""
-    mismatch: Mismatch | None = None
-    transcript: Transcript | None = None
-    seen_briefly: bool = False
-    """For a negative check that held: what it rules out was there before the page settled."""
-
-
 @dataclass(frozen=True)
 class ClaimFacts:
     """All that one run of a claim saw."""
 
-    steps: tuple[StepFacts, ...]
+    steps: tuple[StepResult, ...]
+    """They have no frames yet, since the verdict decides which are kept."""
     observations: Observations
     action_times: tuple[float, ...] = ()
     """When each action was performed, after its wait."""
+    seen_briefly: frozenset[int] = frozenset()
+    """The indexes of the negative checks that held, though what they rule out was there before the page settled."""
 
 
 @dataclass(frozen=True)

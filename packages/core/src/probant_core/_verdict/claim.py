@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from probant_core._schema.base import shorten
-from probant_core._schema.check_facts import AgentFacts, ClaimFacts, Observations, StepFacts
+from probant_core._schema.check_facts import AgentFacts, ClaimFacts, Observations
 from probant_core._schema.manifest import Blocker
 from probant_core._verdict.events import first_fault
 from probant_core._verdict.mismatch import one_line
@@ -21,8 +21,8 @@ def judge_claim(facts: ClaimFacts) -> Verdict:
         failure = f"{phase}step {step.number}, {step.text}: {one_line(step.mismatch)}"
     notes = tuple(
         f"Step {step.number} passed, but what it rules out was briefly on the page before the page settled."
-        for step in facts.steps
-        if step.seen_briefly
+        for index, step in enumerate(facts.steps)
+        if index in facts.seen_briefly
     )
     return replace(_judge(facts.observations, failure), notes=notes)
 
@@ -54,11 +54,11 @@ def judge_repeats(verdicts: Sequence[Verdict], times: int) -> Verdict:
     return Verdict("failed", reason, flaky=passes > 0, notes=(*first.notes, f"It {count}."))
 
 
-def step_status(step: StepFacts, observations: Observations) -> Literal["passed", "failed", "not_run"]:
-    """How a report shows the step. One that failed in an outage has shown nothing."""
-    if step.mismatch:
+def step_status(observations: Observations, *, failed: bool, completed: bool) -> Literal["passed", "failed", "not_run"]:
+    """How a report shows a step. One that failed in an outage has shown nothing."""
+    if failed:
         return "not_run" if observations.outage else "failed"
-    return "passed" if step.completed else "not_run"
+    return "passed" if completed else "not_run"
 
 
 def _judge(observations: Observations, step_failure: str | None) -> Verdict:

@@ -1,6 +1,5 @@
 """Which of the things that the app did are faults, and the list of events that a report shows."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
 from urllib.parse import urlsplit
@@ -36,12 +35,9 @@ def first_fault(observations: Observations) -> str | None:
 def list_events(observations: Observations) -> tuple[tuple[Event, ...], int]:
     """What to list, in order and with repeats folded, and how many were left out. Faults are the last to go."""
     allow, origin = observations.allow, observations.origin
-    first_of: dict[tuple[str, bool], Request | PageEvent] = {}
-    counts: Counter[tuple[str, bool]] = Counter()
+    repeats: dict[tuple[str, bool], list[Request | PageEvent]] = {}
     for seen in _in_order(observations):
-        key = (_text(seen, origin), is_fault(seen, allow))
-        first_of.setdefault(key, seen)
-        counts[key] += 1
+        repeats.setdefault((_text(seen, origin), is_fault(seen, allow)), []).append(seen)
     events = [
         Event(
             kind=seen.kind if isinstance(seen, PageEvent) else "request",
@@ -51,9 +47,9 @@ def list_events(observations: Observations) -> tuple[tuple[Event, ...], int]:
             excuse=_excuse(seen, allow),
             step=seen.step,
             at_ms=observations.milliseconds_until(seen.at),
-            count=counts[text, fault],
+            count=1 + len(later),
         )
-        for (text, fault), seen in first_of.items()
+        for (text, fault), (seen, *later) in repeats.items()
     ]
     events += _unanswered_events(observations)
     events.sort(key=lambda event: (not event.fault, event.at_ms))

@@ -1,6 +1,7 @@
 """Collects the pictures that a report shows: one for each step of a failure, and one small one for a pass."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,8 +17,8 @@ from probant_core._claims.collectors.final_evidence import (
 )
 from probant_core._config.run_config import Side
 from probant_core._evidence import thumbnail
-from probant_core._schema.check_facts import ClaimFacts, StepFacts
-from probant_core._verdict.claim import step_status
+from probant_core._schema.check_facts import ClaimFacts
+from probant_core._schema.manifest import StepResult
 
 _SCREENCAST_LAG = 0.03
 
@@ -40,9 +41,11 @@ class FrameCollector(Collector):
         self._run = context.run
         self._options = context.run.config.options
         self._screenshots: dict[int, bytes] = {}
+        self._passed_at: dict[int, float] = {}
         self._thumbnail_file: Path | None = None
 
     async def after_step(self, index: int) -> None:
+        self._passed_at[index] = time.monotonic()
         session = self._context.open_session
         wanted = self._options.keep_evidence and index not in self._context.transcripts
         if session and wanted and (picture := await session.capture.screenshot()):
@@ -82,7 +85,7 @@ class FrameCollector(Collector):
 
     async def _every_step(self, facts: ClaimFacts, *, passed: bool) -> Frames:
         last = await save_final_evidence(self._context, passed=passed)
-        ran = [step for step in facts.steps if step.started is not None]
+        ran = () if self._context.step is None else facts.steps[: self._context.step + 1]
         by_step: dict[int, str] = {}
         paths: dict[bytes, str] = {}
         for index, step in enumerate(ran):
@@ -97,22 +100,19 @@ class FrameCollector(Collector):
         page_frame = (paths.get(last) if last else None) or save_end_frame(self._context, last)
         calls = [index for index, step in enumerate(ran) if step.transcript]
         if page_frame:
-            calls = [index for index in calls if step_status(ran[index], facts.observations) == "failed"]
+            calls = [index for index in calls if ran[index].status == "failed"]
         return Frames(by_step[calls[-1]] if calls else page_frame, by_step)
 
     def _screencast_frame(self, facts: ClaimFacts, index: int) -> bytes | None:
         """What the page showed once a step had had its effect, and before the next action had its own."""
-        step, following = facts.steps[index], facts.steps[index + 1]
-        assert step.started is not None
-        assert step.ended is not None
-        assert following.ended is not None
-        acted = any(step.started <= moment <= step.ended for moment in facts.action_times)
-        next_action = next((moment for moment in facts.action_times if moment > step.ended), float("inf"))
-        settled = following.ended if acted else step.ended + _SCREENCAST_LAG
+        began, ended = self._passed_at.get(index - 1, 0), self._passed_at[index]
+        acted = any(began <= moment <= ended for moment in facts.action_times)
+        next_action = next((moment for moment in facts.action_times if moment > ended), float("inf"))
+        settled = self._passed_at.get(index + 1, facts.observations.ended) if acted else ended + _SCREENCAST_LAG
         frames = self._context.frames
         return frames.at(min(settled, next_action) + _SCREENCAST_LAG) or (frames.first() if acted else None)
 
-    def _terminal_frame(self, step: StepFacts) -> str:
+    def _terminal_frame(self, step: StepResult) -> str:
         """The path of a `cmd` or `http` step's picture. Pixels cannot be redacted, so it is drawn when the run ends."""
         transcript, redactor = step.transcript, self._run.app.redactor
         assert transcript is not None
@@ -125,6 +125,6 @@ class FrameCollector(Collector):
         return self._run.spool.put_later(self._id, f"{_file_name(step)}.png", "frame", draw)
 
 
-def _file_name(step: StepFacts) -> str:
+def _file_name(step: StepResult) -> str:
     prefix = "before-" if step.phase == "before_each" else ""
     return f"{prefix}step-{step.number:02}"
