@@ -76,3 +76,22 @@ async def test_another_projects_plan_is_refused(write_plan, tmp_path):
     async with Engine() as engine, engine.open_app(write_plan()) as app:
         with pytest.raises(UsageError, match="The open app belongs to"):
             await engine.run(RunOptions(cwd=tmp_path), app=app)
+
+
+async def test_a_setup_that_has_only_moved_is_reported_at_its_new_line(project, write_plan):
+    options = write_plan("goto: /login, expect_text: Never")
+    plan = project.root / ".probant/plan.yaml"
+    async with Engine() as engine, engine.open_app(options) as app:
+        first = await engine.run(options, app=app)
+        plan.write_text("\n" + plan.read_text(encoding="utf-8"), encoding="utf-8")
+        second = await engine.run(options, app=app)
+    assert second.manifest.checks[0].source.line == first.manifest.checks[0].source.line + 1
+
+
+async def test_a_browser_that_could_not_be_launched_is_tried_again_in_the_next_run(write_plan, monkeypatch):
+    async with Engine() as engine, engine.open_app(write_plan()) as app:
+        with monkeypatch.context() as patch:
+            patch.setenv("PROBANT_BROWSER", "no-such-browser")
+            first = await engine.run(write_plan(), app=app)
+        second = await engine.run(write_plan(), app=app)
+    assert [run.manifest.outcome for run in (first, second)] == ["blocked", "passed"]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from probant_core import _plugins
 from probant_core._agent_checks.agent_run import AgentRun
 from probant_core._agent_checks.promote import promote
-from probant_core._claims.collectors.final_evidence import save_end_frame, save_final_evidence
+from probant_core._claims.collectors import final_evidence
 from probant_core._claims.pooled_runner import PooledRunner
 from probant_core._claims.results import check_result, log_to_keep
 from probant_core._claims.shared_setup import SharedSetup
@@ -87,10 +87,11 @@ class AgentRunner(PooledRunner[AgentCheck]):
             facts, context = await agent_run.facts(), agent_run.page.context
             verdict = judge_agent_check(facts)
             await self._setup.expire_ended_sign_ins(context, agent_run.page.steps.steps, facts.observations)
-            last = await save_final_evidence(context, passed=verdict.status == "passed")
+            last = await final_evidence.save_all(context, passed=verdict.status == "passed")
             agent_run.page.close()
             cited = [each.frame for each in facts.conclusion.assertions if each.cited and each.frame]
-            self._record(self._result(check, verdict, facts, cited[-1] if cited else save_end_frame(context, last)))
+            frame = cited[-1] if cited else final_evidence.save_end_frame(context, last)
+            self._record(self._result(check, verdict, facts, frame))
             if verdict.status == "passed":
                 self._passed[check.id] = facts
 

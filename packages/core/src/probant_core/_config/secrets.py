@@ -32,9 +32,8 @@ def add_secrets(redactor: Redactor, names: Iterable[str], app: AppConfig, option
     """Teaches the redactor the values of these variables, and the secrets in headers and URLs."""
     for name in names:
         redactor.add(os.environ.get(name, ""))
-    for value in (*app.headers.values(), *options.headers.values()):
-        redactor.add(value)
     for name, value in (*app.headers.items(), *options.headers.items()):
+        redactor.add(value)
         redactor.add_header(name, value)
     if app.address:
         redactor.add_url(app.address.url)

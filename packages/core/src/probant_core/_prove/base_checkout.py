@@ -12,11 +12,9 @@ from pathlib import Path
 from probant_core._errors import BlockedError
 from probant_core._git import GitError
 from probant_core._git.clone import clone_commit
-from probant_core._process import remove_on_death
+from probant_core._process import removed_afterwards
 from probant_core._schema.base import tail
 from probant_core._tasks import run_to_end
-
-_REMEDY = "Fix what git says, or give --against the URL of a deployment of the base."
 
 
 @asynccontextmanager
@@ -25,24 +23,23 @@ async def checked_out(repository: Path, commit: str) -> AsyncIterator[Path]:
     try:
         folder = Path(tempfile.mkdtemp(prefix="probant-base-")).resolve()
     except OSError as error:
-        raise _failed(f"No temporary folder could be made: {error.strerror}.", "Set TMPDIR to one with room.") from None
-    unregister = remove_on_death(folder)
-    try:
+        reason = f"No temporary folder could be made: {error.strerror}."
+        raise BlockedError("no_checkout", reason, "Set TMPDIR to one with room.") from None
+    with removed_afterwards(folder):
         try:
-            await clone_commit(repository, commit, folder)
-        except GitError as error:
-            raise _failed("The base could not be checked out.", _REMEDY, error.stderr or str(error)) from None
-        yield folder
-    finally:
-        try:
+            await _clone(repository, commit, folder)
+            yield folder
+        finally:  # A checkout with its packages is too large to remove on the event loop.
             await run_to_end(asyncio.to_thread(_remove, folder))
-        finally:
-            if not folder.exists():
-                unregister()
 
 
-def _failed(reason: str, remedy: str, log: str = "") -> BlockedError:
-    return BlockedError("no_checkout", reason, remedy, log=tail(log.strip(), 2000))
+async def _clone(repository: Path, commit: str, folder: Path) -> None:
+    try:
+        await clone_commit(repository, commit, folder)
+    except GitError as error:
+        remedy = "Fix what git says, or give --against the URL of a deployment of the base."
+        log = tail((error.stderr or str(error)).strip(), 2000)
+        raise BlockedError("no_checkout", "The base could not be checked out.", remedy, log=log) from None
 
 
 def _remove(folder: Path) -> None:

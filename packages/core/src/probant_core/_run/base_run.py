@@ -27,6 +27,8 @@ class BaseRun:
 
     def __init__(self, head: RunContext, spool: Spool) -> None:
         """Raises `UsageError` if there can be no fair comparison."""
+        self.results = RunnerResults(())
+        """What the base's checks found, however far they got."""
         self._head = head
         self._spool = spool
         self._address = base_address(head.config)
@@ -34,9 +36,8 @@ class BaseRun:
         self._commit: str | None = None
         self._new_claims: set[str] = set()
         self._skipped: dict[str, str] = {}
-        self._execution: Execution | None = None
+        self._target: TargetInfo | None = None
         self._blocker: Blocker | None = None
-        self._ended_in_time = False
 
     async def find_commit(self) -> None:
         """Finds the base's commit, before any time is spent on the head. Raises `UsageError`."""
@@ -67,11 +68,6 @@ class BaseRun:
             self._blocker = as_blocker(error)
         except UsageError as error:
             self._blocker = Blocker(cause="not_run", reason=str(error), remedy="Run it again once that is fixed.")
-        self._ended_in_time = self._head.deadline.stopped is None
-
-    def results(self) -> RunnerResults:
-        """What the base's checks have found so far."""
-        return self._execution.results() if self._execution else RunnerResults(())
 
     def compare_with(
         self, head_checks: Sequence[CheckResult], head_target: TargetInfo | None
@@ -80,10 +76,9 @@ class BaseRun:
 
         The base's frames and logs are copied to the head's spool.
         """
-        head, address, checks = self._head, self._address, self.results().checks
-        stopped = None if self._ended_in_time else head.deadline.stop_reason()
-        unfair = unfair_comparison(checks, head_target, self._execution.target if self._execution else None)
-        blocker = unfair or with_prepare_remedy(self._blocker or stopped, head.config.plan)
+        head, address, checks = self._head, self._address, self.results.checks
+        unfair = unfair_comparison(checks, head_target, self._target)
+        blocker = unfair or with_prepare_remedy(self._blocker or head.deadline.stopped, head.config.plan)
         base_checks = {check.id: check for check in checks if check.selected and not unfair}
         for entry in self._spool.files():
             if entry.check_id is None:
@@ -113,11 +108,11 @@ class BaseRun:
             else:
                 config = await self._check_out(claims, stack)
             app = AppSession(config.app, self._head.app.browser, self._head.app.redactor)
-            self._execution = Execution(RunContext(config, app, self._spool, self._head.deadline, self._emit_notices))
+            execution = Execution(RunContext(config, app, self._spool, self._head.deadline, self._emit_notices))
             try:
-                await self._execution.run()
+                await execution.run()
             finally:
-                self._blocker = app.blocker
+                self.results, self._target, self._blocker = execution.results(), execution.target, app.blocker
 
     async def _check_out(self, claims: tuple[Claim, ...], stack: AsyncExitStack) -> RunConfig:
         head = self._head.config

@@ -1,6 +1,7 @@
 """Builds a run's manifest from the head's results, the base's and the visual comparison."""
 
 import platform
+from collections.abc import Mapping
 
 from probant_core._claims.results import fields_given
 from probant_core._config.command_line import command_line
@@ -22,20 +23,21 @@ def build_manifest(run_id: str, run: RunContext, head: Execution, base: BaseRun 
     plan, options, selection = run.config.plan, run.config.options, run.config.selection
     found, duration_ms = head.results(), run.deadline.elapsed_ms
     warnings, blocker = list(found.warnings), found.blocker
-    against, base_results = base.compare_with(found.checks, head.target) if base else (None, None)
-    changes: dict[str, VisualChange] = {}
-    if against and base_results is not None:
+    against, base_results = base.compare_with(found.checks, head.target) if base else (None, {})
+    if against:
         warnings += comparison_warnings(found.checks, base_results, against, head.checkout)
+    changes: Mapping[str, VisualChange] = {}
     if options.compare:
         from probant_core._visual.baseline import Baseline
         from probant_core._visual.compare import compare_screenshots
 
-        load = base.results().screenshots.get if base else Baseline(plan.root).load
-        changes, gaps = compare_screenshots(found.checks, found.screenshots, load, base_results, run.spool)
+        load = base.results.screenshots.get if base else Baseline(plan.root).load
+        on_base = base_results if base else None
+        changes, gaps = compare_screenshots(found.checks, found.screenshots, load, on_base, run.spool)
         warnings += gaps
-    checks = tuple(_with_comparison(c, (base_results or {}).get(c.id), changes.get(c.id)) for c in found.checks)
-    if against and run.deadline.stopped is CANCELLED:  # Whoever interrupts a run does not mean the next to go ahead.
-        blocker = blocker or CANCELLED
+    checks = tuple(_with_comparison(c, base_results.get(c.id), changes.get(c.id)) for c in found.checks)
+    if against and run.deadline.stopped is CANCELLED:
+        blocker = blocker or CANCELLED  # Whoever interrupts a run does not mean the next command to go ahead.
     if against and options.require_proof:
         blocker = blocker or proof_blocker(checks, against.blocker)
     if options.save_baseline:

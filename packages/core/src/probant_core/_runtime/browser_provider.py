@@ -27,7 +27,7 @@ class BrowserProvider:
         self._notify = notify
         self._error: BlockedError | None = None
         self._launching: object = None
-        """The event loop would not keep the task alive."""
+        """A reference to the launch, since the event loop keeps only a weak one."""
 
     async def launch_ahead(self) -> None:
         """Returns once the launch goes on without the event loop. If it fails, `get` raises its error."""

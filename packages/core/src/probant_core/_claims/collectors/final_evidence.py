@@ -3,7 +3,7 @@
 from probant_core._claims.claim_context import ClaimContext
 
 
-async def save_final_evidence(context: ClaimContext, *, passed: bool) -> bytes | None:
+async def save_all(context: ClaimContext, *, passed: bool) -> bytes | None:
     """Saves the traces, and the outline and the video if they are called for. Returns the last picture."""
     if (session := context.shown_session) is None:
         return None

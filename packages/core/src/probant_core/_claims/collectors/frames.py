@@ -8,13 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from probant_core._claims.claim_context import ClaimContext
+from probant_core._claims.collectors import final_evidence
 from probant_core._claims.collectors.collector import Collector
-from probant_core._claims.collectors.final_evidence import (
-    last_picture,
-    save_end_frame,
-    save_final_evidence,
-    save_traces,
-)
 from probant_core._config.run_config import Side
 from probant_core._evidence import thumbnail
 from probant_core._schema.check_facts import ClaimFacts
@@ -72,19 +67,19 @@ class FrameCollector(Collector):
                     file.unlink()
 
     async def _end_frame(self) -> str | None:
-        await save_traces(self._context)
-        return save_end_frame(self._context, await last_picture(self._context))
+        await final_evidence.save_traces(self._context)
+        return final_evidence.save_end_frame(self._context, await final_evidence.last_picture(self._context))
 
     async def _reserve_thumbnail(self) -> str | None:
         """The path of a pass's picture. It is taken in `before_close`, so that the next claim need not wait."""
         if self._context.shown_session is None:
             return None
-        await save_traces(self._context)
+        await final_evidence.save_traces(self._context)
         self._thumbnail_file, path = self._run.spool.reserve(self._id, "end.webp", "frame")
         return path
 
     async def _every_step(self, facts: ClaimFacts, *, passed: bool) -> Frames:
-        last = await save_final_evidence(self._context, passed=passed)
+        last = await final_evidence.save_all(self._context, passed=passed)
         ran = () if self._context.step is None else facts.steps[: self._context.step + 1]
         by_step: dict[int, str] = {}
         paths: dict[bytes, str] = {}
@@ -97,7 +92,7 @@ class FrameCollector(Collector):
                 paths[picture] = self._run.spool.put(self._id, f"{_file_name(step)}.jpg", "frame", picture)
             if picture:
                 by_step[index] = paths[picture]
-        page_frame = (paths.get(last) if last else None) or save_end_frame(self._context, last)
+        page_frame = (paths.get(last) if last else None) or final_evidence.save_end_frame(self._context, last)
         calls = [index for index, step in enumerate(ran) if step.transcript]
         if page_frame:
             calls = [index for index in calls if ran[index].status == "failed"]

@@ -13,7 +13,6 @@ class ScreenshotCollector(Collector):
     """Takes screenshots only where the claim waits for the page anyway, so never between an action and its checks."""
 
     def __init__(self, context: ClaimContext, steps: Sequence[Step], mask: Sequence[Locator]) -> None:
-        self._screen = context.settings.screen
         self._steps = steps
         self._mask = mask
         self._context = context
@@ -36,7 +35,8 @@ class ScreenshotCollector(Collector):
         """The screenshots, with one of the end if the claim has passed."""
         if passed:
             await self._take(through=len(self._steps) - 1)
-        return ClaimScreenshots(self._screen, step_digests(self._steps), tuple(self._screenshots), self._problem)
+        screen, digests = self._context.settings.screen, step_digests(self._steps)
+        return ClaimScreenshots(screen, digests, tuple(self._screenshots), self._problem)
 
     async def _take(self, through: int) -> None:
         """Takes one of what the last action led to, now that the steps up to this index have run."""
