@@ -22,10 +22,8 @@ def explain_agent(detail: AgentDetail, scale: int) -> Explanation:
     relevant = [each for each in detail.assertions if each.cited or not each.passed] or detail.assertions
     shown = sorted(relevant, key=lambda each: (each.passed, not each.cited))[: _MAX_ASSERTIONS * scale]
     asked = [Finding("pointer", f"pass condition: {detail.pass_condition}"), *map(_assertion, shown)]
-    if any(event.fault for event in detail.events):
-        explanation.findings += asked
-    else:
-        explanation.findings = asked + explanation.findings
+    has_fault = any(event.fault for event in detail.events)
+    explanation.findings = explanation.findings + asked if has_fault else asked + explanation.findings
 
     actions = list(filter(is_action, detail.calls))
     latest = actions[-_MAX_ACTIONS * scale :]

@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from probant_core._schema.base import CUT
 
-Colour = tuple[int, int, int]
-Box = tuple[int, int, int, int]
+Colour = tuple[int, ...]
 Style = Literal["regular", "bold", "mono"]
 
 # Looked for in known places, since asking Pillow for a font by name walks every font folder.
@@ -40,20 +39,18 @@ class Font:
     def __init__(self, font: ImageFont.FreeTypeFont | ImageFont.ImageFont, *, fixed: bool) -> None:
         self._font = font
         self._cell = round(font.getlength("0")) if fixed else None
-        self._glyphs: dict[str, tuple[Image.Image, int, int, float]] = {}
+        self.glyph = cache(self._render)
 
-    def glyph(self, char: str) -> tuple[Image.Image, int, int, float]:
+    def _render(self, char: str) -> tuple[Image.Image, int, int, float]:
         """The character's coverage, its offset from the pen, and how far it moves the pen."""
-        if char not in self._glyphs:
-            left, top, right, bottom = map(int, self._font.getbbox(char))
-            mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
-            ImageDraw.Draw(mask).text((-left, -top), char, fill=255, font=self._font)
-            advance = self._font.getlength(char)
-            if self._cell and round(advance) != self._cell:  # A proportional font stands in for a monospace one.
-                mask = mask.resize((min(mask.width, self._cell), mask.height))
-                left = (self._cell - mask.width) // 2
-            self._glyphs[char] = mask, left, top, self._cell or advance
-        return self._glyphs[char]
+        left, top, right, bottom = map(int, self._font.getbbox(char))
+        mask = Image.new("L", (max(right - left, 1), max(bottom - top, 1)))
+        ImageDraw.Draw(mask).text((-left, -top), char, fill=255, font=self._font)
+        advance = self._font.getlength(char)
+        if self._cell and round(advance) != self._cell:  # A proportional font stands in for a monospace one.
+            mask = mask.resize((min(mask.width, self._cell), mask.height))
+            left = (self._cell - mask.width) // 2
+        return mask, left, top, self._cell or advance
 
     def width(self, text: str) -> int:
         """The text's width in pixels."""
@@ -96,9 +93,8 @@ class Canvas:
         self._indexes = Image.new("L", (width, height))
         self._background = background
         self._palette = {background: 0}
-        self._ramps: dict[Colour, bytes] = {}
 
-    def fill(self, box: Box, colour: Colour) -> None:
+    def fill(self, box: tuple[int, int, int, int], colour: Colour) -> None:
         """Paints a rectangle."""
         self._indexes.paste(self._index(colour), box)
 
@@ -111,42 +107,39 @@ class Canvas:
         line = Image.new("L", (font.width(text) + 2, max(height, 1)))
         pen = 0.0
         for mask, left, top, advance in glyphs:
-            line.paste(255, (round(pen) + left, top), mask)
+            line.paste(_SHADES, (round(pen) + left, top), mask)
             pen += advance
-        self._paste(x, y, line, self._ramp(colour))
+        self._paste(x, y, line, {shade: self._blend(colour, shade / _SHADES) for shade in range(_SHADES + 1)})
         return x + round(pen)
 
     def picture(self, x: int, y: int, picture: Image.Image) -> None:
         """Pastes a palette image, whose colours join the canvas's."""
-        palette = picture.getpalette() or []
-        table = bytearray(256)
-        for index, count in enumerate(picture.histogram()):
-            if count:
-                table[index] = self._index((palette[3 * index], palette[3 * index + 1], palette[3 * index + 2]))
-        self._paste(x, y, picture, bytes(table))
+        self._paste(x, y, picture, colours_of(picture))
 
-    def png(self) -> bytes:
-        """The finished image."""
-        image = self._indexes.copy()
+    def png(self, height: int | None = None) -> bytes:
+        """The finished image, or as much of its top as `height` says."""
+        image = self._indexes.crop((0, 0, self._indexes.width, height or self._indexes.height))
         image.putpalette([channel for colour in self._palette for channel in colour])
         buffer = io.BytesIO()
         image.save(buffer, "PNG", compress_level=5)
         return buffer.getvalue()
 
-    def _paste(self, x: int, y: int, image: Image.Image, indexes: bytes) -> None:
-        self._indexes.paste(Image.frombytes("L", image.size, image.tobytes().translate(indexes)), (x, y))
+    def _paste(self, x: int, y: int, image: Image.Image, colours: dict[int, Colour]) -> None:
+        """Pastes an image whose pixels are keys of `colours`."""
+        table = bytearray(256)
+        for key, colour in colours.items():
+            table[key] = self._index(colour)
+        self._indexes.paste(Image.frombytes("L", image.size, image.tobytes().translate(table)), (x, y))
 
     def _index(self, colour: Colour) -> int:
         return self._palette.setdefault(colour, len(self._palette))
 
-    def _ramp(self, ink: Colour) -> bytes:
-        """For each coverage from 0 to 255, the index of the nearest blend of background and ink."""
-        if ink not in self._ramps:
-            shades = [self._index(_blend(self._background, ink, step / _SHADES)) for step in range(_SHADES + 1)]
-            self._ramps[ink] = bytes(shades[round(coverage * _SHADES / 255)] for coverage in range(256))
-        return self._ramps[ink]
+    def _blend(self, ink: Colour, share: float) -> Colour:
+        return tuple(round(under + (over - under) * share) for under, over in zip(self._background, ink, strict=True))
 
 
-def _blend(background: Colour, ink: Colour, share: float) -> Colour:
-    red, green, blue = (round(under + (over - under) * share) for under, over in zip(background, ink, strict=True))
-    return red, green, blue
+def colours_of(picture: Image.Image) -> dict[int, Colour]:
+    """The colours that a palette image uses, by index, the commonest first."""
+    palette, counts = picture.getpalette() or [], picture.histogram()
+    indexes = sorted(range(256), key=counts.__getitem__, reverse=True)
+    return {index: tuple(palette[3 * index : 3 * index + 3]) for index in indexes if counts[index]}

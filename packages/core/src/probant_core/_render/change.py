@@ -93,10 +93,8 @@ def table(manifest: Manifest, max_routine: int = 3) -> tuple[list[Comparison], l
     rows = comparisons(manifest)
     if manifest.against and manifest.against.blocker:
         return [row for row in rows if row.label != "unknown"], [row for row in rows if row.label == "unknown"]
-    routine = [row for row in rows if row.is_routine]
-    if len(routine) <= max_routine:
-        return rows, []
-    return [row for row in rows if not row.is_routine], routine
+    news, routine = [row for row in rows if not row.is_routine], [row for row in rows if row.is_routine]
+    return (rows, []) if len(routine) <= max_routine else (news, routine)
 
 
 def folded_summary(rows: list[Comparison]) -> str:

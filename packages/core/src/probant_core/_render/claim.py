@@ -35,17 +35,13 @@ def explain_claim(detail: ClaimDetail, scale: int, noun: str = "claim") -> Expla
     explanation = Explanation([_event(event, detail, scale) for event in shown if event not in unlikely])
 
     log = logs.excerpt(detail.app_log, _MAX_LOG_LINES * scale)
-    log_headline = f"app.log at that moment{_shared_log_warning(detail, noun)}"
-    log_leads = bool(faults) or not logs.only_requests(log.lines)
-    explanation.left_out["log line"] = log.left_out
-    if log_leads:
-        explanation.add_log(log_headline, log.lines)
+    explanation.add_log(f"app.log at that moment{_shared_log_warning(detail, noun)}", log)
     failed = [step for step in detail.steps if step.status == "failed"]
     for step in explanation.first(_MAX_STEPS * scale, failed, "failed step"):
         _add_step(explanation, step, None if faults else detail.url, scale)
     explanation.findings += [_event(event, detail, scale) for event in unlikely]
-    if not log_leads:
-        explanation.add_log(log_headline, log.lines)
+    if not faults and logs.only_requests(log.lines):  # Such a log says little, so it goes last.
+        explanation.findings.sort(key=lambda finding: finding.role == "log")
 
     for event in detail.events:
         if event not in shown:
@@ -54,8 +50,8 @@ def explain_claim(detail: ClaimDetail, scale: int, noun: str = "claim") -> Expla
     return explanation
 
 
-def claim_notes(detail: ClaimDetail, noun: str = "claim") -> list[str]:
-    """What a reviewer should know about a claim that passed."""
+def log_notes(detail: ClaimDetail, noun: str = "claim") -> list[str]:
+    """A note on any traceback in the log of a claim that passed."""
     error = logs.last_error(detail.app_log)
     return [f"the app logged a traceback{_shared_log_warning(detail, noun)}: {error}"] if error else []
 

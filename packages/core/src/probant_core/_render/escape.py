@@ -1,7 +1,8 @@
-"""Escapes text from pages, plans and logs for a terminal, a CI log, XML, Markdown and JSON."""
+"""Escapes text from pages, plans and logs for a terminal, a CI log, XML, Markdown and JSON, and cuts it to size."""
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -46,6 +47,22 @@ def clip(text: str, limit: int) -> str:
     if len(encoded) <= limit:
         return line
     return encoded[: limit - len(CUT.encode())].decode(errors="ignore") + CUT
+
+
+def size(*blocks: str) -> int:
+    """The UTF-8 bytes that these take in a report, with two more for the gap after each."""
+    return sum(len(plain(block).encode()) + 2 for block in blocks)
+
+
+def fitting(blocks: Iterable[str], room: int) -> list[str]:
+    """The first blocks whose size is within `room`. The later ones are never asked for."""
+    kept = []
+    for block in blocks:
+        room -= size(block)
+        if room < 0:
+            break
+        kept.append(block)
+    return kept
 
 
 def markdown_text(text: str) -> str:

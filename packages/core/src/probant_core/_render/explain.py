@@ -7,12 +7,13 @@ A new kind gets a case in `explain` and `notes`, and a template in the table at 
 from typing import NamedTuple
 
 from probant_core._render import agent, claim, logs, suite
-from probant_core._render.escape import clip
+from probant_core._render.escape import clip, fitting
 from probant_core._render.findings import Explanation, Finding
 from probant_core._render.summary import BlockedGroup
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import CheckResult, ClaimDetail
 from probant_core._schema.suite import SuiteDetail
+from probant_core._text import listed
 
 _MAX_LOG_LINES = 8
 
@@ -35,9 +36,8 @@ def explain(check: CheckResult, scale: int = 1) -> Explanation:
 
 def explain_blocked(group: BlockedGroup, scale: int = 1) -> Explanation:
     """The end of the blocker's log, and what a model had done by then."""
-    log, explanation = logs.ending(group.blocker.log, _MAX_LOG_LINES * scale), Explanation()
-    explanation.add_log("the log ends", log.lines)
-    explanation.left_out["log line"] = log.left_out
+    explanation = Explanation()
+    explanation.add_log("the log ends", logs.ending(group.blocker.log, _MAX_LOG_LINES * scale))
     if group.agent:
         done = agent.explain_agent(group.agent, scale)
         explanation.findings += done.findings
@@ -46,20 +46,18 @@ def explain_blocked(group: BlockedGroup, scale: int = 1) -> Explanation:
 
 
 class Citations(NamedTuple):
-    """What an agent check's pass rests on. `more` counts the assertions left out, as in ` and 2 more`."""
+    """What an agent check's pass rests on."""
 
     pass_condition: str
     assertions: list[str]
-    more: str
 
 
-def citations(check: CheckResult, limit: int) -> Citations | None:
-    """The first cited assertions of an agent check that passed, starting with those that show a change."""
+def citations(check: CheckResult) -> Citations | None:
+    """The cited assertions of an agent check that passed, starting with those that show a change."""
     if check.status != "passed" or not isinstance(check.detail, AgentDetail):
         return None
-    texts = [each.text for each in sorted(check.detail.assertions, key=lambda each: not each.changed) if each.cited]
-    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
-    return Citations(check.detail.pass_condition, texts[:limit], more)
+    assertions = sorted(check.detail.assertions, key=lambda each: not each.changed)
+    return Citations(check.detail.pass_condition, [each.text for each in assertions if each.cited])
 
 
 def notes(check: CheckResult) -> list[str]:
@@ -71,9 +69,9 @@ def notes(check: CheckResult) -> list[str]:
     if check.status == "passed":
         match check.detail:
             case ClaimDetail() as detail:
-                found += claim.claim_notes(detail)
+                found += claim.log_notes(detail)
             case AgentDetail() as detail:
-                found += claim.claim_notes(agent.app_activity(detail), "check")
+                found += claim.log_notes(agent.app_activity(detail), "check")
             case SuiteDetail(expected_to_fail=True):
                 found.append("it failed, as it is marked to")
     return [*found, *check.notes]
@@ -119,11 +117,5 @@ def names(checks: list[CheckResult], limit: int) -> str:
     """As many labels as fit in about `limit` bytes, and a count of the rest."""
     with_project = len({project_of(check) for check in checks} - {""}) > 1
     separator = ", " if all(map(has_own_id, checks)) else "; "  # Names have commas of their own.
-    shown: list[str] = []
-    for check in checks:
-        name = label(check, with_project=with_project)
-        limit -= len(name.encode()) + 2
-        if shown and limit < 0:
-            return f"{separator.join(shown)} and {len(checks) - len(shown):,} more"
-        shown.append(name)
-    return separator.join(shown)
+    labels = [label(check, with_project=with_project) for check in checks]
+    return listed(labels, len(fitting(labels, limit)) or 1, separator)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from probant_core._render.escape import clip, plain
+from probant_core._render.logs import Excerpt
 from probant_core._render.summary import plural
 
 _LINE_BYTES = 220
@@ -42,10 +43,11 @@ class Explanation:
         self.left_out[noun] += len(items[limit:])
         return tuple(items[:limit])
 
-    def add_log(self, headline: str, lines: Sequence[str]) -> None:
-        """Quotes lines of a log, if there are any."""
-        if lines:
-            self.findings.append(Finding("log", headline, quote=tuple(lines)))
+    def add_log(self, headline: str, log: Excerpt, noun: str = "log line") -> None:
+        """Quotes an excerpt of a log, unless it is empty. The log's other lines are counted as left out."""
+        self.left_out[noun] += log.left_out
+        if log.lines:
+            self.findings.append(Finding("log", headline, quote=log.lines))
 
 
 def as_lines(explanation: Explanation, scale: int = 1) -> list[str]:

@@ -10,6 +10,7 @@ from probant_core._render.findings import as_lines
 from probant_core._render.summary import BlockedGroup
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import Blocker, CheckResult, Manifest
+from probant_core._text import listed
 
 _SCALE = 8
 
@@ -20,17 +21,14 @@ def junit_report(manifest: Manifest) -> str:
     if blocker := _unaccounted_blocker(manifest):
         cases.append(Element("testcase", name="_run", classname="probant", time="0.000"))
         _error(cases[-1], BlockedGroup(blocker))
-    totals = {
-        "tests": str(len(cases)),
-        "failures": _count(cases, "failure"),
-        "errors": _count(cases, "error"),
-        "skipped": _count(cases, "skipped"),
-        "time": _seconds(manifest.duration_ms),
-    }
+    totals = {"tests": str(len(cases))}
+    for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        totals[name] = str(sum(case.find(tag) is not None for case in cases))
+    totals["time"] = _seconds(manifest.duration_ms)
     root = Element("testsuites", {"name": "probant", **totals})
     started = manifest.started_at.isoformat(timespec="seconds")
     suite = SubElement(root, "testsuite", {"name": one_line(manifest.project), **totals, "timestamp": started})
-    suite.append(_properties(manifest))
+    SubElement(suite, "properties").extend(_properties(manifest))
     suite.extend(cases)
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
@@ -44,7 +42,7 @@ def _unaccounted_blocker(manifest: Manifest) -> Blocker | None:
     return manifest.blocker or Blocker(cause="blocked", reason=reason, remedy="")
 
 
-def _properties(manifest: Manifest) -> Element:
+def _properties(manifest: Manifest) -> list[Element]:
     against = manifest.against
     facts = [
         ("run_id", manifest.run_id),
@@ -55,9 +53,7 @@ def _properties(manifest: Manifest) -> Element:
         ("against", f"{change.base_name(against)}: {change.tally(manifest)}" if against else None),
         *(("warning", warning) for warning in manifest.warnings),
     ]
-    properties = Element("properties")
-    properties.extend([Element("property", name=name, value=one_line(value)) for name, value in facts if value])
-    return properties
+    return [Element("property", name=name, value=one_line(value)) for name, value in facts if value]
 
 
 def _case(check: CheckResult, manifest: Manifest) -> Element:
@@ -81,9 +77,9 @@ def _case(check: CheckResult, manifest: Manifest) -> Element:
 
 
 def _output_lines(check: CheckResult) -> Iterator[str]:
-    if cited := citations(check, 3 * _SCALE):
+    if cited := citations(check):
         yield f"pass condition: {cited.pass_condition}"
-        yield f"cited: {'; '.join(cited.assertions)}{cited.more}"
+        yield f"cited: {listed(cited.assertions, 3 * _SCALE, '; ')}"
         yield agent.CAVEAT
     if isinstance(check.detail, AgentDetail):
         yield agent.cost(check.detail)
@@ -100,10 +96,6 @@ def _error(case: Element, group: BlockedGroup) -> None:
     error = SubElement(case, "error", message=one_line(blocker.reason), type=one_line(blocker.cause))
     lines = [blocker.reason, blocker.remedy, *as_lines(explain_blocked(group, _SCALE), _SCALE)]
     error.text = plain("\n".join(filter(None, lines)))
-
-
-def _count(cases: list[Element], tag: str) -> str:
-    return str(sum(case.find(tag) is not None for case in cases))
 
 
 def _seconds(ms: int) -> str:

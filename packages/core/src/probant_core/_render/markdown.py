@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from probant_core._render import agent, change, summary
-from probant_core._render.escape import clip, markdown_block, markdown_code, markdown_text
+from probant_core._render.escape import clip, fitting, markdown_block, markdown_code, markdown_text
 from probant_core._render.explain import citations, explain, explain_blocked, has_own_id, label, names, notes
 from probant_core._render.findings import as_lines, log_lines
 from probant_core._render.summary import BlockedGroup, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest, Outcome
+from probant_core._text import listed
 
 _MARKS: Final[dict[Outcome, str]] = {"passed": "✅", "failed": "❌", "blocked": "⚠️"}
 _SCALE: Final = 2
@@ -24,26 +25,33 @@ def markdown_report(manifest: Manifest, extra_warnings: Iterable[str] = ()) -> s
     visual = [f"- {_id(check)}: {_text(change.difference(check))}" for check in change.looks_different(manifest)]
     noted = [f"- {_id(check)}: {_text(note)}" for check in summary.worst_first(manifest) for note in notes(check)]
     agent_passes = list(filter(None, map(_agent_pass, passed)))
-    opening = [
+    command = summary.rerun_command(manifest)
+    opening = _paragraphs(
         f"## {_MARKS[manifest.outcome]} probant {manifest.outcome}: {summary.counts(manifest.checks)}",
         " · ".join(_facts(manifest)),
         *_comparisons(manifest),
         *_within(3000, warnings, len(warnings), "warning"),
-    ]
-    closing = [
+    )
+    closing = _paragraphs(
         *_within(9000, map(_blocked_group, groups), len(groups), "blocker"),
-        *_list("### Waivers", waivers, 5000, "waiver"),
-        *_list("### Looks different", visual, 2000, "check"),
-        *_list("### Notes", noted, 3000, "note"),
-        *_list(f"### Agent checks that passed\n\n{agent.CAVEAT}", agent_passes, 5000, "check"),
-        *_folded(selected(manifest, "not_tested"), "not tested", 3000),
-        *_folded(passed, "passed", 9000),
-    ]
-    if command := summary.rerun_command(manifest):
-        closing.append(f"Run again: {markdown_code(clip(command, 900))}")
-    room = _LIMIT - len("\n\n".join([*opening, *closing]).encode())
-    failures = _within(min(room, 32_000), map(_failure, failed), len(failed), "failure")
-    return "\n\n".join([*opening, *failures, *closing]) + "\n"
+        _list("### Waivers", waivers, 5000, "waiver"),
+        _list("### Looks different", visual, 2000, "check"),
+        _list("### Notes", noted, 3000, "note"),
+        _list(f"### Agent checks that passed\n\n{agent.CAVEAT}", agent_passes, 5000, "check"),
+        _folded(selected(manifest, "not_tested"), "not tested", 3000),
+        _folded(passed, "passed", 9000),
+        f"Run again: {markdown_code(clip(command, 900))}" if command else "",
+    )
+    room = min(_LIMIT - len(_paragraphs(opening, closing).encode()), 32_000)
+    return _paragraphs(opening, *_within(room, map(_failure, failed), len(failed), "failure"), closing) + "\n"
+
+
+def _paragraphs(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
+def _fenced(lines: list[str]) -> str:
+    return markdown_block("\n".join(lines)) if lines else ""
 
 
 def _text(text: str) -> str:
@@ -76,8 +84,7 @@ def _comparisons(manifest: Manifest) -> Iterator[str]:
     yield f"### Against {markdown_code(clip(change.base_name(against), 200))}: {change.tally(manifest)}"
     if blocker := against.blocker:
         yield f"**The base could not be checked:** {_text(blocker.reason)} {_text(blocker.remedy)}".rstrip()
-        if lines := as_lines(explain_blocked(BlockedGroup(blocker))):
-            yield markdown_block("\n".join(lines))
+        yield _fenced(as_lines(explain_blocked(BlockedGroup(blocker))))
     rows, folded = change.table(manifest)
     if rows:
         cells = _within(7000, map(_row, rows), len(rows), "check", bullet="| | ")
@@ -85,7 +92,8 @@ def _comparisons(manifest: Manifest) -> Iterator[str]:
     if folded:
         yield f"{change.folded_summary(folded)}."
     printed = [row for row in rows if row.output(1)]
-    yield from _within(3000, map(_base_output, printed), len(printed), "output")
+    outputs = (f"On the base, {_id(row.check)} printed:\n\n{_fenced(log_lines(row.output(6)))}" for row in printed)
+    yield from _within(3000, outputs, len(printed), "output")
 
 
 def _row(row: change.Comparison) -> str:
@@ -94,40 +102,29 @@ def _row(row: change.Comparison) -> str:
     return f"| {mark}{word} | {_text(row.check.name)} | {_text(clip(row.sentence, 200))} |"
 
 
-def _base_output(row: change.Comparison) -> str:
-    output = markdown_block("\n".join(log_lines(row.output(6))))
-    return f"On the base, {_id(row.check)} printed:\n\n{output}"
-
-
 def _failure(check: CheckResult) -> str:
     heading, subject = (_text(check.name), _id(check)) if has_own_id(check) else (_id(check), "A test")
-    blocks = [f"### Failed: {heading}", f"{subject} {_place(check)}".rstrip()]
-    if lines := as_lines(explain(check, _SCALE), _SCALE):
-        blocks.append(markdown_block("\n".join(lines)))
-    return "\n\n".join(blocks)
+    why = _fenced(as_lines(explain(check, _SCALE), _SCALE))
+    return _paragraphs(f"### Failed: {heading}", f"{subject} {_place(check)}".rstrip(), why)
 
 
 def _blocked_group(group: BlockedGroup) -> str:
-    blocker = group.blocker
     stopped = markdown_code(names(group.checks, 600)) if group.checks else "The run as a whole."
-    blocks = [f"### Blocked: {_text(blocker.reason)}", stopped]
-    if blocker.remedy:
-        blocks.append(f"**To do:** {_text(blocker.remedy)}")
-    if lines := as_lines(explain_blocked(group, _SCALE)):
-        blocks.append(markdown_block("\n".join(lines)))
-    return "\n\n".join(blocks)
+    remedy = f"**To do:** {_text(group.blocker.remedy)}" if group.blocker.remedy else ""
+    why = _fenced(as_lines(explain_blocked(group, _SCALE)))
+    return _paragraphs(f"### Blocked: {_text(group.blocker.reason)}", stopped, remedy, why)
 
 
 def _agent_pass(check: CheckResult) -> str | None:
-    if not (cited := citations(check, 3)):
+    if not (cited := citations(check)):
         return None
-    assertions = ", ".join(markdown_code(clip(text, 200)) for text in cited.assertions)
-    return f"- {_id(check)} {_text(cited.pass_condition)}\n  - cited: {assertions}{cited.more}"
+    assertions = listed([markdown_code(clip(text, 200)) for text in cited.assertions], 3)
+    return f"- {_id(check)} {_text(cited.pass_condition)}\n  - cited: {assertions}"
 
 
-def _folded(checks: list[CheckResult], word: str, limit: int) -> list[str]:
-    blocks = _list(f"<details><summary>{len(checks):,} {word}</summary>", list(map(_item, checks)), limit, "check")
-    return [*blocks, "</details>"] if blocks else []
+def _folded(checks: list[CheckResult], word: str, limit: int) -> str:
+    opened = _list(f"<details><summary>{len(checks):,} {word}</summary>", list(map(_item, checks)), limit, "check")
+    return _paragraphs(opened, "</details>") if checks else ""
 
 
 def _item(check: CheckResult) -> str:
@@ -136,16 +133,14 @@ def _item(check: CheckResult) -> str:
     return " ".join(filter(None, ["-", _id(check), description, reason]))
 
 
-def _list(heading: str, items: list[str], limit: int, noun: str) -> list[str]:
+def _list(heading: str, items: list[str], limit: int, noun: str) -> str:
     """A heading and as many items as fit in `limit` bytes, or nothing if there are no items."""
-    return [heading, "\n".join(_within(limit, items, len(items), noun, bullet="- "))] if items else []
+    return _paragraphs(heading, "\n".join(_within(limit, items, len(items), noun, bullet="- "))) if items else ""
 
 
-def _within(limit: int, blocks: Iterable[str], total: int, noun: str, bullet: str = "") -> Iterator[str]:
+def _within(limit: int, blocks: Iterable[str], total: int, noun: str, bullet: str = "") -> list[str]:
     """The blocks that fit in `limit` bytes, and a line that counts the rest."""
-    for index, block in enumerate(blocks):
-        limit -= len(block.encode()) + 2
-        if limit < 0:
-            yield f"{bullet}*Left out: {plural(total - index, f'more {noun}')}. See `report.html`.*"
-            return
-        yield block
+    kept = fitting(blocks, limit)
+    if more := total - len(kept):
+        kept.append(f"{bullet}*Left out: {plural(more, f'more {noun}')}. See `report.html`.*")
+    return kept

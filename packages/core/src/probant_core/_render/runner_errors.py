@@ -6,10 +6,7 @@ from typing import Final
 
 from probant_core._render.logs import lines_of
 
-_VALUE: Final = re.compile(
-    r"(?:(?P<locator>Locator)|(?P<expected>Expected)|(?P<actual>Received|Actual))"
-    r"(?P<about>(?: \w+){0,2}): *(?P<value>\S.*)"
-)
+_VALUE: Final = re.compile(r"(?P<word>Locator|Expected|Received|Actual)(?P<about>(?: \w+){0,2}): *(?P<value>\S.*)")
 _PLAIN_ABOUT: Final = ("", "string", "value", "substring", "pattern")
 _TIMEOUT: Final = re.compile(r"Timeout: +\d+ ?ms")
 _BULLET: Final = re.compile(r"\s*(?:- *)*(?:\d+ \u00d7 )?")
@@ -51,7 +48,7 @@ def parse(text: str) -> RunnerError:
 
 
 def _labelled(found: re.Match[str]) -> tuple[str, str]:
-    label = next(name for name in ("locator", "expected", "actual") if found[name])
+    label = "actual" if found["word"] == "Received" else found["word"].lower()
     about = found["about"].strip()
     return label, found["value"] if about in _PLAIN_ABOUT else f"{about} {found['value']}"
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from typing import Final
 
 from probant_core._render import agent, change, summary
-from probant_core._render.escape import clip, plain
+from probant_core._render.escape import clip, fitting, plain, size
 from probant_core._render.explain import citations, explain, explain_blocked, label, names, notes, title
 from probant_core._render.findings import Finding, as_lines, log_lines
 from probant_core._render.summary import BlockedGroup, plural, selected
 from probant_core._schema.manifest import CheckResult, Manifest
+from probant_core._text import listed
 
 LIMIT: Final = 7000
 """The report is always shorter than this, in UTF-8 bytes. `room`, below, is how many bytes a part may take."""
@@ -31,22 +32,17 @@ def short_report(manifest: Manifest, folder: str | None, *, rename_flags: Rename
     """
     verdict, *facts = _head(manifest)
     foot = _foot(summary.rerun_command(manifest) if rerun else None, folder)
-    share = (LIMIT - _size(verdict, *facts, foot)) // 3
+    share = (LIMIT - size(verdict, *facts, foot)) // 3
     visual = _visual_changes(change.looks_different(manifest), share // 2)
     head = "\n".join([verdict, *_comparisons(manifest, share, rename_flags), *facts, *visual])
-    room = LIMIT - _size(head, foot) - 1
+    room = LIMIT - size(head, foot) - 1
     failed = selected(manifest, "failed")
     passes = _agent_passes(selected(manifest, "passed"), min(_AGENT_PASSES_BYTES, room // 4))
-    room -= _size(*passes)
+    room -= size(*passes)
     blocked = _blocked(summary.blocked_groups(manifest), room // 3 if failed else room, rename_flags)
-    entries = [*_failures(failed, room - _size(*blocked)), *blocked, *passes]
+    entries = [*_failures(failed, room - size(*blocked)), *blocked, *passes]
     separator = "\n\n" if entries else "\n"
     return plain(separator.join([head, *entries, foot]))
-
-
-def _size(*blocks: str) -> int:
-    """The bytes that these take in the report, with the blank line after each."""
-    return sum(len(plain(block).encode()) + 2 for block in blocks)
 
 
 def _head(manifest: Manifest) -> Iterator[str]:
@@ -84,7 +80,7 @@ def _comparisons(manifest: Manifest, room: int, rename_flags: RenameFlags) -> li
     if against.blocker:
         why = [f"  {line}" for line in _blocker_lines(BlockedGroup(against.blocker), rename_flags)]
         head = _entry(head, ["the base could not be checked:", *why], room * 2 // 3)
-    return [head, *_within(room - _size(head), items, "row")]
+    return [head, *_within(room - size(head), items, "row")]
 
 
 def _visual_changes(checks: list[CheckResult], room: int) -> list[str]:
@@ -115,20 +111,16 @@ def _agent_passes(checks: list[CheckResult], room: int) -> list[str]:
     """The assertions that each passed agent check rests on, for the reader to judge."""
     items = []
     for check in checks:
-        if cited := citations(check, 2):
-            assertions = "; ".join(clip(text, 110) for text in cited.assertions)
-            items.append(f"  {label(check)}: {clip(cited.pass_condition, 160)}\n    cited: {assertions}{cited.more}")
-    return ["\n".join([agent.CAVEAT, *_within(room - _size(agent.CAVEAT), items, "agent check")])] if items else []
+        if cited := citations(check):
+            assertions = listed([clip(text, 110) for text in cited.assertions], 2, "; ")
+            items.append(f"  {label(check)}: {clip(cited.pass_condition, 160)}\n    cited: {assertions}")
+    return ["\n".join([agent.CAVEAT, *_within(room - size(agent.CAVEAT), items, "agent check")])] if items else []
 
 
-def _within(room: int, items: list[str], noun: str) -> Iterator[str]:
+def _within(room: int, items: list[str], noun: str) -> list[str]:
     """The indented items that fit in `room` bytes, and a line that counts the rest."""
-    for index, item in enumerate(items):
-        room -= _size(item)
-        if room < 50:
-            yield f"  left out: {plural(len(items) - index, f'more {noun}')}"
-            return
-        yield item
+    kept = fitting(items, room - 50)
+    return items if kept == items else [*kept, f"  left out: {plural(len(items) - len(kept), f'more {noun}')}"]
 
 
 def _failures(checks: list[CheckResult], room: int) -> list[str]:
@@ -139,10 +131,10 @@ def _failures(checks: list[CheckResult], room: int) -> list[str]:
         spare = 0 if check is checks[-1] else min(_ONE_LINERS_BYTES, room // 3)
         limit = _ENTRY_BYTES if entries else min(_ENTRY_BYTES, room - spare - 100)
         entry = _entry(f"failed: {title(check)}", _failure_lines(check, logged), limit)
-        if _size(entry) > room - max(spare, 100):
+        if size(entry) > room - max(spare, 100):
             return [*entries, _one_liners(checks[index:], room)]
         entries.append(entry)
-        room -= _size(entry)
+        room -= size(entry)
     return entries
 
 
@@ -156,12 +148,8 @@ def _failure_lines(check: CheckResult, logged: dict[Finding, CheckResult]) -> li
 
 
 def _one_liners(checks: list[CheckResult], room: int) -> str:
-    lines: list[str] = []
-    for check in checks:
-        line = f"failed: {label(check)}: {clip(check.reason or check.name, 140)}"
-        if _size(*lines, line) > room - 100:
-            break
-        lines.append(line)
+    one_each = (f"failed: {label(check)}: {clip(check.reason or check.name, 140)}" for check in checks)
+    lines = fitting(one_each, room - 100)
     left_out = [f"the detail of {plural(len(lines), 'failure')}"] if lines else []
     if more := len(checks) - len(lines):
         left_out.append(plural(more, "more failure"))
@@ -192,10 +180,10 @@ def _entry(head: str, body: list[str], limit: int) -> str:
     for width in (limit, 240, 160, 110):
         body = [line[: len(line) - len(line.lstrip())] + clip(line, width) for line in body]
         entry = "\n  ".join([head, *body])
-        if _size(entry) <= limit:
+        if size(entry) <= limit:
             return entry
     kept = len(body)
-    while kept and _size(entry) > limit:
+    while kept and size(entry) > limit:
         kept -= 1
         entry = "\n  ".join([head, *body[:kept], f"left out: {plural(len(body) - kept, 'more line')}"])
     return entry

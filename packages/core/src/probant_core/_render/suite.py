@@ -41,13 +41,9 @@ def explain_test(detail: SuiteDetail, scale: int) -> Explanation:
         _add_error(explanation, error, scale)
 
     if logs.says_more_than_requests(attempt.app_log):  # It spans the whole test, so plain requests say nothing.
-        log = logs.excerpt(attempt.app_log, _MAX_LOG_LINES * scale)
-        warning = " (perhaps for another test)" if detail.app_log_shared else ""
-        explanation.add_log(f"app.log at that moment{warning}", log.lines)
-        explanation.left_out["log line"] = log.left_out
-    output = logs.ending(attempt.output, _MAX_OUTPUT_LINES * scale)
-    explanation.add_log("the test printed", output.lines)
-    explanation.left_out["output line"] = output.left_out
+        headline = "app.log at that moment" + (" (perhaps for another test)" if detail.app_log_shared else "")
+        explanation.add_log(headline, logs.excerpt(attempt.app_log, _MAX_LOG_LINES * scale))
+    explanation.add_log("the test printed", logs.ending(attempt.output, _MAX_OUTPUT_LINES * scale), "output line")
 
     pointers = []
     if len(detail.attempts) > 1:
@@ -71,12 +67,9 @@ def flakiness(detail: SuiteDetail) -> str | None:
 
 def _distinct(errors: tuple[Failure, ...]) -> list[Failure]:
     """The errors without repeats: a timeout is reported alone, and again in the error of the call that it cut short."""
-    texts = [error.message.strip() for error in errors]
-    return [
-        error
-        for error, text in zip(errors, texts, strict=True)
-        if error.source or not any(text != other and text in other for other in texts)
-    ]
+    texts = {error.message.strip() for error in errors}
+    repeated = {text for text in texts if any(text in other for other in texts - {text})}
+    return [error for error in errors if error.source or error.message.strip() not in repeated]
 
 
 def _add_error(explanation: Explanation, error: Failure, scale: int) -> None:
@@ -92,8 +85,7 @@ def _add_error(explanation: Explanation, error: Failure, scale: int) -> None:
 
     # The first line says what the call wanted, and the last what stood in its way.
     calls = message.calls[:1] + message.calls[1:][1 - _MAX_CALLS * scale :]
-    explanation.add_log("call log", calls)
-    explanation.left_out["call log line"] += len(message.calls) - len(calls)
+    explanation.add_log("call log", logs.Excerpt(tuple(calls), len(message.calls) - len(calls)), "call log line")
 
 
 def _code(snippet: str, scale: int) -> tuple[str, ...]:

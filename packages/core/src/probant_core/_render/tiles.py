@@ -9,6 +9,8 @@ from typing import Final
 
 from PIL import Image
 
+from probant_core._render.canvas import Colour, colours_of
+
 _COLOURS: Final = 224
 """How many of a PNG's 256 colours are for pictures. Text and borders take the rest."""
 _STEPS_DOWN: Final = ((0, 1), (30, 1), (50, 1), (80, 1), (50, 2), (70, 2), (55, 3), (60, 4), (70, 6), (90, 10))
@@ -69,11 +71,9 @@ def _fewer_colours(picture: Image.Image, distance: int) -> Image.Image:
     """Replaces each colour by a commoner one within `distance`, so that large flat areas keep theirs."""
     if not distance:
         return picture
-    palette, counts = picture.getpalette() or [], picture.histogram()
-    kept: dict[tuple[int, ...], int] = {}
+    kept: dict[Colour, int] = {}
     table = list(range(256))
-    for index in sorted((index for index in table if counts[index]), key=counts.__getitem__, reverse=True):
-        colour = tuple(palette[3 * index : 3 * index + 3])
+    for index, colour in colours_of(picture).items():
         nearest = min(kept, key=partial(math.dist, colour), default=colour)
         table[index] = kept.setdefault(nearest if math.dist(colour, nearest) <= distance else colour, index)
     return picture.point(table)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from probant_core._evidence import MANIFEST, Spool, StoreError, save_run
 from probant_core._redaction import Redactor
-from probant_core._render.escape import manifest_json
-from probant_core._saved.run import Run
+from probant_core._saved.run import Format, Run
 from probant_core._schema.manifest import Manifest
+
+_FILES: dict[str, Format] = {MANIFEST: "json", "report.html": "html", "report.md": "markdown", "junit.xml": "junit"}
 
 
 def write_run(manifest: Manifest, spool: Spool, redactor: Redactor, *, runs: Path, keep: int | None) -> Run:
@@ -31,12 +32,7 @@ def load_renderers() -> None:
 
 
 def _reports(manifest: Manifest, folder: Path) -> dict[str, bytes]:
-    from probant_core._render import contact, html, junit, markdown
+    from probant_core._render.contact import contact_sheet
 
-    return {
-        MANIFEST: manifest_json(manifest).encode(),
-        "report.html": html.html_report(manifest).encode(),
-        "report.md": markdown.markdown_report(manifest).encode(),
-        "junit.xml": junit.junit_report(manifest).encode(),
-        "contact.png": contact.contact_sheet(manifest, folder),
-    }
+    texts = {name: Run(manifest, folder).render(kind).encode() for name, kind in _FILES.items()}
+    return texts | {"contact.png": contact_sheet(manifest, folder)}

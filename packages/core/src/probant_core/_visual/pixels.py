@@ -29,7 +29,9 @@ def difference(before: bytes, after: bytes, ignored: Iterable[Box] = ()) -> Diff
     """None unless over 0.1% of the pixels differ, or something has moved. Raises `OSError` for a broken picture."""
     if before == after:
         return None
-    old, new = _same_size(_opened(before), _opened(after))
+    old, new = (Image.open(BytesIO(png), formats=("PNG",)).convert("RGB") for png in (before, after))
+    whole = (0, 0, max(old.width, new.width), max(old.height, new.height))  # A pop-up may choose its own size.
+    old, new = old.crop(whole), new.crop(whole)
     hidden = _cover(new.size, ignored)
     changed = ImageChops.subtract(_unlike(old, new), hidden)
     share = _count(changed) / (new.width * new.height)
@@ -64,17 +66,6 @@ def _moved(old: Image.Image, new: Image.Image, changed: Image.Image) -> bool:
         for right, down in product(range(-reach, reach + 1), repeat=2)
         if max(abs(right), abs(down)) >= 2
     )
-
-
-def _opened(png: bytes) -> Image.Image:
-    with Image.open(BytesIO(png), formats=("PNG",)) as image:
-        return image.convert("RGB")
-
-
-def _same_size(old: Image.Image, new: Image.Image) -> tuple[Image.Image, Image.Image]:
-    """A pop-up may choose its own size."""
-    whole = (0, 0, max(old.width, new.width), max(old.height, new.height))
-    return old.crop(whole), new.crop(whole)
 
 
 def _unlike(one: Image.Image, other: Image.Image) -> Image.Image:
