@@ -14,7 +14,7 @@ from probant_core._plan.load import plan_or_defaults
 from probant_core._plugins import key_store
 from probant_core._process import capture
 from probant_core._process.model_keys import KEY_VARIABLES
-from probant_core._render.summary import plural
+from probant_core._text import plural
 
 
 @dataclass(frozen=True)

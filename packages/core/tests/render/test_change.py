@@ -15,7 +15,7 @@ EVERY_LABEL = manifest(
     compared(passed("unseen", name="Unseen"), "unknown", "blocked", reason="It timed out."),
     compared(failed("stale", name="Stale"), "still_failing"),
     compared(passed("script", name="Script"), "proves", only_missing=True, output="sh: x.sh: not found"),
-    compared(passed("fixed", name="Mended"), "proves"),
+    compared(passed("fixed", name="Fixed"), "proves"),
     compared(failed("broken", name="Broken"), "regressed"),
     against=MAIN,
     checkout=None,
@@ -48,8 +48,8 @@ against main (9d8c7b6): 1 regressed, 1 proves the change, 1 is no proof, 1 still
 def test_markdown_leads_with_the_labels():
     table, *quoted = markdown_report(EVERY_LABEL).split("\n\n")[3:6]
     names = [row.split(" | ")[1] for row in table.splitlines()[2:]]
-    assert names == ["Broken", "Mended", "Script", "Stale", "Unseen", "Idle", "Old"]
-    assert '| ✅&nbsp;**proves** | Mended | It failed before the change: step 5: no "buy milk" |' in table
+    assert names == ["Broken", "Fixed", "Script", "Stale", "Unseen", "Idle", "Old"]
+    assert '| ✅&nbsp;**proves** | Fixed | It failed before the change: step 5: no "buy milk" |' in table
     assert quoted == ["On the base, `script` printed:", "```text\nsh: x.sh: not found\n```"]
 
 

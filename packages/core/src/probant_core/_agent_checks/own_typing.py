@@ -16,16 +16,15 @@ from probant_core._verdict.mismatch import StepFailedError
 from probant_core._verdict.text import squeeze
 
 
-async def is_own_typing(check: Check[Any], session: UserSession, twin: UserSession) -> bool:
+async def is_own_typing(check: Check[Any], session: UserSession, control: UserSession) -> bool:
     """Whether a check that held did so only by what stands in a field, or by what the typing took out of one."""
     if not isinstance(check, Locator):
         return False
     words = squeeze(check.text or check.has_text or check.name or (check.within and check.within.has_text) or "")
     with suppress(StepFailedError, pw.Error):  # A page that has been replaced holds no typing.
         if check.negative:
-            return (
-                bool(words) and await _ask(session, "wasTypedOver", words) and await _ask(twin, "isOnlyInFields", words)
-            )
+            typed_over = bool(words) and await _ask(session, "wasTypedOver", words)
+            return typed_over and await _ask(control, "isOnlyInFields", words)
         if isinstance(check, ExpectText):
             return await _ask(session, "isOnlyTyped", words)
         need: Need = "value" if isinstance(check, ExpectValue) else "any"

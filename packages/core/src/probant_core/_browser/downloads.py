@@ -1,12 +1,11 @@
 """The files that a context has downloaded since the last action."""
 
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
 from playwright import async_api as pw
 
-from probant_core._process import remove_on_death
+from probant_core._process import removed_afterwards
 from probant_core._schema.facts import Download
 from probant_core._tasks import BackgroundTasks
 from probant_core._text import decode_body
@@ -46,8 +45,7 @@ class Downloads:
 
 
 async def _text(download: pw.Download) -> str:
-    with ExitStack() as cleanup, tempfile.TemporaryDirectory(prefix="probant-") as folder:
-        cleanup.callback(remove_on_death(Path(folder)))
-        await download.save_as(copy := Path(folder, "download"))  # A remote browser's file has no path here.
+    with removed_afterwards(Path(tempfile.mkdtemp(prefix="probant-"))) as folder:
+        await download.save_as(copy := folder / "download")  # A remote browser's file has no path here.
         with copy.open("rb") as file:
             return decode_body(file.read(_MAX_BYTES_READ))

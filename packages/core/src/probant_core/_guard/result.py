@@ -9,6 +9,7 @@ from probant_core._plan.editing.serialize import inline
 from probant_core._plan.model import Plan
 from probant_core._plan.reading.mistakes import MAX_MISTAKES
 from probant_core._schema.base import Source, shorten
+from probant_core._text import plural
 
 PLAN = "_plan"
 """The id under which a change to the whole plan is reported and waived."""
@@ -71,23 +72,23 @@ class GuardResult:
     def _mistake_lines(self) -> Iterator[str]:
         for mistake in self.mistakes:
             yield from str(mistake).split("\n")
-        count = _count(len(self.mistakes), "mistake")
+        count = plural(len(self.mistakes), "mistake")
         yield f"The plan has at least {count}." if len(self.mistakes) >= MAX_MISTAKES else f"The plan has {count}."
 
     def _change_lines(self, plan: Plan) -> Iterator[str]:
         base = f"the base ({self.base[:7]})" if self.base else None
         if unwaived := [change for change in self.changes if not change.waiver]:
-            yield f"{_count(len(unwaived), 'change')} since {base} may weaken the plan:"
+            yield f"{plural(len(unwaived), 'change')} since {base} may weaken the plan:"
             yield from _listed(unwaived)
             yield from _remedy(unwaived[:_MAX_CHANGES], plan)
         else:
             untested = sum(not claim.steps for claim in plan.claims)
             detail = f", {untested} with no steps" if untested else ""
-            yield f"The plan is sound: {_count(len(plan.claims), 'claim')}{detail}."
+            yield f"The plan is sound: {plural(len(plan.claims), 'claim')}{detail}."
             if base and not self.waived:
                 yield f"There was no plan at {base}." if self.is_new else f"Nothing was weakened since {base}."
         if self.waived:
-            yield f"{_count(len(self.waived), 'change')} since {base} waived:"
+            yield f"{plural(len(self.waived), 'change')} since {base} waived:"
             yield from _listed(self.waived)
 
 
@@ -108,7 +109,3 @@ def _remedy(changes: Sequence[Change], plan: Plan) -> Iterator[str]:
     for name in dict.fromkeys(change.id for change in changes):
         note = "  # reword it: the one there now was at the base too" if name.lower() in existing else ""
         yield f"    {name if name.startswith('_') else inline(name)}: <the reason>{note}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number} {noun}s"

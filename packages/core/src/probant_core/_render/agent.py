@@ -6,9 +6,9 @@ from probant_core._render import logs
 from probant_core._render.claim import explain_claim
 from probant_core._render.escape import clip
 from probant_core._render.findings import Explanation, Finding
-from probant_core._render.summary import plural
 from probant_core._schema.agent import AgentDetail, Assertion, Call
 from probant_core._schema.manifest import ClaimDetail
+from probant_core._text import plural
 
 CAVEAT: Final = "Code cannot tell whether an assertion means the pass condition: compare the two."
 

@@ -6,8 +6,9 @@ from typing import Final, Literal
 
 from probant_core._render import logs
 from probant_core._render.claim import step_name
-from probant_core._render.summary import STATUS_WORDS, plural, worst_first
+from probant_core._render.summary import STATUS_WORDS, worst_first
 from probant_core._schema.manifest import Against, BaseResult, CheckResult, ClaimDetail, Manifest, Status
+from probant_core._text import plural
 
 Label = Literal["regressed", "proves", "no proof", "still failing", "unknown", "holds"]
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from probant_core._render.escape import clip, plain
 from probant_core._render.logs import Excerpt
-from probant_core._render.summary import plural
+from probant_core._text import plural
 
 _LINE_BYTES = 220
 _VALUE_BYTES = 420

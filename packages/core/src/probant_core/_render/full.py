@@ -9,11 +9,12 @@ from probant_core._render.explain import explain, explain_blocked, notes, title
 from probant_core._render.findings import as_lines, log_lines
 from probant_core._render.short import LIMIT
 from probant_core._render.suite import attempt_status
-from probant_core._render.summary import STATUS_WORDS, BlockedGroup, duration, plural
+from probant_core._render.summary import STATUS_WORDS, BlockedGroup, duration
 from probant_core._schema.agent import AgentDetail, Assertion
 from probant_core._schema.event import Event
 from probant_core._schema.manifest import CheckResult, ClaimDetail, StepResult
 from probant_core._schema.suite import SuiteDetail
+from probant_core._text import plural
 
 _SCALE: Final = 4
 _LINE_BYTES: Final = 400

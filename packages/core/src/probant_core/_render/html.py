@@ -15,6 +15,7 @@ from probant_core._render import agent, change, claim, explain, findings, suite,
 from probant_core._render.escape import visible
 from probant_core._schema.agent import AgentDetail
 from probant_core._schema.manifest import CheckResult, Manifest
+from probant_core._text import plural
 
 _PAGE: Final = Path(__file__).with_name("page")
 
@@ -58,7 +59,7 @@ def template() -> Template:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(href=_href, duration=summary.duration, plural=summary.plural)
+    environment.filters.update(href=_href, duration=summary.duration, plural=plural)
     environment.filters.update(log_lines=findings.log_lines, code_lines=findings.code_lines)
     environment.tests.update(agent_check=_is_agent_check, paired=change.is_paired)
     environment.globals.update(agent=agent, change=change, claim=claim, explain=explain, suite=suite, summary=summary)

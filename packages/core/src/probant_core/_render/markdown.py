@@ -7,9 +7,9 @@ from probant_core._render import agent, change, summary
 from probant_core._render.escape import clip, fitting, markdown_block, markdown_code, markdown_text
 from probant_core._render.explain import citations, explain, explain_blocked, has_own_id, label, names, notes
 from probant_core._render.findings import as_lines, log_lines
-from probant_core._render.summary import BlockedGroup, plural, selected
+from probant_core._render.summary import BlockedGroup, selected
 from probant_core._schema.manifest import CheckResult, Manifest, Outcome
-from probant_core._text import listed
+from probant_core._text import listed, plural
 
 _MARKS: Final[dict[Outcome, str]] = {"passed": "✅", "failed": "❌", "blocked": "⚠️"}
 _SCALE: Final = 2

@@ -7,9 +7,9 @@ from probant_core._render import agent, change, summary
 from probant_core._render.escape import clip, fitting, plain, size
 from probant_core._render.explain import citations, explain, explain_blocked, label, names, notes, title
 from probant_core._render.findings import Finding, as_lines, log_lines
-from probant_core._render.summary import BlockedGroup, plural, selected
+from probant_core._render.summary import BlockedGroup, selected
 from probant_core._schema.manifest import CheckResult, Manifest
-from probant_core._text import listed
+from probant_core._text import listed, plural
 
 LIMIT: Final = 7000
 """The report is always shorter than this, in UTF-8 bytes. `room`, below, is how many bytes a part may take."""

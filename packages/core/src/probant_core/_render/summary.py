@@ -28,11 +28,6 @@ class BlockedGroup:
     agent: AgentDetail | None = None
 
 
-def plural(count: int, noun: str) -> str:
-    """A count with its noun, such as `1 step` or `1,200 steps`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def duration(ms: int) -> str:
     """A time in words, such as `40 ms`, `2.1 s` or `3 min 5 s`."""
     if ms < 1000:

@@ -4,9 +4,9 @@ from typing import Final
 
 from probant_core._render.canvas import Canvas, load_font
 from probant_core._render.escape import one_line, visible
-from probant_core._render.summary import plural
 from probant_core._schema.base import CUT, shorten
 from probant_core._schema.manifest import Transcript
+from probant_core._text import plural
 
 _WIDTH, _HEIGHT, _MARGIN, _LEADING, _BAR = 960, 540, 28, 24, 48
 _COMMAND_ROWS: Final = 3

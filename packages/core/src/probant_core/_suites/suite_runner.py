@@ -1,14 +1,13 @@
 """The `CheckRunner` for the project's own tests."""
 
 import asyncio
-import shutil
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from probant_core._errors import UsageError
-from probant_core._process import remove_on_death
+from probant_core._process import removed_afterwards
 from probant_core._runtime.check_runner import RunnerResults
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.manifest import Blocker
@@ -48,9 +47,7 @@ class SuiteRunner:
 
     async def prepare(self, stack: AsyncExitStack) -> None:
         config = self._config
-        scratch = Path(tempfile.mkdtemp(prefix="probant-suite-")).resolve()
-        stack.callback(remove_on_death(scratch))
-        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        scratch = stack.enter_context(removed_afterwards(Path(tempfile.mkdtemp(prefix="probant-suite-")).resolve()))
         suite = SuiteConfig(config, scratch, log=self._spool.reserve(None, "playwright.log", "log")[0])
         self._results.runner = suite.runner
         try:

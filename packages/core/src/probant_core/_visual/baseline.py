@@ -9,7 +9,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import Field
 
-from probant_core._process import remove_on_death
+from probant_core._process import removed_afterwards
 from probant_core._schema.base import Record
 from probant_core._schema.viewport import Screen
 from probant_core._visual.screenshots import ClaimScreenshots, Screenshot
@@ -54,9 +54,7 @@ class Baseline:
         (self.folder / ".gitignore").write_bytes(b"*\n")
         entries = tuple(_Entry.model_validate(each, from_attributes=True) for each in shots.screenshots)
         index = _Index(format=1, screen=shots.screen, steps=shots.step_digests, stills=entries)
-        scratch = self.folder / f".{uuid.uuid4().hex}"
-        unregister = remove_on_death(scratch)
-        try:
+        with removed_afterwards(self.folder / f".{uuid.uuid4().hex}") as scratch:
             (new := scratch / "new").mkdir(parents=True)
             for screenshot in shots.screenshots:
                 shutil.copyfile(screenshot.file, new / _name(screenshot.step))
@@ -64,9 +62,6 @@ class Baseline:
             with suppress(FileNotFoundError):
                 self._folder_of(claim_id).rename(scratch / "old")
             new.rename(self._folder_of(claim_id))
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-            unregister()
 
     def keep_only(self, claim_ids: Iterable[str]) -> None:
         """Drops the screenshots of every other claim."""
