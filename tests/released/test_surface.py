@@ -11,13 +11,11 @@ PAGE = (Path(__file__).parents[2] / "docs/library.md").read_text(encoding="utf-8
 
 
 def test_nothing_that_was_promised_has_gone():
-    assert sorted(pinned() - surface()) == [], (
-        "Programs rely on these. Bring them back; never take a line off the list."
-    )
+    assert sorted(pinned() - surface()) == [], "Programs rely on these. See Compatibility in CONTRIBUTING.md."
 
 
 def test_what_is_new_is_pinned():
-    assert sorted(surface() - pinned()) == [], "If these are to last for ever: uv run tests/released/surface.py"
+    assert sorted(surface() - pinned()) == [], "If users may rely on these: uv run tests/released/surface.py"
 
 
 def test_the_page_names_all_that_the_library_promises():
