@@ -43,7 +43,7 @@ def read_manual(root: Path, addresses: Addresses) -> Manual:
     def found(*patterns: str) -> list[str]:
         return [path.relative_to(root).as_posix() for pattern in patterns for path in sorted(root.glob(pattern))]
 
-    paths = found("README.md", "docs/**/*.md", "CONTRIBUTING.md", "adr/*.md")
+    paths = found("README.md", "docs/**/*.md", "CHANGELOG.md", "CONTRIBUTING.md", "adr/*.md")
     pages = {path: (root / path).read_text(encoding="utf-8") for path in paths}
     manual = Manual(pages, found(*(f"docs/**/*{suffix}" for suffix in _FILES)))
     pages["adr/index.md"] = _list_decisions(pages)
