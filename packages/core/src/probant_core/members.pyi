@@ -19,8 +19,8 @@ from ._plugins import preferences as preferences
 from ._process.model_keys import KEY_VARIABLES as KEY_VARIABLES
 from ._render.escape import plain as plain
 from ._render.short import short_report as short_report
+from ._run.caller_driven_check import CallerDrivenCheck as CallerDrivenCheck
 from ._run.engine import Engine as Engine
-from ._run.open_check import OpenCheck as OpenCheck
 from ._saved.check import check_frames as check_frames
 from ._saved.check import check_report as check_report
 from ._saved.read import find_run as find_run

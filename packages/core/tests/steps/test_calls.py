@@ -88,6 +88,23 @@ def test_capture_takes_every_source(on, site):
     assert site.seen("/ok")[0].body == "42 tok /next page jar r-7 9 ${a}"
 
 
+def test_an_attribute_comes_from_the_element_that_is_named(on):
+    html = "<a href=/docs>Docs</a> <a href=/old target=_blank>Docs archive</a>"
+    capture = "capture: {as: a, role: link, name: Docs, attribute: target, timeout: 0.3}"
+    failure = on(html, capture, "expect_text: Docs")
+    assert 'there is no attribute of link "Docs" called target' in failure
+
+
+def test_an_attribute_settles_a_tie_and_is_read_from_hidden_elements(on, site):
+    assert not on(
+        "<meta name=csrf content=tok><a href=/docs>Docs</a> <a href=/old data-ID=7>Archive</a>",
+        "capture: {as: a, role: link, attribute: data-Id}",
+        "capture: {as: b, css: 'meta[name=csrf]', attribute: content}",
+        "http: {method: POST, path: /ok, body: '${a} ${b}'}",
+    )
+    assert site.seen("/ok")[0].body == "7 tok"
+
+
 def test_a_captured_value_is_data_to_the_shell(without_page, site, project):
     value = '"; touch spliced; echo "$(touch spliced)'
     site["/name"] = data({"name": value})

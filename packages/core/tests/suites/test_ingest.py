@@ -119,7 +119,7 @@ def test_a_report_that_has_lost_its_failure_is_refused(root, report, words, lose
 def test_a_test_that_met_a_full_disk_is_blocked(root, report):
     changed = only(report, "fails")
     result = changed["suites"][0]["specs"][0]["tests"][0]["results"][0]
-    result["errors"] = [{"message": "Error: page.screenshot: ENOSPC: no space left on device, write"}]
+    result["error"] = {"message": "Error: page.screenshot: ENOSPC: no space left on device, write"}
     (check,) = ingest(root, changed).manifest.checks
     assert (check.status, check.blocker.cause) == ("blocked", "no_space")
 

@@ -20,7 +20,7 @@ class ServerState:
 
     def __init__(self, root: Root) -> None:
         self.root = root
-        self.check: members.OpenCheck | None = None
+        self.check: members.CallerDrivenCheck | None = None
         self.last_project: Path | None = None
         """The project of the latest run, where the tools that read runs look unless told otherwise."""
         self._engine: members.Engine | None = None

@@ -9,7 +9,7 @@ from probant_core._agent_checks.own_typing import is_own_typing
 from probant_core._app import Address
 from probant_core._browser import scripts
 from probant_core._browser.chromium.origin_guard import OriginGuard, guard_origin
-from probant_core._claims.check_monitor import CheckMonitor
+from probant_core._claims.app_monitor import AppMonitor
 from probant_core._claims.claim_context import ClaimContext, StartState
 from probant_core._claims.step_runner import StepRunner
 from probant_core._errors import BlockedError
@@ -40,7 +40,7 @@ class BrowserAgentPage:
     def __init__(self, check: AgentCheck, start: StartState, run: RunContext) -> None:
         self.context = ClaimContext(check.id, run.config.plan, start, run, trace=True, will_mock=False)
         self.steps = StepRunner(self.context)
-        self.monitor = CheckMonitor(self.context)
+        self.monitor = AppMonitor(self.context)
         self._control = ControlPage(ClaimContext(check.id, run.config.plan, start, run, trace=False, will_mock=False))
         self._check = check
         self._run = run

@@ -57,7 +57,7 @@ def page_script() -> str:
 
 def typing_script() -> str:
     """The page script, with the part that remembers what an agent check has typed."""
-    return page_script() + _bundle("typing")
+    return page_script() + _bundle("typed-text")
 
 
 def call(function: WorkerFunction | FrameFunction | TypingFunction, *arguments: object) -> str:

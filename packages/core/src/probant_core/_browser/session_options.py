@@ -27,7 +27,7 @@ class ContextOptions:
 
 
 @dataclass(frozen=True)
-class ClaimState:
+class SharedState:
     """What all the sessions of one claim share."""
 
     current_step: Callable[[], int | None]

@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 
 from playwright import async_api as pw
 
-from probant_core._browser import navigation, scripts, storage
+from probant_core._browser import navigation, scripts, sign_in_storage
 from probant_core._browser.capture.page_capture import PageCapture
 from probant_core._browser.capture.stable_screenshot import StableScreenshots
 from probant_core._browser.chromium.browser import Chromium
@@ -20,7 +20,7 @@ from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.network.request_rules import RequestRules
 from probant_core._browser.open_tabs import OpenTabs
 from probant_core._browser.page_actions import PageActions
-from probant_core._browser.session_options import ClaimState, ContextOptions, context_arguments
+from probant_core._browser.session_options import ContextOptions, SharedState, context_arguments
 from probant_core._browser.waiting.settler import Settler
 from probant_core._schema.facts import ActiveMock, DialogPlan, Document
 from probant_core._schema.sign_in import Cookie, SignIn
@@ -31,7 +31,7 @@ from probant_core._verdict.mismatch import StepFailedError
 class UserSession:
     """Builds the parts and connects them to the browser's events. No part knows the session."""
 
-    def __init__(self, chromium: Chromium, context: pw.BrowserContext, options: ContextOptions, claim: ClaimState):
+    def __init__(self, chromium: Chromium, context: pw.BrowserContext, options: ContextOptions, claim: SharedState):
         self.context_id = ""
         self._chromium = chromium
         self._context = context
@@ -52,14 +52,14 @@ class UserSession:
         self.downloads = Downloads(self._tasks)
 
     @classmethod
-    async def open(cls, chromium: Chromium, options: ContextOptions, claim: ClaimState) -> Self:
+    async def open(cls, chromium: Chromium, options: ContextOptions, claim: SharedState) -> Self:
         """Opens a new context with one blank page."""
         screen = options.screen
         context = await chromium.browser.new_context(
             viewport={"width": screen.width, "height": screen.height},
             is_mobile=screen.phone,
             has_touch=screen.phone,
-            storage_state=storage.storage_state(options.sign_in),
+            storage_state=sign_in_storage.storage_state(options.sign_in),
             **context_arguments(options.settings),
         )
         session = cls(chromium, context, options, claim)
@@ -143,10 +143,10 @@ class UserSession:
             await self._context.add_cookies([cast("Any", cookie)])
 
     async def local_storage(self) -> tuple[str, dict[str, str]] | None:
-        return await storage.read_local_storage(self.tabs)
+        return await sign_in_storage.read_local_storage(self.tabs)
 
     async def read_sign_in(self) -> SignIn:
-        return await storage.read_sign_in(self._context, self.tabs)
+        return await sign_in_storage.read_sign_in(self._context, self.tabs)
 
     async def _start(self, options: ContextOptions) -> None:
         self.recorder.listen(self._context)
@@ -162,7 +162,7 @@ class UserSession:
         self._workers.listen(self.context_id, until=self._listeners)
         await self._chromium.interceptor.register(self.context_id, self._rules, will_mock=options.will_mock)
         if options.sign_in.session:
-            await first.add_init_script(storage.session_storage_script(options.sign_in))
+            await first.add_init_script(sign_in_storage.session_storage_script(options.sign_in))
 
     async def _attach(self, page: pw.Page, *, popup: bool) -> ChromiumTab:
         page.on("crash", self._on_crash)

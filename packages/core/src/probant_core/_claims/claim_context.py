@@ -12,7 +12,7 @@ from probant_core import _process
 from probant_core._app.cookies import CookieJar
 from probant_core._app.http import send
 from probant_core._app.reply import NoAnswer
-from probant_core._browser.session_options import ClaimState, ContextOptions
+from probant_core._browser.session_options import ContextOptions, SharedState
 from probant_core._plan import Claim, Plan
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.manifest import Mismatch, Transcript
@@ -73,7 +73,7 @@ class ClaimContext:
         """The processes of its `cmd` steps, which may have left something running."""
         self.users: dict[str | None, User] = {None: User(start.sign_in, start.sign_in.cookies)}
         """By name. The one that the check begins as has none."""
-        self._state = ClaimState(lambda: self.step, self.has_fault, run.app.redactor.add_header, settings.allow)
+        self._state = SharedState(lambda: self.step, self.has_fault, run.app.redactor.add_header, settings.allow)
         self.frames = self._state.frames
         self.crashed = self._state.crashed
         self._will_mock = will_mock

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from probant_core._claims.check_monitor import CheckMonitor
+from probant_core._claims.app_monitor import AppMonitor
 from probant_core._claims.claim_context import ClaimContext, StartState
 from probant_core._claims.collectors.collector import Collector
 from probant_core._claims.step_runner import StepRunner
@@ -40,7 +40,7 @@ class ClaimRun:
         self.steps = [placed.step for placed in self._placed]
         trace, will_mock = run.config.options.trace, any(step.mocks_requests for step in self.steps)
         self.context = ClaimContext(check_id, settings, start, run, trace=trace, will_mock=will_mock)
-        self._monitor = CheckMonitor(self.context)
+        self._monitor = AppMonitor(self.context)
         self._step_runner = StepRunner(self.context, self.steps, self._before_action)
         self._collectors: Sequence[Collector] = ()
         self._opening: asyncio.Task[object] | None = None
@@ -56,7 +56,7 @@ class ClaimRun:
             self._opening = asyncio.create_task(self.context.ensure_session())
 
     async def run(self, collectors: Sequence[Collector] = (), *, after_crash: bool = False) -> None:
-        """Runs the steps until they end or the app or the browser does. `after_crash` is for an earlier claim's."""
+        """Runs the steps, or stops if the app or the browser does. `after_crash`: an earlier claim met a crash."""
         self._collectors = collectors
         await self._finish_opening(after_crash)
         await self._monitor.run(self._run_steps())

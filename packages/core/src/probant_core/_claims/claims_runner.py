@@ -3,11 +3,11 @@
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 
-from probant_core._claims.check_monitor import BROWSER_CRASHED
+from probant_core._claims.app_monitor import BROWSER_CRASHED
 from probant_core._claims.claim_context import StartState
 from probant_core._claims.claim_run import ClaimRun
-from probant_core._claims.collectors.frames import FrameCollector, Frames
-from probant_core._claims.collectors.screenshots import ScreenshotCollector
+from probant_core._claims.collectors.comparison_screenshots import ScreenshotCollector
+from probant_core._claims.collectors.report_frames import FrameCollector, Frames
 from probant_core._claims.pooled_runner import PooledRunner
 from probant_core._claims.results import check_result, claim_detail
 from probant_core._claims.shared_setup import SharedSetup

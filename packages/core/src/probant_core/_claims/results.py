@@ -3,7 +3,7 @@
 from typing import Any
 
 from probant_core._app import tracebacks
-from probant_core._claims.collectors.frames import Frames
+from probant_core._claims.collectors.report_frames import Frames
 from probant_core._plan import Claim
 from probant_core._runtime.setup_cache import SetupState
 from probant_core._schema.agent import AgentCheck, AgentDetail

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from probant_core._claims.claim_context import ClaimContext, StartState
 from probant_core._claims.claim_run import ClaimRun
-from probant_core._claims.collectors.frames import FrameCollector
+from probant_core._claims.collectors.report_frames import FrameCollector
 from probant_core._claims.collectors.sign_in import SignInCollector
 from probant_core._claims.results import check_result, claim_detail
 from probant_core._claims.saved_sign_ins import read_saved_sign_in, unusable_sign_in
@@ -106,7 +106,7 @@ class SharedSetup:
         if exit_error := self._run.app.target.exit_error():
             return as_blocker(exit_error)
         for state in states:
-            # A failed setup is reported itself, and a fresh claim may not need it. A blocked one is not reported.
+            # A fresh claim goes on after a failed setup, which already fails the run as a check of its own.
             is_spared = state is self._setup and fresh and self._setup_has_failed()
             if state.user in self._blockers and not is_spared:
                 return self._blockers[state.user]

@@ -185,6 +185,7 @@ class StepRunner:
         """Looks once the page has settled. It waits for the subject to go only if `_may_wait` says so."""
         session, sightings = self._context.session, self._sightings[index]
         may_wait = self._may_wait(index, check)
+        # Those that may not wait are looked at during the wait too, or a toast could come and go unseen.
         watched = [(n, step) for n, step in self._negative_checks_from(index, check) if not self._may_wait(n, step)]
 
         def fail_if_timed_out() -> None:
@@ -206,7 +207,7 @@ class StepRunner:
                 await self._retry_until_it_holds(check, timeout)
                 await watch()
                 return
-        # A spinner may stay while its job is asked after. Beside a mere countdown it is as likely a toast.
+        # While the page polls, the subject may be a spinner that goes when the job ends, so that is waited for too.
         polling = is_polling(session.recorder.requests_since_action())
         may_be_spinner = polling and not (may_wait or self._error_page(check))
         if session.settler.has_background_work and (mismatch is None or may_be_spinner):
@@ -229,7 +230,7 @@ class StepRunner:
         return check.timeout is not None or index in self._there_before or check.subject in self._seen_since_action
 
     def _negative_checks_from(self, index: int, check: Check[Any]) -> Iterator[tuple[int, Check[Any]]]:
-        """This negative check and those straight after it, which would not have waited less."""
+        """This negative check and those straight after it. This one's wait must not hide what they rule out."""
         yield index, check
         for expected, (later, step) in enumerate(self._until_next_action(index), index + 1):
             if later != expected or not isinstance(step, Check):

@@ -134,7 +134,9 @@ def _environment(process: psutil.Process) -> dict[str, str]:
 
 
 def _leader_of(pid: int) -> int:
-    return pid if sys.platform == "win32" else os.getsid(pid)
+    if sys.platform == "win32":
+        return pid
+    return os.getsid(pid)
 
 
 def _running(processes: Iterable[psutil.Process]) -> set[psutil.Process]:

@@ -23,7 +23,7 @@ from probant_core._schema.progress import Listener, Notice
 
 if TYPE_CHECKING:
     from probant_core._browser.chromium.launch import Launcher
-    from probant_core._run.open_check import OpenCheck
+    from probant_core._run.caller_driven_check import CallerDrivenCheck
     from probant_core._runtime.app_session import AppSession
     from probant_core._saved.run import Run
     from probant_core.ports import ModelLoop
@@ -85,14 +85,15 @@ class Engine:
         pass_condition: str,
         path: str = "/",
         observe_only: bool = False,
-    ) -> OpenCheck:
+    ) -> CallerDrivenCheck:
         """Starts an agent check for the caller to drive. `options.check_timeout` bounds the whole of it."""
         from probant_core import _plugins
-        from probant_core._run.open_check import OpenCheck, agent_check_from
+        from probant_core._run.caller_driven_check import CallerDrivenCheck, agent_check_from
 
         config = resolve_single_check(options, agent_check_from(check_id, intent, pass_condition, path, observe_only))
         guide = _plugins.agent_backend().tool_guide()
-        return OpenCheck(lambda loop, stop: self._run(config, stop, safe_listener(None), model_loop=loop), guide)
+        emit = safe_listener(None)
+        return CallerDrivenCheck(lambda loop, stop: self._run(config, stop, emit, model_loop=loop), guide)
 
     async def _run(
         self,

@@ -1,8 +1,8 @@
 """The base classes of steps, and the context that a running step works with.
 
-A step is defined once: validation, the JSON Schema, the guard and the reference all read its class. Waiting,
-retries, frames and redaction belong to the runner. The rest of probant asks a step about its traits, such as
-`runs_command`, and does not test for particular classes.
+A step is defined once: validation, the JSON Schema, the guard and the reference all read its class. Settling,
+retrying a check, frames and redaction belong to the runner. The rest of probant asks a step about its traits, such as
+`runs_command`, so a new step needs no change there.
 """
 
 from __future__ import annotations
@@ -201,8 +201,8 @@ class Check(Step, Generic[Seen]):
 
     @property
     def subject(self) -> object:
-        """What it is about. This is equal for a positive and a negative check of the same thing."""
-        return None
+        """What it is about, if it has an opposite: a negative check may wait for what a positive one has just seen."""
+        return object()  # Equal to no other check's.
 
     async def observe(self, context: StepContext) -> Seen:
         """Reads what it needs from the page, once."""

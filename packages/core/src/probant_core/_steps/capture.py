@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -11,7 +12,7 @@ from probant_core._schema.fields import Text
 from probant_core._schema.locator import Locator
 from probant_core._steps.base import Operation, StepContext
 from probant_core._verdict.bodies import json_at
-from probant_core._verdict.elements import only_one
+from probant_core._verdict.elements import Element, only_one
 from probant_core._verdict.mismatch import StepFailedError, explained, quote
 
 
@@ -105,17 +106,19 @@ class Capture(Operation, Locator):
         return text
 
     async def _read(self, context: StepContext) -> str:
+        if self.attribute is not None:
+            name, found = self.attribute.lower(), await context.session.reader.best_matches(self, "attributes")
+            # It only settles a tie. Otherwise a longer name that has it would stand in for the element that was meant.
+            element = _the_only([each for each in found if name in each.attributes] or found)
+            return _named(element.attributes, name, f"attribute of {element.summary}")
         if self.way is not None:
-            found = await context.session.reader.best_matches(self, "read", attribute=self.attribute)
-            if problem := only_one(found, "element"):
-                raise StepFailedError(problem)
-            return found[0].content
+            return _the_only(await context.session.reader.best_matches(self, "read")).content
         if self.origin == "url":
             return await context.session.reader.url()
         if self.cookie is not None:
             return _named(await context.cookies(), self.cookie, "cookie")
         if self.header is not None:
-            headers = dict(context.last_response.headers) if context.last_response else {}
+            headers = context.last_response.headers if context.last_response else {}
             return _named(headers, self.header.lower(), "header")
         if context.last_output is None:
             raise StepFailedError.saying("no http or cmd step comes before it")
@@ -125,7 +128,13 @@ class Capture(Operation, Locator):
         return value if isinstance(value, str) else json.dumps(value)
 
 
-def _named(values: dict[str, str], name: str, kind: str) -> str:
+def _the_only(found: list[Element]) -> Element:
+    if problem := only_one(found, "element"):
+        raise StepFailedError(problem)
+    return found[0]
+
+
+def _named(values: Mapping[str, str], name: str, kind: str) -> str:
     if name not in values:
         raise StepFailedError.saying(f"there is no {kind} called {name}", near=tuple(values)[:8])
     return values[name]

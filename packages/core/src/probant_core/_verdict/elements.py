@@ -1,7 +1,7 @@
 """Which of a locator's matches a step means."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from probant_core._schema.manifest import Mismatch
 
@@ -39,6 +39,8 @@ class Element:
     password: bool = False
     states: tuple[str, ...] = ()
     content: str = ""
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """By name, in lower case."""
     point: tuple[float, float] | None = None
     """Where a click would land on it, if it is in view, still and uncovered."""
     navigates: bool = False

@@ -1,8 +1,8 @@
 // Entry point: the script that runs before the app in every frame. Running it a second time does nothing.
 import { expose, probant } from "./api.js";
-import { limitConsole } from "./console.js";
 import { trackClosedShadowRoots } from "./dom.js";
 import { elementsApi } from "./elements/index.js";
+import { limitConsole } from "./limit-console.js";
 import { pendingApi, trackPendingWork } from "./pending/index.js";
 import { visibilityApi } from "./visibility/index.js";
 

@@ -13,7 +13,8 @@ type PageElement = HTMLElement &
 type Rect = { left: number; top: number; right: number; bottom: number };
 type Point = [x: number, y: number];
 
-/** What a step needs to know of the elements that its locator matches. `Need` in Python lists the same. */
-type Need = "see" | "any" | "point" | "fill" | "check" | "select" | "upload" | "value" | "state" | "read";
-/** `attribute` is the one to read, and `words` are those that the locator asked for, which must be visible. */
-type DescribeOptions = { need: Need; attribute: string | null; words: string[] };
+/** What a step needs of the elements that its locator matches. `Need` in Python explains each. */
+type Need =
+  "see" | "any" | "point" | "fill" | "check" | "select" | "upload" | "value" | "state" | "read" | "attributes";
+/** `words` are those that the locator asked for, which must be visible. */
+type DescribeOptions = { need: Need; words: string[] };

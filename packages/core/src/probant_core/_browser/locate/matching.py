@@ -14,8 +14,12 @@ from probant_core._browser.tab import Tab
 from probant_core._schema.locator import Locator
 from probant_core._verdict.elements import Element, best
 
-Need = Literal["see", "any", "point", "fill", "check", "select", "upload", "value", "state", "read"]
-"""What the caller wants to do with an element. It decides which matches are usable, and what is read of them."""
+Need = Literal["see", "any", "point", "fill", "check", "select", "upload", "value", "state", "read", "attributes"]
+"""What the caller wants with an element. It decides which matches are usable, and which fields of `Element` are set.
+
+`see` only tells what is visible. `any` is an action that any element takes, and `point` a click. `fill`, `check`,
+`select` and `upload` need that kind of control. `value`, `state`, `read` (the text or value) and `attributes` read it.
+"""
 Scope = pw.Frame | pw.Locator
 
 _MAX_UNION = 30
@@ -47,13 +51,7 @@ class Matches:
 
 
 async def match(
-    page: pw.Page,
-    locator: Locator,
-    need: Need,
-    *,
-    choose: bool = False,
-    attribute: str | None = None,
-    default_frame: str | None = None,
+    page: pw.Page, locator: Locator, need: Need, *, choose: bool = False, default_frame: str | None = None
 ) -> Matches:
     """Every match, or with `choose` only the best ones."""
     frame, scope = await scope_of(page, locator, default_frame)
@@ -61,7 +59,7 @@ async def match(
         if locator.css is not None:
             await page.locator(locator.css).count()  # A broken selector must fail, not pass for an absent element.
         return Matches([])
-    matches = await match_in(frame, scope, locator, need, attribute)
+    matches = await match_in(frame, scope, locator, need)
     elements = matches.elements
     if not elements and locator.label is not None and need in ("check", "state"):
         return await _match_checkbox_by_name(page, locator, need, choose=choose)
@@ -72,9 +70,7 @@ async def match(
     return replace(matches, elements=elements)
 
 
-async def match_in(
-    frame: pw.Frame, scope: Scope, locator: Locator, need: Need, attribute: str | None = None
-) -> Matches:
+async def match_in(frame: pw.Frame, scope: Scope, locator: Locator, need: Need) -> Matches:
     """Every match in this part of this frame, whatever the locator's `frame`, `within` and `nth` say."""
     query = query_for(scope, locator)
     # A role leaves out what is `aria-hidden`, which a person still sees: the page behind a dialog, or a dialog
@@ -83,7 +79,7 @@ async def match_in(
     if aria_hidden_too:
         query = query.or_(scope.locator(_ARIA_HIDDEN).and_(query_for(scope, locator, hidden=True)))
     words = [text for text in (locator.text if locator.way == "text" else None, locator.has_text) if text]
-    question = {"need": need, "attribute": attribute, "words": words}
+    question = {"need": need, "words": words}
     elements = [_element(found) for found in await query.evaluate_all(scripts.on_elements("describe"), question)]
     if aria_hidden_too and any(element.visible and not element.aria_hidden for element in elements):
         elements = [element for element in elements if not element.aria_hidden]
@@ -92,15 +88,14 @@ async def match_in(
     return Matches(elements, query, frame)
 
 
-async def fast_match(tab: Tab, locator: Locator, need: Need, *, choose: bool, attribute: str | None) -> Matches | None:
+async def fast_match(tab: Tab, locator: Locator, need: Need, *, choose: bool) -> Matches | None:
     """What `match` would give, found by the page's own script in a fraction of the time. None if it cannot be sure."""
     way = locator.way
     narrowed = locator.within or locator.frame or locator.has_text or locator.exact or locator.nth is not None
     if narrowed or way in (None, "text") or (way == "role" and locator.name is None):
         return None
     wanted = {"way": way, "value": getattr(locator, str(way)), "name": locator.name}
-    options: dict[str, object] = {"need": need, "attribute": attribute, "words": []}
-    found = await tab.evaluate(scripts.call("fastDescribe", wanted, options))
+    found = await tab.evaluate(scripts.call("fastDescribe", wanted, {"need": need, "words": []}))
     if found is None:
         return None
     elements = [_element(description) for description in found]

@@ -43,12 +43,12 @@ class PageReader:
     async def title(self) -> str:
         return str(await self.evaluate("document.title"))
 
-    async def match(self, locator: Locator, need: Need, *, choose: bool, attribute: str | None = None) -> Matches:
+    async def match(self, locator: Locator, need: Need, *, choose: bool) -> Matches:
         """Every match of a locator, or with `choose` only the best ones."""
 
         async def read(tab: Tab) -> Matches:
-            found = await fast_match(tab, locator, need, choose=choose, attribute=attribute)
-            return found or await match(tab.page, locator, need, choose=choose, attribute=attribute)
+            found = await fast_match(tab, locator, need, choose=choose)
+            return found or await match(tab.page, locator, need, choose=choose)
 
         return await self._tabs.read(read)
 
@@ -56,9 +56,9 @@ class PageReader:
         """Every match that a person can see."""
         return [element for element in (await self.match(locator, "see", choose=False)).elements if element.visible]
 
-    async def best_matches(self, locator: Locator, need: Need, *, attribute: str | None = None) -> list[Element]:
+    async def best_matches(self, locator: Locator, need: Need) -> list[Element]:
         """The usable matches that rank first."""
-        matches = await self.match(locator, need, choose=True, attribute=attribute)
+        matches = await self.match(locator, need, choose=True)
         return [element for element in matches.elements if element.usable]
 
     async def text(self, scope: Locator) -> PageText | None:

@@ -30,7 +30,7 @@ class _InFlight:
     key: _Key
     """What makes it the same request again."""
     route: _Key
-    """The same, whatever its cursor. One address may serve many operations, as with GraphQL."""
+    """The same without the query, in which a long poll may move on. It keeps the operation, as of GraphQL."""
     began: float
     by_user: bool
     background: bool
@@ -86,7 +86,7 @@ class Traffic:
                 self._route_repeats[entry.route] += 1
             if self._repeats[key] > _REPEATS_BEFORE_POLL:
                 self._polls.add(key)
-            entry.long_poll = key in self._long_polls or now - self._long_poll_ended.pop(entry.route, -1e9) < 1
+            entry.long_poll = key in self._long_polls or self._follows_long_poll(route, now)
             polled = key in self._polls and self._repeats[key] > 1
             busy = entry.route in self._busy_routes and self._route_repeats[entry.route] > 1
             if self._by_user and key not in self._repeated_before_action and not entry.background:
@@ -95,6 +95,11 @@ class Traffic:
             entry.background |= entry.long_poll or polled or busy
         self._in_flight[request] = self._latest[key] = entry
         self._count_change(entry)
+
+    def _follows_long_poll(self, route: _Key, now: float) -> bool:
+        """Whether a long poll on this route has just ended. Only the first request after it is its successor."""
+        ended = self._long_poll_ended.pop(route, None)
+        return ended is not None and now - ended < 1
 
     def response_received(self, request: Request, now: float) -> None:
         """Notes a response's headers. A page need never read a `fetch`'s body, so that is the end of one."""

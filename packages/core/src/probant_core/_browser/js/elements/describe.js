@@ -8,9 +8,10 @@ import * as controls from "./controls.js";
 import { clickPoint, isInert, needsForce } from "./pointer.js";
 
 /**
- * An element, and what is known of it whatever the step. It is `shown` itself, or `visible` at least by a proxy.
+ * An element, and what is known of it whatever the step. `shown`: a person sees the element itself. `visible`: they see
+ * it, or a label that stands for it. `rendered`: it is visible, or can be used though it is transparent.
  * @typedef {{ shown: boolean, visible: boolean, rendered: boolean, detailed: boolean }} Facts
- * @typedef {Facts & { element: PageElement, attribute: string | null, visibility: Visibility }} Match
+ * @typedef {Facts & { element: PageElement, visibility: Visibility }} Match
  */
 
 const MAX_DETAILED = 30; // Later matches go without the facts that are slow to get.
@@ -43,10 +44,12 @@ const DETAILS = {
     const values = controls.valuesOf(element);
     return { usable: values !== null, values: values ?? [], password: element.type === "password" };
   },
-  read({ element, visible, attribute, visibility }) {
+  attributes: ({ element }) => ({
+    attributes: Object.fromEntries([...element.attributes].map(({ name, value }) => [name.toLowerCase(), value])),
+  }),
+  read({ element, visible, visibility }) {
     const values = controls.valuesOf(element);
-    if (attribute ? !element.hasAttribute(attribute) : !visible && !values) return { usable: false };
-    if (attribute) return { content: element.getAttribute(attribute) };
+    if (!visible && !values) return { usable: false };
     return { content: values?.[0] ?? collapseSpaces(textOf(element, visibility).written.replaceAll(SEAM, "")).trim() };
   },
 };
@@ -91,7 +94,7 @@ function contextOf(element) {
 }
 
 export function describe(/** @type {PageElement[]} */ matches, /** @type {DescribeOptions} */ options) {
-  const { need, attribute } = options;
+  const { need } = options;
   const visibility = new Visibility();
   const isAmbiguous = matches.length > 1;
   lastMatches = matches;
@@ -112,7 +115,7 @@ export function describe(/** @type {PageElement[]} */ matches, /** @type {Descri
       context: detailed && (isAmbiguous || need === "check") ? contextOf(element) : "",
       enabled: controls.isEnabled(element),
       inert: isAmbiguous && isInert(element),
-      ...DETAILS[need]({ element, shown, visible, rendered, detailed, attribute, visibility }),
+      ...DETAILS[need]({ element, shown, visible, rendered, detailed, visibility }),
     };
   });
 }

@@ -1,6 +1,6 @@
 // Tells Python about elements, and helps it to act on them.
 import { queryAll } from "../dom.js";
-import { checkTarget, clickTarget, fileInputOf, focus, prepareFill } from "./actions.js";
+import { checkTarget, clickTarget, fileInputOf, focus, prepareFill } from "./action-targets.js";
 import { controlOf } from "./controls.js";
 import { describe, lastMatches } from "./describe.js";
 import { fastLocate } from "./fast-locator.js";

@@ -8,9 +8,11 @@ const LOOP_LIMIT = 950; // How long a call site may repeat before it looks endle
 export const USER_LOOP_LIMIT = 2400; // How long a loop that the user started may still end in a fault.
 export const MAX_WAIT = 3000;
 export const EFFECT_WINDOW = 50; // What starts this soon after something is taken to be its effect.
+const RESTED_AFTER = 300; // A site that has not fired for this long is not in a running loop.
 const MAX_ENTRIES = 5000;
 
 /**
+ * A `pause` is a wait longer than BRIEF, which a click may skip. A `loop` is waited for only before the page is left.
  * @typedef {"timer" | "pause" | "loop" | "work" | "animation" | "socket" | "stream"} Kind
  * @typedef {{ kind: Kind, until: number, site?: Site, animation?: Animation }} Job
  * @typedef {{ family: string, since: number, firedAt: number | null, byUser: boolean, background?: boolean }} Site
@@ -62,7 +64,7 @@ export class Schedule {
     let site = this.#sites.get(key);
     if (site) return site;
     if (this.#sites.size > MAX_ENTRIES) this.#sites.clear();
-    // A loop's first turn has another stack than the rest, and should not earn it a second second.
+    // A loop's first turn has another stack than the rest, and must not restart the loop's time limit.
     const parent = this.#lastFired.get(family);
     const inherits = parent?.firedAt != null && this.now() - parent.firedAt < 20 && this.inputAt < parent.firedAt;
     site = inherits ? { ...parent } : { family, since: this.now(), firedAt: null, byUser: this.hadInput() };
@@ -80,7 +82,7 @@ export class Schedule {
   add(site, delay, { kind = "timer", timeout = delay + MAX_WAIT, loopLimit = LOOP_LIMIT, userLoops = true } = {}) {
     const time = this.now();
     const firedAt = site.firedAt ?? -Infinity;
-    const rested = time - firedAt > 300;
+    const rested = time - firedAt > RESTED_AFTER;
     if (this.inputAt > site.since && (!site.background || (rested && this.inputAt > firedAt))) {
       Object.assign(site, { since: time, firedAt: null, byUser: rested, background: false });
     }

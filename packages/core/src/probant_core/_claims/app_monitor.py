@@ -26,7 +26,7 @@ _LOG_LAG = 0.05
 """Seconds that the app gets to log the error behind a failure."""
 
 
-class CheckMonitor:
+class AppMonitor:
     """Ends a check's steps early if the app exits or the browser crashes. Claims and agent checks both use it."""
 
     def __init__(self, context: ClaimContext) -> None:

@@ -48,7 +48,7 @@ class _CallerLoop:
         """There is nothing to close."""
 
 
-class OpenCheck:
+class CallerDrivenCheck:
     """An agent check in progress. It is judged like any other, and ends in a run folder however it ends."""
 
     def __init__(self, run: Callable[[ModelLoop, asyncio.Event], Coroutine[Any, Any, Run]], guide: str) -> None:
