@@ -8,6 +8,7 @@ import io
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -183,3 +184,15 @@ async def test_a_downloaded_browser_is_found_and_its_progress_read(site, tmp_pat
     output = subprocess.check_output(install_command(headed=True))
     assert internals.download_progress(output).startswith("100% of ")
     assert list(internals.downloaded_browsers(headed=True)) == [program]
+
+
+def test_our_flags_undo_none_of_playwrights(claim):
+    assert claim("- goto: /\n- expect_text: Home").status == "passed"
+    words = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "--remote-debugging-pipe" in (line := " ".join(child.cmdline())) and "--type=" not in line:
+                words = line.split()
+    for flag in ("--enable-features=", "--disable-features="):
+        *earlier, heeded = (set(word.removeprefix(flag).split(",")) for word in words if word.startswith(flag))
+        assert set().union(*earlier) <= heeded

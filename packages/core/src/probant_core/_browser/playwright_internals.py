@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 Spawn = Callable[..., Awaitable[Any]]
 
+ENABLED_FEATURES = "CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies"
+"""The Chromium features that Playwright turns on. Chromium heeds only the last `--enable-features`, which is ours."""
+
 _driver_spawn: ContextVar[Spawn | None] = ContextVar("driver_spawn", default=None)
 _drivers_starting: Counter[asyncio.AbstractEventLoop] = Counter()
 

@@ -21,11 +21,13 @@ from probant_core._tasks import ignore_error
 
 _DOWNLOAD_TIMEOUT = 600
 _LAUNCH_TIMEOUT = 60
-_FLAGS = ("--autofill-server-url=about:blank", "--component-updater=url-source=about:blank")
-"""Without these, a full Chromium asks Google about a page's forms, and for updates.
-
-Never add --disable-features or --enable-features: Chromium heeds only the last of each, so Playwright's would be lost.
-"""
+_FLAGS = (
+    # Without these two, a full Chromium asks Google about a page's forms, and for updates.
+    "--autofill-server-url=about:blank",
+    "--component-updater=url-source=about:blank",
+    # Keeps a tab's frame and compositor from one document to the next, which no page can tell and is a tenth faster.
+    f"--enable-features={playwright_internals.ENABLED_FEATURES},RenderDocument:level/crashed-frame",
+)
 _NEEDS_SPACE = "Free some space in the temporary folder, or set TMPDIR to one that has room."
 _NEEDS_SCREEN = "`probant login` and --headed open a window, so run them where there is a screen."
 
