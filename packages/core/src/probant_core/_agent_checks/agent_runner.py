@@ -7,9 +7,9 @@ from dataclasses import replace
 from probant_core import _plugins
 from probant_core._agent_checks.agent_run import AgentRun
 from probant_core._agent_checks.promote import promote
+from probant_core._claims.build_result import check_result, log_to_keep
 from probant_core._claims.collectors import final_evidence
 from probant_core._claims.pooled_runner import PooledRunner
-from probant_core._claims.results import check_result, log_to_keep
 from probant_core._claims.shared_setup import SharedSetup
 from probant_core._config.environment import require_variables
 from probant_core._errors import NoModelError

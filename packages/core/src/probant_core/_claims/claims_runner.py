@@ -4,12 +4,12 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 
 from probant_core._claims.app_monitor import BROWSER_CRASHED
+from probant_core._claims.build_result import check_result, claim_detail
 from probant_core._claims.claim_context import StartState
 from probant_core._claims.claim_run import ClaimRun
 from probant_core._claims.collectors.comparison_screenshots import ScreenshotCollector
 from probant_core._claims.collectors.report_frames import FrameCollector, Frames
 from probant_core._claims.pooled_runner import PooledRunner
-from probant_core._claims.results import check_result, claim_detail
 from probant_core._claims.shared_setup import SharedSetup
 from probant_core._plan import Claim
 from probant_core._plan.needs import all_steps, needs_app, needs_setup

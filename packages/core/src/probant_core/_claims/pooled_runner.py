@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
-from probant_core._claims.results import check_result
+from probant_core._claims.build_result import check_result
 from probant_core._claims.shared_setup import SharedSetup
 from probant_core._plan import Claim
 from probant_core._runtime.check_runner import RunnerResults

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
+from probant_core._claims.build_result import check_result, claim_detail
 from probant_core._claims.claim_context import ClaimContext, StartState
 from probant_core._claims.claim_run import ClaimRun
 from probant_core._claims.collectors.report_frames import FrameCollector
 from probant_core._claims.collectors.sign_in import SignInCollector
-from probant_core._claims.results import check_result, claim_detail
 from probant_core._claims.saved_sign_ins import read_saved_sign_in, unusable_sign_in
 from probant_core._claims.sign_in_check import ask_app, change_made_by
 from probant_core._errors import BlockedError

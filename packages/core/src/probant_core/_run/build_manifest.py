@@ -3,12 +3,12 @@
 import platform
 from collections.abc import Mapping
 
-from probant_core._claims.results import fields_given
+from probant_core._claims.build_result import fields_given
 from probant_core._config.command_line import command_line
 from probant_core._paths import display_path
 from probant_core._prove.base_results import comparison_warnings
-from probant_core._run.base_run import BaseRun
 from probant_core._run.execution import Execution
+from probant_core._run.run_on_base import RunOnBase
 from probant_core._runtime.deadline import CANCELLED
 from probant_core._runtime.run_context import RunContext
 from probant_core._schema.manifest import BaseResult, CheckResult, Manifest, VisualChange, Waiver
@@ -18,7 +18,7 @@ from probant_core._verdict.outcome import outcome_of
 from probant_core._version import __version__
 
 
-def build_manifest(run_id: str, run: RunContext, head: Execution, base: BaseRun | None) -> Manifest:
+def build_manifest(run_id: str, run: RunContext, head: Execution, base: RunOnBase | None) -> Manifest:
     """The manifest, not yet redacted. With `--save-baseline` it saves that too, since the manifest reports on it."""
     plan, options, selection = run.config.plan, run.config.options, run.config.selection
     found, duration_ms = head.results(), run.deadline.elapsed_ms

@@ -8,9 +8,9 @@ from probant_core._config.secrets import add_secrets
 from probant_core._config.selection import runs_folder
 from probant_core._errors import ProbantError
 from probant_core._evidence import Spool, new_run_id
-from probant_core._run.base_run import BaseRun
 from probant_core._run.build_manifest import build_manifest
 from probant_core._run.execution import Execution
+from probant_core._run.run_on_base import RunOnBase
 from probant_core._runtime.app_session import AppSession
 from probant_core._runtime.deadline import Deadline
 from probant_core._runtime.run_context import RunContext
@@ -30,7 +30,7 @@ async def run_pipeline(
     with ExitStack() as stack:
         run = RunContext(config, app, stack.enter_context(Spool()), deadline, emit)
         head = Execution(run, model_loop)
-        base = None if config.options.against is None else BaseRun(run, stack.enter_context(Spool()))
+        base = None if config.options.against is None else RunOnBase(run, stack.enter_context(Spool()))
 
         async def run_checks() -> None:
             if base:

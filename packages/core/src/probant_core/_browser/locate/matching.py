@@ -19,6 +19,7 @@ Need = Literal["see", "any", "point", "fill", "check", "select", "upload", "valu
 
 `see` only tells what is visible. `any` is an action that any element takes, and `point` a click. `fill`, `check`,
 `select` and `upload` need that kind of control. `value`, `state`, `read` (the text or value) and `attributes` read it.
+A hidden element ranks last, but `value` and `attributes` still read it: check `Element.visible` if that matters.
 """
 Scope = pw.Frame | pw.Locator
 

@@ -1,9 +1,9 @@
 // Tracks work that the browser does for the page: reading bodies and files, storage, cryptography, history.
 import { nativeGetReader, nativeRead, now } from "../natives.js";
-import { BRIEF, SECOND } from "./schedule.js";
+import { BRIEF, SECOND } from "./job-schedule.js";
 import { callSite, drawUntilDone, schedule, wrap } from "./wrap.js";
 
-/** @import { Kind, Site } from "./schedule.js" */
+/** @import { Kind, Site } from "./job-schedule.js" */
 
 /** Methods that return a promise, by class. */
 const ASYNC_METHODS = {

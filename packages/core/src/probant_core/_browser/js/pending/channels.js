@@ -1,6 +1,6 @@
 // Tracks streams, sockets and messages. What the user set off is busy for a second; what the page opened is not.
 import { now, Proxy, Reflect } from "../natives.js";
-import { EFFECT_WINDOW, SECOND, USER_LOOP_LIMIT } from "./schedule.js";
+import { EFFECT_WINDOW, SECOND, USER_LOOP_LIMIT } from "./job-schedule.js";
 import { schedule, wrap } from "./wrap.js";
 
 const causedByUser = () => schedule.inputIsRecent() && schedule.causeIsRecent();

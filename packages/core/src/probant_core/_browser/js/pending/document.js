@@ -1,6 +1,6 @@
 // Tracks what only a document has: the user's input, drawing, animations and loading.
 import { nativeFrame, now } from "../natives.js";
-import { BRIEF, EFFECT_WINDOW, MAX_WAIT, SECOND } from "./schedule.js";
+import { BRIEF, EFFECT_WINDOW, MAX_WAIT, SECOND } from "./job-schedule.js";
 import { deadlines } from "./timers.js";
 import { schedule, wrap } from "./wrap.js";
 

@@ -1,9 +1,9 @@
 // Tracks timers, animation frames and idle callbacks.
 import { now } from "../natives.js";
-import { BRIEF, EFFECT_WINDOW, MAX_WAIT, SECOND } from "./schedule.js";
+import { BRIEF, EFFECT_WINDOW, MAX_WAIT, SECOND } from "./job-schedule.js";
 import { callSite, drawUntilDone, schedule, wrap } from "./wrap.js";
 
-/** @typedef {Map<number, import("./schedule.js").Job | null>} JobsById */
+/** @typedef {Map<number, import("./job-schedule.js").Job | null>} JobsById */
 
 /** @type {Map<number, { at: number, delay: number }>} The timers, brief ones aside, set by the last input or load. */
 export const deadlines = new Map();

@@ -1,6 +1,6 @@
 // What the trackers share: this frame's schedule, and the means to wrap a built-in and to tell who called it.
 import { Error, nativeFrame, nativeTimeout, now, Proxy, Reflect } from "../natives.js";
-import { EFFECT_WINDOW, Schedule } from "./schedule.js";
+import { EFFECT_WINDOW, Schedule } from "./job-schedule.js";
 
 export const schedule = new Schedule(now);
 
@@ -30,7 +30,7 @@ export function callSite() {
 }
 
 /** Makes the page draw until the job ends. After input, a headless Chromium may begin no idle period until it draws. */
-export function drawUntilDone(/** @type {import("./schedule.js").Job | null | undefined} */ job) {
+export function drawUntilDone(/** @type {import("./job-schedule.js").Job | null | undefined} */ job) {
   const draw = () => {
     if (job && schedule.jobs.has(job) && job.until > now()) nativeFrame(() => nativeTimeout(draw, EFFECT_WINDOW));
   };

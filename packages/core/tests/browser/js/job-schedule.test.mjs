@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { beforeEach, test } from "node:test";
-import { Schedule } from "../../../src/probant_core/_browser/js/pending/schedule.js";
+import { Schedule } from "../../../src/probant_core/_browser/js/pending/job-schedule.js";
 
 let time;
 let schedule;

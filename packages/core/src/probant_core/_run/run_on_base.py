@@ -22,7 +22,7 @@ from probant_core._schema.progress import Notice, Progress
 from probant_core._verdict.outcome import as_blocker
 
 
-class BaseRun:
+class RunOnBase:
     """The base's side of a run. Its evidence goes to a spool of its own, from which the report takes a little."""
 
     def __init__(self, head: RunContext, spool: Spool) -> None:
