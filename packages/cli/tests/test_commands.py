@@ -130,7 +130,7 @@ def test_a_command_imports_only_what_it_needs(project, command, heavy):
 @pytest.mark.parametrize("no_colour", ["", "1"])
 @pytest.mark.slow
 def test_progress_is_live_on_a_terminal(project, no_colour):
-    project.plan(PLAN)
+    project.plan("claims: [{ id: bad, says: Bad, steps: [cmd: 'until test -e go; do sleep 0.02; done; exit 1'] }]")
     ours, theirs = os.openpty()
     shown = b""
     with project.start("run", env={"TERM": "xterm", "NO_COLOR": no_colour}, stderr=theirs, stdout=subprocess.DEVNULL):
@@ -138,5 +138,7 @@ def test_progress_is_live_on_a_terminal(project, no_colour):
         with open(ours, "rb", buffering=0) as terminal:  # noqa: PTH123
             while b"bad (" not in shown:
                 shown += terminal.read(4096)
-    assert b"0/2" in shown or b"1/2" in shown
+                if b"0/1" in shown:  # The count is redrawn only now and then, so the claim waits for that.
+                    (project.root / "go").touch()
+    assert b"0/1" in shown
     assert (b"\x1b[31mfailed" in shown) != bool(no_colour)

@@ -66,7 +66,7 @@ def test_finding_ffmpeg(tmp_path, monkeypatch):
 
 
 WATCH = """async ([data, times]) => {
-  const video = document.createElement("video");
+  const video = document.body.appendChild(document.createElement("video"));
   const after = name => new Promise((resolve, reject) => { video["on" + name] = resolve; video.onerror = reject; });
   video.src = "data:video/webm;base64," + data;
   await after("loadeddata");
@@ -74,7 +74,9 @@ WATCH = """async ([data, times]) => {
   const colours = [];
   for (const time of times) {
     video.currentTime = time;
-    await Promise.all([after("seeked"), new Promise(resolve => video.requestVideoFrameCallback(resolve))]);
+    // A paused video does not always call back for its new frame.
+    const drawn = new Promise(resolve => { video.requestVideoFrameCallback(resolve); setTimeout(resolve, 3000); });
+    await Promise.all([after("seeked"), drawn]);
     canvas.drawImage(video, 0, 0);
     const pixel = canvas.getImageData(video.videoWidth / 2, video.videoHeight / 2, 1, 1).data;
     colours.push(["red", "lime", "blue"][pixel.findIndex(level => level > 200)]);
