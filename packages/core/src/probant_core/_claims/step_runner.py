@@ -56,7 +56,7 @@ class StepRunner:
         """Runs the step with this index. Raises `StepFailedError` if it fails."""
         step = expand(self.steps[index], self._context.variables)
         default_timeout = self._context.settings.timeout
-        timeout = step.timeout or max(step.own_timeout or 0, default_timeout)
+        timeout = step.time_limit(default_timeout)
         if step.uses_page:
             await self._context.ensure_session()
         if session := self._context.open_session:

@@ -69,7 +69,7 @@ class Body:
 
     def options(self, step: Step, **fields: str | None) -> str | None:
         """The options of the step's call. They have a timeout only if it is not the file's."""
-        seconds = time_limit(step, self.timeout)
+        seconds = step.time_limit(self.timeout)
         is_default = seconds == (step.own_timeout or self.plan.timeout)
         return options(**{"timeout": None if is_default else milliseconds(seconds)} | fields)
 
@@ -150,11 +150,6 @@ class Body:
     def _with_placeholders(self, text: str) -> tuple[str, list[str]]:
         names = names_in(text)
         return fill_in(text, dict.fromkeys(names, PLACEHOLDER)), [self.value_of(name) for name in names]
-
-
-def time_limit(step: Step, timeout: float) -> float:
-    """The seconds that a step may take in a claim with this timeout."""
-    return step.timeout or max(step.own_timeout or 0, timeout)
 
 
 def user_name(plan: Plan, user: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from probant_core._export.body import Body, NotExportableError, time_limit
+from probant_core._export.body import Body, NotExportableError
 from probant_core._export.syntax import array, block, call, milliseconds, options, record, regex, string
 from probant_core._steps.capture import Capture
 from probant_core._steps.network import Http, Mock
@@ -66,7 +66,7 @@ def write_cmd(step: Cmd, body: Body) -> None:
     names = dict.fromkeys([*body.captured, *names_in_command(step.run), *own_names])
     variables = ", ".join(f"{body.key(name)}: {body.value_of(name)}" for name in names)
     env = f"{{ ...process.env, {variables} }}" if names else None
-    timeout = milliseconds(time_limit(step, body.timeout))
+    timeout = milliseconds(step.time_limit(body.timeout))
     settings = options(shell="true", encoding='"utf8"', env=env, input=body.optional(step.stdin), timeout=timeout)
     run, result = call("spawnSync", string(for_shell(step.run)), settings), body.variable("result")
     checks = [f"expect({result}.status, {result}.stderr).toBe({step.expect_exit});"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from probant_core._export.body import Body, time_limit, user_name
+from probant_core._export.body import Body, user_name
 from probant_core._export.patterns import glob_pattern
 from probant_core._export.steps import write_steps
 from probant_core._export.syntax import array, block, call, comment, milliseconds, options, record, regex, string
@@ -76,7 +76,7 @@ class Spec:
         shared = [*plan.setup, *(placed for user in self._users for placed in plan.users[user]), *plan.before_each]
         for claim in self._claims:
             steps = [placed.step for placed in (*shared, *claim.steps)]
-            limits = sum(time_limit(step, claim.timeout) for step in steps)
+            limits = sum(step.time_limit(claim.timeout) for step in steps)
             waits = sum((getattr(step, "retry", None) or 0) + getattr(step, "ms", 0) / 1000 for step in steps)
             longest = max(longest, limits + waits)
         return milliseconds(longest + 30)

@@ -70,7 +70,7 @@ def _edit(old: Step, new: Step, default_timeout: float) -> str | None:
         what = f"had its retry raised from {before:g} s to {after:g} s" if before else "gained retry"
         return f"{_name(old)} {what}, so it may pass after a wrong answer"
     if old.timeout is not None:
-        return _timing(new, old.timeout, new.timeout or max(new.own_timeout or 0, default_timeout))
+        return _timing(new, old.timeout, new.time_limit(default_timeout))
     if new.negative and new.timeout is not None:
         return f"{_name(new)} gained its own timeout, so it now waits for an error to go away"
     return None

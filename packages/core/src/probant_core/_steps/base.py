@@ -153,6 +153,10 @@ class Step(Written):
         """The variable that it sets, if any."""
         return None
 
+    def time_limit(self, default: float) -> float:
+        """The seconds that it may take in a claim whose `timeout` is `default`."""
+        return self.timeout or max(self.own_timeout or 0, default)
+
     def with_timeout(self, seconds: float) -> Self:
         """The same step with another timeout."""
         return self.model_copy(update={"timeout": seconds})
