@@ -179,8 +179,8 @@ class CheckArguments(RunArguments):
 
 
 # Its limits are higher than a run's: a coding agent thinks for longer than a model that does nothing else.
-CallerDrivenCheck = create_model(
-    "CallerDrivenCheck",
+OpenCheck = create_model(
+    "OpenCheck",
     __base__=CheckArguments,
     promote=option("promote", "Write a pass into the plan as a claim"),
     max_steps=option("max_steps", default=30),

@@ -132,7 +132,7 @@ async def _verdict(state: ServerState) -> str:
     """Ends the open check and gives its report. The check is in no file, so no command could repeat it."""
     ended = await state.end_check()
     assert ended is not None
-    return _short_report(state, ended, arguments.CallerDrivenCheck, rerun=False)
+    return _short_report(state, ended, arguments.OpenCheck, rerun=False)
 
 
 def _short_report(state: ServerState, run: probant_core.Run, takes: type[arguments.Arguments], *, rerun: bool) -> str:

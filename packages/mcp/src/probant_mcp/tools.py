@@ -83,7 +83,7 @@ _TOOLS = (
         "open_check",
         "Start the app and open a check that you carry out with act. Code judges it. Any later run ends it.",
         _RUNS_THE_APP,
-        arguments.CallerDrivenCheck,
+        arguments.OpenCheck,
         handlers.open_check,
     ),
     Tool(
