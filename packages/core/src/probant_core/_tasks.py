@@ -31,7 +31,7 @@ def ignore_error(task: asyncio.Task[Any]) -> None:
 
 
 class BackgroundTasks:
-    """Work that nobody waits for yet, such as answering a dialog, closing a browser context or encoding a video."""
+    """Work that nobody waits for yet, such as closing a browser context or encoding a video."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[object]] = set()

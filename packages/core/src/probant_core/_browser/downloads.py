@@ -5,9 +5,9 @@ from pathlib import Path
 
 from playwright import async_api as pw
 
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._process import removed_afterwards
 from probant_core._schema.facts import Download
-from probant_core._tasks import BackgroundTasks
 from probant_core._text import decode_body
 
 _MAX_BYTES_READ = 10_000_000
@@ -16,7 +16,7 @@ _MAX_BYTES_READ = 10_000_000
 class Downloads:
     """Follows each download to its end."""
 
-    def __init__(self, tasks: BackgroundTasks) -> None:
+    def __init__(self, tasks: EventTasks) -> None:
         self._tasks = tasks
         self._problems: dict[pw.Download, str | None] = {}
 

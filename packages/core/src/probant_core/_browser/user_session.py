@@ -15,6 +15,7 @@ from probant_core._browser.chromium.tab import ChromiumTab
 from probant_core._browser.chromium.workers import ContextWorkers
 from probant_core._browser.dialogs import answer_dialog
 from probant_core._browser.downloads import Downloads
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._browser.locate.page_reader import PageReader
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.network.request_rules import RequestRules
@@ -24,7 +25,6 @@ from probant_core._browser.session_options import ContextOptions, SharedState, c
 from probant_core._browser.waiting.settler import Settler
 from probant_core._schema.facts import ActiveMock, DialogPlan, Document
 from probant_core._schema.sign_in import Cookie, SignIn
-from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.mismatch import StepFailedError
 
 
@@ -36,7 +36,7 @@ class UserSession:
         self._chromium = chromium
         self._context = context
         self._claim = claim
-        self._tasks = BackgroundTasks()
+        self._tasks = EventTasks()
         self._listeners = ExitStack()
         self._dialog_plans: list[DialogPlan] = []
         self._attached: list[ChromiumTab] = []

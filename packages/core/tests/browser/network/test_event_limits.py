@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._browser.playwright_internals import release_request
-from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.events import has_fault
 from support.cases import Case, button
 
@@ -33,7 +33,7 @@ ALLOW = ("/noise/*", "/api?noise")
 
 @pytest.fixture
 def recorder():
-    return EventRecorder(BackgroundTasks(), [], ALLOW, current_step=lambda: 0, on_header=print)
+    return EventRecorder(EventTasks(), [], ALLOW, current_step=lambda: 0, on_header=print)
 
 
 @pytest.mark.parametrize("noise", ["/noise/{}", "/api?noise"])

@@ -13,9 +13,9 @@ from typing import Any
 
 from playwright import async_api as pw
 
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._browser.network.request_rules import RequestRules
 from probant_core._schema.facts import ActiveMock
-from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.faults import mock_for
 
 # Chromium routes a page's requests through `Fetch` only if it was on when the page loaded. This keeps it on.
@@ -29,7 +29,7 @@ class Interceptor:
         self._cdp = cdp
         self._rules: dict[str, RequestRules] = {}
         self._patterns: set[str] = set()
-        self._tasks = BackgroundTasks()
+        self._tasks = EventTasks()
         cdp.on("Fetch.requestPaused", lambda event: self._tasks.start(self._handle(event)))
 
     async def register(self, context_id: str, rules: RequestRules, *, will_mock: bool) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 
 from playwright import async_api as pw
 
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._browser.network.event_recorder import EventRecorder
 from probant_core._schema.facts import Document
-from probant_core._tasks import BackgroundTasks
 
 _REQUEST_STARTS_WITHIN = 1.0
 _JPEG = {"format": "jpeg", "quality": 75}
@@ -24,7 +24,7 @@ _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFram
 class ChromiumTab:
     """See `Tab` for what each method does."""
 
-    def __init__(self, page: pw.Page, cdp: pw.CDPSession, recorder: EventRecorder, tasks: BackgroundTasks) -> None:
+    def __init__(self, page: pw.Page, cdp: pw.CDPSession, recorder: EventRecorder, tasks: EventTasks) -> None:
         self.page = page
         self.context_id = ""
         self.frame_ids: set[str] = set()

@@ -11,9 +11,9 @@ from typing import Any
 from playwright import async_api as pw
 
 from probant_core._browser import scripts
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._browser.network.event_recorder import EventRecorder, stack_top
 from probant_core._schema.facts import Request
-from probant_core._tasks import BackgroundTasks
 
 _NEW_FOR = 1.0
 _FORWARDED_ERRORS = ("TypeError: Failed to fetch", "AbortError")
@@ -84,7 +84,7 @@ class BackgroundWorker:
 class ContextWorkers:
     """The workers that are running in one browser context."""
 
-    def __init__(self, cdp: pw.CDPSession, recorder: EventRecorder, tasks: BackgroundTasks) -> None:
+    def __init__(self, cdp: pw.CDPSession, recorder: EventRecorder, tasks: EventTasks) -> None:
         """`cdp` is the browser's session, which reports the service and shared workers of every context."""
         self.dedicated: dict[pw.Worker, float] = {}
         """The workers that pages have started, and when."""

@@ -11,12 +11,12 @@ from typing import Literal
 
 from playwright import async_api as pw
 
+from probant_core._browser.event_tasks import EventTasks
 from probant_core._browser.network.source_maps import mapped_stacks
 from probant_core._browser.network.traffic import Traffic
 from probant_core._browser.playwright_internals import release_request
 from probant_core._schema.base import shorten
 from probant_core._schema.facts import ActiveMock, PageEvent, Request
-from probant_core._tasks import BackgroundTasks
 from probant_core._verdict.bodies import gist
 from probant_core._verdict.events import is_fault
 from probant_core._verdict.faults import is_mocked, mock_for, went_wrong
@@ -38,7 +38,7 @@ class EventRecorder:
 
     def __init__(
         self,
-        tasks: BackgroundTasks,
+        tasks: EventTasks,
         mocks: Sequence[ActiveMock],
         allow: Sequence[str],
         current_step: Callable[[], int | None],
